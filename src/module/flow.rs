@@ -1,0 +1,162 @@
+//! Functions, blocks, and where in them an instruction lies.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+use spirv::Op;
+
+use super::{Id, Inst, Module};
+
+#[derive(Clone)]
+pub(crate) struct Function<'m> {
+    module: &'m Module,
+    pub(crate) id: Id,
+    /// From `OpFunction` up to and including `OpFunctionEnd`.
+    pub(crate) range: Range<usize>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Block<'m> {
+    module: &'m Module,
+    pub(crate) label: Id,
+    /// From the label up to the next one, or up to `OpFunctionEnd`.
+    pub(crate) range: Range<usize>,
+}
+
+/// An instruction with its surroundings. Outside a function or block those ids are 0.
+#[derive(Clone, Copy)]
+pub(crate) struct Site<'m> {
+    pub(crate) inst: Inst<'m>,
+    pub(crate) function: Id,
+    pub(crate) block: Id,
+    /// The `OpLine` that is in force.
+    pub(crate) line: Option<Inst<'m>>,
+}
+
+impl Module {
+    pub(crate) fn functions(&self) -> impl Iterator<Item = Function<'_>> {
+        let mut open = None;
+        self.find_any([Op::Function, Op::FunctionEnd]).filter_map(move |inst| {
+            if inst.is(Op::Function) {
+                open = Some(inst);
+                return None;
+            }
+            let start = open.take()?;
+            Some(Function { module: self, id: start.word(2), range: start.at..inst.at + 1 })
+        })
+    }
+
+    /// The position of the first of `ops` at or after `from`, or the end of the module.
+    pub(super) fn next_of(&self, ops: [Op; 2], from: usize) -> usize {
+        let wanted = |&opcode: &u16| opcode == ops[0] as u16 || opcode == ops[1] as u16;
+        self.opcodes[from..].iter().position(wanted).map_or(self.len(), |offset| from + offset)
+    }
+
+    pub(crate) fn function(&self, id: Id) -> Option<Function<'_>> {
+        let start = self.def(id).filter(|inst| inst.is(Op::Function))?.at;
+        let end = self.next_of([Op::FunctionEnd, Op::Function], start + 1);
+        (end < self.len()).then_some(Function { module: self, id, range: start..end + 1 })
+    }
+
+    pub(crate) fn block(&self, label: Id) -> Option<Block<'_>> {
+        let start = self.def(label).filter(|inst| inst.is(Op::Label))?.at;
+        Some(self.block_at(start))
+    }
+
+    fn block_at(&self, start: usize) -> Block<'_> {
+        let end = self.next_of([Op::Label, Op::FunctionEnd], start + 1);
+        Block { module: self, label: self.inst(start).word(1), range: start..end }
+    }
+
+    /// Adds the surroundings to instructions, which must come in module order.
+    pub(crate) fn sites<'m>(
+        &'m self,
+        insts: impl Iterator<Item = Inst<'m>>,
+    ) -> impl Iterator<Item = Site<'m>> {
+        let landmarks = [Op::Function, Op::FunctionEnd, Op::Label, Op::Line, Op::NoLine];
+        let mut landmarks = self.find_any(landmarks).peekable();
+        let (mut function, mut block, mut line) = (0, 0, None);
+        insts.map(move |inst| {
+            while let Some(mark) = landmarks.next_if(|mark| mark.at <= inst.at) {
+                line = Some(mark).filter(|mark| mark.is(Op::Line));
+                match mark.op() {
+                    Op::Function => (function, block) = (mark.word(2), 0),
+                    Op::FunctionEnd => (function, block) = (0, 0),
+                    Op::Label => block = mark.word(1),
+                    _ => {}
+                }
+            }
+            Site { inst, function, block, line }
+        })
+    }
+}
+
+impl<'m> Function<'m> {
+    /// The `OpFunction`.
+    pub(crate) fn head(&self) -> Inst<'m> {
+        self.module.inst(self.range.start)
+    }
+
+    pub(crate) fn insts(&self) -> impl Iterator<Item = Inst<'m>> + use<'m> {
+        self.module.range(self.range.clone())
+    }
+
+    pub(crate) fn parameters(&self) -> impl Iterator<Item = Inst<'m>> + use<'m> {
+        let head = self.insts().take_while(|inst| !inst.is(Op::Label));
+        head.filter(|inst| inst.is(Op::FunctionParameter))
+    }
+
+    /// The position of the first label, or of `OpFunctionEnd` if there is no body.
+    pub(crate) fn body_start(&self) -> usize {
+        self.module.next_of([Op::Label, Op::FunctionEnd], self.range.start)
+    }
+
+    pub(crate) fn has_body(&self) -> bool {
+        self.body_start() + 1 < self.range.end
+    }
+
+    pub(crate) fn blocks(&self) -> impl Iterator<Item = Block<'m>> + use<'m> {
+        let (module, end, mut next) = (self.module, self.range.end - 1, self.body_start());
+        std::iter::from_fn(move || {
+            let block = (next < end).then(|| module.block_at(next))?;
+            next = block.range.end;
+            Some(block)
+        })
+    }
+}
+
+impl<'m> Block<'m> {
+    pub(crate) fn insts(&self) -> impl DoubleEndedIterator<Item = Inst<'m>> + use<'m> {
+        self.module.range(self.range.clone())
+    }
+
+    /// The position after the label and the phis.
+    pub(crate) fn body_start(&self) -> usize {
+        self.phis().last().map_or(self.range.start, |phi| phi.at) + 1
+    }
+
+    pub(crate) fn phis(&self) -> impl Iterator<Item = Inst<'m>> + use<'m> {
+        let module = self.module;
+        let head = self.insts().skip(1).take_while(|it| it.is(Op::Phi) || module.is_debug(*it));
+        head.filter(|inst| inst.is(Op::Phi))
+    }
+
+    pub(crate) fn terminator(&self) -> Inst<'m> {
+        let last = self.insts().rfind(|inst| !self.module.is_debug(*inst));
+        last.unwrap_or(self.module.inst(self.range.start))
+    }
+
+    /// The labels that the terminator may go to, repeats included.
+    pub(crate) fn successors(&self) -> SmallVec<[Id; 2]> {
+        let last = self.terminator();
+        match last.op() {
+            Op::Branch => SmallVec::from_slice(&[last.word(1)]),
+            Op::BranchConditional => SmallVec::from_slice(&[last.word(2), last.word(3)]),
+            Op::Switch => {
+                let stride = self.module.case_words(last).unwrap_or(1) + 1;
+                last.from(2).iter().step_by(stride).copied().collect()
+            }
+            _ => SmallVec::new(),
+        }
+    }
+}

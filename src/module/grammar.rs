@@ -1,0 +1,95 @@
+//! rspirv's grammar, arranged for constant-time look-up.
+
+use std::sync::LazyLock;
+
+use rspirv::dr::Operand;
+pub(crate) use rspirv::grammar::OperandKind;
+use rspirv::grammar::{INSTRUCTION_TABLE, Instruction};
+use spirv::Op;
+
+/// Opcodes from here on share one slot, whose shape is unknown.
+const LAST_SLOT: usize = 7000;
+
+/// What the grammar says of one opcode.
+#[derive(Clone, Copy)]
+pub(crate) struct Shape {
+    pub(crate) entry: Option<&'static Instruction<'static>>,
+    pub(crate) op: Op,
+    /// Which word holds the result id; 0 if none does.
+    pub(crate) result_word: u8,
+    /// Whether every operand is an id, so that the instruction needs no decoding.
+    pub(crate) only_ids: bool,
+}
+
+static SHAPES: LazyLock<Vec<Shape>> = LazyLock::new(|| {
+    let unknown = Shape { entry: None, op: Op::Nop, result_word: 0, only_ids: false };
+    let mut shapes = vec![unknown; LAST_SLOT + 1];
+    for entry in INSTRUCTION_TABLE.iter() {
+        let mut kinds = entry.operands.iter().map(|operand| operand.kind);
+        let result = kinds.clone().position(|kind| kind == OperandKind::IdResult);
+        shapes[entry.opcode as usize] = Shape {
+            entry: Some(entry),
+            op: entry.opcode,
+            result_word: result.map_or(0, |index| index as u8 + 1),
+            only_ids: kinds.all(|kind| is_id(kind) || kind == OperandKind::IdResult),
+        };
+    }
+    shapes
+});
+
+#[inline]
+pub(crate) fn shapes() -> &'static [Shape] {
+    &SHAPES
+}
+
+#[inline]
+pub(crate) fn slot(opcode: u16) -> usize {
+    usize::from(opcode).min(LAST_SLOT)
+}
+
+/// Whether an operand of this kind refers to ids, and to nothing else.
+pub(crate) fn is_id(kind: OperandKind) -> bool {
+    use OperandKind::*;
+    matches!(kind, IdRef | IdResultType | IdScope | IdMemorySemantics | PairIdRefIdRef)
+}
+
+macro_rules! enumerant_kinds {
+    (masks: $($mask:ident)*; values: $($value:ident)*) => {
+        pub(crate) fn is_mask(kind: OperandKind) -> bool {
+            matches!(kind, $(OperandKind::$mask)|*)
+        }
+
+        /// The enumerant or mask that `word` stands for, if the grammar knows it.
+        pub(crate) fn enumerant(kind: OperandKind, word: u32) -> Option<Operand> {
+            match kind {
+                $(OperandKind::$mask => spirv::$mask::from_bits(word).map(Operand::$mask),)*
+                $(OperandKind::$value => spirv::$value::from_u32(word).map(Operand::$value),)*
+                _ => None,
+            }
+        }
+    };
+}
+
+enumerant_kinds! {
+    masks: ImageOperands FPFastMathMode SelectionControl LoopControl FunctionControl MemoryAccess
+        RawAccessChainOperands CooperativeMatrixOperands CooperativeMatrixReduce
+        TensorAddressingOperands MatrixMultiplyAccumulateOperands TensorOperands;
+    values: SourceLanguage ExecutionModel AddressingModel MemoryModel ExecutionMode StorageClass Dim
+        SamplerAddressingMode SamplerFilterMode ImageFormat FPRoundingMode FPDenormMode
+        FPOperationMode LinkageType AccessQualifier HostAccessQualifier FunctionParameterAttribute
+        Decoration BuiltIn GroupOperation Capability PackedVectorFormat InitializationModeQualifier
+        LoadCacheControl StoreCacheControl NamedMaximumNumberOfRegisters FPEncoding
+}
+
+/// The enumerants in `word`: one value, or each bit of a mask from the lowest up, which is the
+/// order of their parameters. `None` stands for one that the grammar lacks.
+pub(crate) fn enumerants(kind: OperandKind, word: u32) -> impl Iterator<Item = Option<Operand>> {
+    let mask = is_mask(kind);
+    let mut rest = Some(word).filter(|&word| !mask || word != 0);
+    std::iter::from_fn(move || {
+        let word = rest?;
+        let part = if mask { 1 << word.trailing_zeros() } else { word };
+        rest = Some(word ^ part).filter(|&rest| rest != 0);
+        Some(enumerant(kind, part))
+    })
+}

@@ -1,0 +1,360 @@
+//! A SPIR-V module as its original words, an index of instructions and the edits made so far.
+//!
+//! A pass reads a [`Module`], collects [`Edits`] (directly or through a [`Builder`]) and applies
+//! them. Words that no edit names are never decoded and encoded again, so they cannot be damaged.
+
+mod builder;
+mod calls;
+mod cfg;
+mod disassemble;
+mod edit;
+mod flow;
+pub(crate) mod grammar;
+mod ids;
+mod inst;
+mod operands;
+mod sweep;
+mod symbols;
+mod types;
+mod version;
+
+use rustc_hash::FxHashMap;
+use spirv::{MAGIC_NUMBER, Op};
+
+pub(crate) use builder::Access;
+pub use builder::{Builder, Value};
+pub(crate) use calls::CallGraph;
+pub(crate) use cfg::Cfg;
+pub(crate) use edit::{Edits, Section, TooLong};
+pub(crate) use flow::{Block, Function, Site};
+pub(crate) use ids::{Id, IdSet};
+pub(crate) use inst::{Inst, Words, encode, string_words};
+pub(crate) use operands::{ExtSet, Field};
+pub(crate) use symbols::Symbols;
+pub use types::Type;
+pub(crate) use types::{Kind, literal_bits};
+pub(crate) use version::Version;
+
+pub(crate) const HEADER_WORDS: usize = 5;
+
+/// The universal limit of the specification. A larger bound needs as many words to back it.
+const MAX_ID_BOUND: u32 = 0x3F_FFFF;
+
+/// Keeps offsets within 32 bits, with room for what edits append.
+pub(crate) const MAX_MODULE_BYTES: usize = 1 << 30;
+
+/// Why some bytes are not a module.
+#[derive(Debug, thiserror::Error, PartialEq, Eq)]
+pub(crate) enum ReadError {
+    #[error("the input is empty")]
+    Empty,
+    #[error("this is LLVM bitcode, not SPIR-V; `spirv-mend emit` turns bitcode into SPIR-V")]
+    Bitcode,
+    #[error("not SPIR-V: the magic number is missing")]
+    NotSpirv,
+    #[error("the module is truncated: it ends inside {0}")]
+    Truncated(&'static str),
+    #[error("the module is damaged: the instruction at word {0} has a length of 0")]
+    ZeroLength(usize),
+    #[error("the id bound {0} is over the limit of {MAX_ID_BOUND}")]
+    BoundTooLarge(u32),
+    #[error("the module is damaged: it defines %{id}, outside its id bound of {bound}")]
+    IdOutOfBounds { id: Id, bound: u32 },
+    #[error("the module is over the size limit of 1 GiB")]
+    TooLarge,
+}
+
+#[derive(Clone)]
+pub(crate) struct Module {
+    /// The input, which is never overwritten, followed by the instructions that edits added.
+    words: Vec<u32>,
+    input_len: usize,
+    /// Zero words after the last instruction, as some containers leave them.
+    padding: usize,
+    big_endian: bool,
+    edited: bool,
+    version: Version,
+    bound: u32,
+    /// For each instruction in module order: where it starts in `words`, and its opcode.
+    starts: Vec<u32>,
+    opcodes: Vec<u16>,
+    /// How often each opcode occurs, which lets most passes return without a scan.
+    census: Vec<u32>,
+    /// For each id: one more than the position of its definition, or 0.
+    definitions: Vec<u32>,
+    redefined: Option<Id>,
+    ext_sets: FxHashMap<Id, ExtSet>,
+}
+
+impl Module {
+    pub(crate) fn from_bytes(bytes: &[u8]) -> Result<Self, ReadError> {
+        let (words, rest) = bytes.as_chunks::<4>();
+        match words.first() {
+            None if rest.is_empty() => return Err(ReadError::Empty),
+            None => return Err(ReadError::NotSpirv),
+            Some(&magic) => byte_order(u32::from_le_bytes(magic))?,
+        };
+        if !rest.is_empty() {
+            return Err(ReadError::Truncated("a word"));
+        }
+        if bytes.len() > MAX_MODULE_BYTES {
+            return Err(ReadError::TooLarge);
+        }
+        Self::from_words(words.iter().map(|&word| u32::from_le_bytes(word)).collect())
+    }
+
+    pub(crate) fn from_words(mut words: Vec<u32>) -> Result<Self, ReadError> {
+        let big_endian = byte_order(*words.first().ok_or(ReadError::Empty)?)?;
+        if big_endian {
+            words.iter_mut().for_each(|word| *word = word.swap_bytes());
+        }
+        if words.len() < HEADER_WORDS {
+            return Err(ReadError::Truncated("the header"));
+        }
+        if words.len() > MAX_MODULE_BYTES / 4 {
+            return Err(ReadError::TooLarge);
+        }
+        let bound = words[3];
+        if bound > MAX_ID_BOUND && bound as usize > words.len() {
+            return Err(ReadError::BoundTooLarge(bound));
+        }
+        let (starts, padding) = instruction_starts(&words)?;
+        let mut module = Self {
+            input_len: words.len(),
+            padding,
+            big_endian,
+            edited: false,
+            version: Version(words[1]),
+            bound,
+            words,
+            starts,
+            opcodes: Vec::new(),
+            census: Vec::new(),
+            definitions: Vec::new(),
+            redefined: None,
+            ext_sets: FxHashMap::default(),
+        };
+        match module.index() {
+            Some(id) => Err(ReadError::IdOutOfBounds { id, bound }),
+            None => Ok(module),
+        }
+    }
+
+    /// Rebuilds all that derives from `starts`. Returns a defined id that is out of bounds.
+    fn index(&mut self) -> Option<Id> {
+        let shapes = grammar::shapes();
+        let mut stray = None;
+        self.redefined = None;
+        self.census = vec![0; shapes.len()];
+        self.definitions = Vec::new();
+        self.definitions = vec![0; self.bound as usize];
+        self.opcodes.clear();
+        self.opcodes.reserve_exact(self.starts.len());
+        for (at, &start) in self.starts.iter().enumerate() {
+            let first = self.words[start as usize];
+            self.opcodes.push(first as u16);
+            let slot = grammar::slot(first as u16);
+            self.census[slot] += 1;
+            let result_word = u32::from(shapes[slot].result_word);
+            if result_word == 0 || result_word >= first >> 16 {
+                continue;
+            }
+            let id = self.words[(start + result_word) as usize];
+            match self.definitions.get_mut(id as usize).filter(|_| id != 0) {
+                Some(slot @ 0) => *slot = at as u32 + 1,
+                Some(_) => self.redefined = Some(id),
+                None => stray = Some(id),
+            }
+        }
+        let imports = self.find(Op::ExtInstImport);
+        self.ext_sets = imports.map(|it| (it.word(1), ExtSet::named(&it.string(2)))).collect();
+        stray
+    }
+
+    /// The module as it was read, before any edit.
+    pub(crate) fn original(&self) -> Self {
+        let mut original = Self::from_words(self.words[..self.input_len].to_vec())
+            .expect("these words were read before");
+        original.big_endian = self.big_endian;
+        original
+    }
+
+    pub(crate) fn is_edited(&self) -> bool {
+        self.edited
+    }
+
+    /// Feeds the module's words to `sink`, in runs that are as long as possible.
+    fn emit_words<E>(&self, mut sink: impl FnMut(&[u32]) -> Result<(), E>) -> Result<(), E> {
+        sink(&[MAGIC_NUMBER, self.version.0, self.words[2], self.bound, self.words[4]])?;
+        let mut run = 0..0;
+        for &start in &self.starts {
+            let start = start as usize;
+            if start != run.end {
+                sink(&self.words[run])?;
+                run = start..start;
+            }
+            run.end += (self.words[start] >> 16) as usize;
+        }
+        sink(&self.words[run])?;
+        sink(&self.words[self.input_len - self.padding..self.input_len])
+    }
+
+    /// The words in the byte order that they came in.
+    pub(crate) fn to_words(&self) -> Vec<u32> {
+        let mut words = Vec::with_capacity(self.input_len);
+        let Ok(()) = self.emit_words::<std::convert::Infallible>(|run| {
+            words.extend(run.iter().map(|&w| if self.big_endian { w.swap_bytes() } else { w }));
+            Ok(())
+        });
+        words
+    }
+
+    /// Writes the module in the byte order that it came in.
+    pub(crate) fn write(&self, out: &mut dyn std::io::Write) -> std::io::Result<()> {
+        const CHUNK_WORDS: usize = 1 << 14;
+        let mut buffer: Vec<[u8; 4]> = Vec::with_capacity(2 * CHUNK_WORDS);
+        self.emit_words(|run| {
+            for chunk in run.chunks(CHUNK_WORDS) {
+                match self.big_endian {
+                    true => buffer.extend(chunk.iter().map(|word| word.to_be_bytes())),
+                    false => buffer.extend(chunk.iter().map(|word| word.to_le_bytes())),
+                }
+                if buffer.len() >= CHUNK_WORDS {
+                    out.write_all(buffer.as_flattened())?;
+                    buffer.clear();
+                }
+            }
+            std::io::Result::Ok(())
+        })?;
+        out.write_all(buffer.as_flattened())
+    }
+
+    pub(crate) fn to_bytes(&self) -> Vec<u8> {
+        self.to_words().into_iter().flat_map(u32::to_le_bytes).collect()
+    }
+
+    pub(crate) fn version(&self) -> Version {
+        self.version
+    }
+
+    /// The producer's registered tool number and its own version.
+    pub(crate) fn generator(&self) -> (u16, u16) {
+        ((self.words[2] >> 16) as u16, self.words[2] as u16)
+    }
+
+    pub(crate) fn bound(&self) -> u32 {
+        self.bound
+    }
+
+    /// An id that two instructions define.
+    pub(crate) fn redefined_id(&self) -> Option<Id> {
+        self.redefined
+    }
+
+    /// The number of instructions.
+    pub(crate) fn len(&self) -> usize {
+        self.starts.len()
+    }
+
+    #[inline]
+    pub(crate) fn inst(&self, at: usize) -> Inst<'_> {
+        let start = self.starts[at] as usize;
+        Inst { words: &self.words[start..start + (self.words[start] >> 16) as usize], at }
+    }
+
+    pub(crate) fn insts(&self) -> impl Iterator<Item = Inst<'_>> {
+        self.range(0..self.len())
+    }
+
+    pub(crate) fn range(
+        &self,
+        positions: std::ops::Range<usize>,
+    ) -> impl DoubleEndedIterator<Item = Inst<'_>> + Clone {
+        positions.map(|at| self.inst(at))
+    }
+
+    pub(crate) fn count(&self, op: Op) -> usize {
+        self.census[op as usize] as usize
+    }
+
+    /// The opcodes that occur and that the grammar knows.
+    pub(crate) fn ops(&self) -> impl Iterator<Item = Op> {
+        let shapes = self.census.iter().zip(grammar::shapes());
+        shapes.filter(|(count, _)| **count > 0).filter_map(|(_, shape)| Some(shape.entry?.opcode))
+    }
+
+    /// Whether some opcode is newer than the grammar, so that what it defines is unknown.
+    pub(crate) fn has_unknown_ops(&self) -> bool {
+        self.ops().map(|op| self.count(op)).sum::<usize>() != self.len()
+    }
+
+    /// The instructions with this opcode, in order.
+    pub(crate) fn find(&self, op: Op) -> impl Iterator<Item = Inst<'_>> {
+        self.find_any([op])
+    }
+
+    /// The instructions with any of these opcodes, in order.
+    pub(crate) fn find_any<const N: usize>(&self, ops: [Op; N]) -> impl Iterator<Item = Inst<'_>> {
+        let count = ops.iter().map(|&op| self.count(op)).sum();
+        let wanted =
+            move |opcode: u16| ops.iter().fold(false, |hit, &op| hit | (op as u16 == opcode));
+        let mut next = 0;
+        let search = move || {
+            // Testing a whole chunk without a branch lets the compiler use vector instructions.
+            while let Some(chunk) = self.opcodes[next..].first_chunk::<16>() {
+                if chunk.iter().fold(false, |hit, &opcode| hit | wanted(opcode)) {
+                    break;
+                }
+                next += chunk.len();
+            }
+            next += self.opcodes[next..].iter().position(|&opcode| wanted(opcode))? + 1;
+            Some(self.inst(next - 1))
+        };
+        std::iter::from_fn(search).take(count)
+    }
+
+    /// The instruction that defines `id`.
+    #[inline]
+    pub(crate) fn def(&self, id: Id) -> Option<Inst<'_>> {
+        let position = self.definitions.get(id as usize)?.checked_sub(1)?;
+        Some(self.inst(position as usize))
+    }
+
+    /// The extended instruction set that `id` imports.
+    pub(crate) fn ext_set(&self, id: Id) -> ExtSet {
+        self.ext_sets.get(&id).copied().unwrap_or(ExtSet::Unknown)
+    }
+}
+
+/// Whether a module that starts with `first` is big-endian.
+fn byte_order(first: u32) -> Result<bool, ReadError> {
+    match first {
+        MAGIC_NUMBER => Ok(false),
+        _ if first.swap_bytes() == MAGIC_NUMBER => Ok(true),
+        _ if is_bitcode(&first.to_le_bytes()) => Err(ReadError::Bitcode),
+        _ => Err(ReadError::NotSpirv),
+    }
+}
+
+/// Whether `bytes` start like LLVM bitcode, bare or wrapped.
+pub(crate) fn is_bitcode(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"BC\xc0\xde") || bytes.starts_with(b"\xde\xc0\x17\x0b")
+}
+
+/// Where each instruction starts, and how many zero words follow the last one.
+fn instruction_starts(words: &[u32]) -> Result<(Vec<u32>, usize), ReadError> {
+    let mut starts = Vec::with_capacity(words.len() / 4);
+    let mut at = HEADER_WORDS;
+    while let Some(first) = words.get(at) {
+        match first >> 16 {
+            0 if words[at..].iter().all(|&word| word == 0) => break,
+            0 => return Err(ReadError::ZeroLength(at)),
+            length => {
+                starts.push(at as u32);
+                at += length as usize;
+            }
+        }
+    }
+    let padding = words.len().checked_sub(at).ok_or(ReadError::Truncated("an instruction"))?;
+    Ok((starts, padding))
+}

@@ -1,0 +1,152 @@
+//! Removes what only fed instructions that are gone.
+//!
+//! This is no general dead-code elimination: it starts from the ids that a pass released, so code
+//! that was already dead in the input stays as it was.
+
+use spirv::{Decoration, FunctionControl, MemoryAccess, Op, OpenclStd100Op};
+
+use super::{Edits, ExtSet, Id, IdSet, Inst, Module};
+
+impl Module {
+    /// The edits that remove each of `released`, and what it uses in turn, unless it is still
+    /// needed or has an effect.
+    pub(crate) fn sweep(&self, released: Vec<Id>) -> Edits {
+        let purity = Purity::new(self);
+        let mut dead = IdSet::new(self.bound);
+        let mut candidates = Vec::new();
+        let mut pending = released;
+        while let Some(id) = pending.pop() {
+            if !dead.contains(id)
+                && let Some(def) = self.def(id).filter(|def| purity.is_removable(*def))
+            {
+                dead.insert(id);
+                candidates.push(def);
+                self.for_each_use(def, |used| pending.push(used));
+            }
+        }
+
+        // Assuming all candidates dead, and reviving those in use, also catches cycles of phis.
+        let mut in_dead_declaration = false;
+        for inst in self.range(0..if dead.is_empty() { 0 } else { self.len() }) {
+            if inst.is(Op::Function) {
+                in_dead_declaration = dead.contains(inst.word(2));
+            }
+            if !dead.contains_any(inst.from(1))
+                || inst.result().is_some_and(|id| dead.contains(id))
+                || (in_dead_declaration && inst.is(Op::FunctionParameter))
+            {
+                continue;
+            }
+            match inst.annotated() {
+                Some(_) if !inst.is(Op::DecorateId) => {}
+                _ if inst.is(Op::GroupDecorate) => {}
+                _ => self.for_each_use(inst, |used| pending.push(used)),
+            }
+            while let Some(id) = pending.pop() {
+                if let Some(def) = self.def(id).filter(|_| dead.remove(id)) {
+                    self.for_each_use(def, |used| pending.push(used));
+                    let parameters = self.function(id).into_iter().flat_map(|it| it.parameters());
+                    pending.extend(parameters.map(|parameter| parameter.word(1)));
+                }
+            }
+        }
+
+        let mut edits = Edits::new(self);
+        for def in candidates.iter().filter(|def| def.result().is_some_and(|id| dead.contains(id)))
+        {
+            match self.function(def.word(2)).filter(|_| def.is(Op::Function)) {
+                Some(declaration) => declaration.insts().for_each(|inst| edits.remove(inst)),
+                None => edits.remove(*def),
+            }
+        }
+        edits
+    }
+}
+
+struct Purity<'m> {
+    module: &'m Module,
+    pure_builtins: IdSet,
+    /// A decoration can make a plain-looking load volatile.
+    has_volatile_objects: bool,
+}
+
+impl<'m> Purity<'m> {
+    fn new(module: &'m Module) -> Self {
+        let imports = module.imported_functions();
+        let builtins = imports.filter(|import| {
+            let control = module.def(import.target()).map_or(0, |function| function.word(3));
+            is_pure_builtin(&import.name(), FunctionControl::from_bits_truncate(control))
+        });
+        let volatile = Decoration::Volatile;
+        Self {
+            module,
+            pure_builtins: IdSet::of(module.bound, builtins.map(|import| import.target())),
+            has_volatile_objects: module.decorations(volatile).next().is_some()
+                || module.find(Op::MemberDecorate).any(|inst| inst.word(3) == volatile as u32),
+        }
+    }
+
+    fn is_removable(&self, inst: Inst) -> bool {
+        use Op::*;
+        let between = |first: Op, last: Op| (first..=last).contains(&inst.op());
+        match inst.op() {
+            Function => self.module.function(inst.word(2)).is_some_and(|it| !it.has_body()),
+            FunctionCall => self.pure_builtins.contains(inst.word(3)),
+            ExtInst => self.module.set_of(inst) == Some(ExtSet::OpenCl) && is_pure(inst.word(4)),
+            Load => {
+                let plain = MemoryAccess::ALIGNED | MemoryAccess::NONTEMPORAL;
+                !self.has_volatile_objects && inst.word(4) & !plain.bits() == 0
+            }
+            // A composite may go on in the next instruction, which has no id to follow.
+            TypeStruct | ConstantComposite => inst.words.len() < 0xFFFF,
+            TypeVoid
+            | TypeBool
+            | TypeInt
+            | TypeFloat
+            | TypeVector
+            | TypeArray
+            | TypePointer
+            | TypeFunction
+            | TypeUntypedPointerKHR => true,
+            ConstantTrue | ConstantFalse | Constant | ConstantNull | SpecConstantOp | Undef => true,
+            String | ExtInstImport | Phi => true,
+            AccessChain | InBoundsAccessChain | PtrAccessChain | InBoundsPtrAccessChain => true,
+            UntypedAccessChainKHR | UntypedInBoundsAccessChainKHR => true,
+            UntypedPtrAccessChainKHR | UntypedInBoundsPtrAccessChainKHR => true,
+            // The composite, conversion, arithmetic, relational and bit instructions.
+            _ => between(VectorExtractDynamic, Transpose) || between(ConvertFToU, BitCount),
+        }
+    }
+}
+
+/// Whether an `OpenCL.std` instruction writes no memory.
+fn is_pure(number: u32) -> bool {
+    use OpenclStd100Op::*;
+    OpenclStd100Op::from_u32(number).is_some_and(|op| {
+        let writes_result = matches!(op, fract | frexp | lgamma_r | modf | remquo | sincos);
+        let stores = matches!(op, vstoren | vstore_half | vstore_half_r | vstore_halfn)
+            || matches!(op, vstore_halfn_r | vstorea_halfn | vstorea_halfn_r);
+        !(writes_result || stores || matches!(op, printf | prefetch))
+    })
+}
+
+/// Whether an import is an OpenCL C built-in that writes no memory and is not convergent. The
+/// function control alone proves nothing, since convergent built-ins carry `Const` too.
+fn is_pure_builtin(symbol: &str, control: FunctionControl) -> bool {
+    const WORK_ITEM: [&str; 6] =
+        ["get_global_", "get_local_", "get_group_", "get_num_", "get_work_dim", "__spirv_BuiltIn"];
+    let Some(name) = unmangled(symbol) else { return false };
+    let is_math = rspirv::grammar::OPENCL_STD_100_INSTRUCTION_TABLE.iter().any(|entry| {
+        let bare = entry.opname.strip_prefix("s_").unwrap_or(entry.opname);
+        bare == name.strip_prefix("__spirv_ocl_").unwrap_or(name) && is_pure(entry.opcode.into())
+    });
+    WORK_ITEM.iter().any(|prefix| name.starts_with(prefix))
+        || (is_math && control.intersects(FunctionControl::CONST | FunctionControl::PURE))
+}
+
+/// The name of a function in the global namespace, from its Itanium mangling.
+fn unmangled(symbol: &str) -> Option<&str> {
+    let rest = symbol.strip_prefix("_Z")?;
+    let (length, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
+    rest.get(..length.parse().ok()?)
+}

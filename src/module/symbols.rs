@@ -1,0 +1,149 @@
+//! What a module declares and what it calls things: capabilities, linkage, entry points, names.
+
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashMap;
+use spirv::{AddressingModel, Capability, Decoration, LinkageType, Op};
+
+use super::{CallGraph, Id, Inst, Module, Site};
+use crate::diagnostic::{Diagnostic, Location};
+use crate::report::{Action, Rewrite};
+
+#[derive(Clone, Copy)]
+pub(crate) struct EntryPoint<'m>(pub(crate) Inst<'m>);
+
+impl<'m> EntryPoint<'m> {
+    pub(crate) fn function(self) -> Id {
+        self.0.word(2)
+    }
+
+    pub(crate) fn name(self) -> String {
+        self.0.string(3)
+    }
+
+    pub(crate) fn interface(self) -> &'m [Id] {
+        self.0.from(self.0.string_end(3))
+    }
+}
+
+/// A `LinkageAttributes` decoration.
+#[derive(Clone, Copy)]
+pub(crate) struct Linkage<'m>(Inst<'m>);
+
+impl Linkage<'_> {
+    pub(crate) fn target(self) -> Id {
+        self.0.word(1)
+    }
+
+    pub(crate) fn name(self) -> String {
+        self.0.string(3)
+    }
+
+    pub(crate) fn is_import(self) -> bool {
+        self.0.words.last() == Some(&(LinkageType::Import as u32))
+    }
+}
+
+impl Module {
+    pub(crate) fn has_capability(&self, capability: Capability) -> bool {
+        self.find(Op::Capability).any(|inst| inst.word(1) == capability as u32)
+    }
+
+    pub(crate) fn extensions(&self) -> impl Iterator<Item = String> {
+        self.find(Op::Extension).map(|inst| inst.string(1))
+    }
+
+    /// Whether the module is for OpenCL, as opposed to a graphics API.
+    pub(crate) fn is_kernel(&self) -> bool {
+        let opencl = |inst: Inst| inst.word(2) == spirv::MemoryModel::OpenCL as u32;
+        self.find(Op::MemoryModel).any(opencl)
+    }
+
+    /// The width of an address, in a module that has addresses.
+    pub(crate) fn address_bits(&self) -> Option<u32> {
+        match AddressingModel::from_u32(self.find(Op::MemoryModel).next()?.word(1))? {
+            AddressingModel::Physical32 => Some(32),
+            AddressingModel::Physical64 => Some(64),
+            _ => None,
+        }
+    }
+
+    /// Whether AMD's runtime is meant to turn this module back into LLVM IR.
+    pub(crate) fn is_amd_flavoured(&self) -> bool {
+        self.generator().1 == u16::MAX
+    }
+
+    pub(crate) fn entry_points(&self) -> impl Iterator<Item = EntryPoint<'_>> {
+        self.find(Op::EntryPoint).map(EntryPoint)
+    }
+
+    pub(crate) fn decorations(&self, decoration: Decoration) -> impl Iterator<Item = Inst<'_>> {
+        self.find(Op::Decorate).filter(move |inst| inst.decorates(decoration))
+    }
+
+    pub(crate) fn linkages(&self) -> impl Iterator<Item = Linkage<'_>> {
+        self.decorations(Decoration::LinkageAttributes).map(Linkage)
+    }
+
+    /// The functions that the module imports. One with a body is no import, whatever it claims.
+    pub(crate) fn imported_functions(&self) -> impl Iterator<Item = Linkage<'_>> {
+        self.linkages().filter(|linkage| {
+            linkage.is_import() && self.function(linkage.target()).is_some_and(|it| !it.has_body())
+        })
+    }
+
+    /// The text of an `OpString`.
+    pub(crate) fn string(&self, id: Id) -> Option<String> {
+        Some(self.def(id).filter(|inst| inst.is(Op::String))?.string(2))
+    }
+}
+
+/// Puts names and source locations to ids, for reports. It does no work until it is asked.
+pub(crate) struct Symbols<'m> {
+    module: &'m Module,
+    /// The instruction that names each id, and the word at which the name starts.
+    names: OnceCell<FxHashMap<Id, (Inst<'m>, usize)>>,
+    calls: OnceCell<CallGraph>,
+}
+
+impl<'m> Symbols<'m> {
+    pub(crate) fn new(module: &'m Module) -> Self {
+        Self { module, names: OnceCell::new(), calls: OnceCell::new() }
+    }
+
+    pub(crate) fn name(&self, id: Id) -> Option<String> {
+        let names = self.names.get_or_init(|| {
+            let debug = self.module.find(Op::Name).map(|inst| (inst.word(1), (inst, 2)));
+            let linked = self.module.linkages().map(|it| (it.target(), (it.0, 3)));
+            let entries = self.module.entry_points().map(|it| (it.function(), (it.0, 3)));
+            debug.chain(linked).chain(entries).collect()
+        });
+        names.get(&id).map(|(inst, word)| inst.string(*word))
+    }
+
+    pub(crate) fn location(&self, site: Site) -> Option<Location> {
+        let line = site.line.filter(|line| line.word(2) != 0)?;
+        let file = self.module.string(line.word(1))?;
+        Some(Location { file, line: line.word(2), column: line.word(3) })
+    }
+
+    /// Says in `diagnostic` where `site` lies and which kernels reach it.
+    pub(crate) fn locate(&self, mut diagnostic: Diagnostic, site: Site) -> Diagnostic {
+        diagnostic.location = diagnostic.location.or_else(|| self.location(site));
+        self.place(diagnostic, site.function)
+    }
+
+    /// Says in `diagnostic` that it is about `function`, and which kernels reach that.
+    pub(crate) fn place(&self, diagnostic: Diagnostic, function: Id) -> Diagnostic {
+        let calls = self.calls.get_or_init(|| self.module.call_graph());
+        let reaching = calls.reaching([function]);
+        let kernels = self.module.entry_points().filter(|it| reaching.contains(&it.function()));
+        diagnostic.inside(self.name(function).as_deref(), kernels.map(EntryPoint::name))
+    }
+
+    /// The record of a change at `site`.
+    pub(crate) fn rewrite(&self, action: Action, rule: &str, subject: &str, site: Site) -> Rewrite {
+        let (location, function) = (self.location(site), self.name(site.function));
+        Rewrite { location, function, ..Rewrite::new(action, rule, subject) }
+    }
+}

@@ -1,0 +1,215 @@
+//! Types and constants, decoded as far as rewriting needs.
+
+use std::fmt;
+
+use spirv::{Op, StorageClass};
+
+use super::{Id, Inst, Module};
+
+/// What a scalar, or each lane of a vector, is.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) enum Kind {
+    Void,
+    Bool,
+    Int(u32),
+    /// An IEEE 754 binary format of this width.
+    Float(u32),
+    /// A pointer into this storage class.
+    Pointer(u32),
+    Struct,
+    Array,
+    Other,
+}
+
+/// A type of the module that is being rewritten.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Type {
+    pub(crate) id: Id,
+    pub(crate) kind: Kind,
+    pub(crate) lanes: u32,
+}
+
+impl Type {
+    /// Longer vectors count as unsupported, which bounds the code that lane-wise rules write.
+    const MAX_LANES: u32 = 1024;
+
+    pub(super) fn decode<'a>(id: Id, def: impl Fn(Id) -> Option<Inst<'a>>) -> Self {
+        let scalar = |id| {
+            def(id).map_or(Kind::Other, |inst| match inst.op() {
+                Op::TypeVoid => Kind::Void,
+                Op::TypeBool => Kind::Bool,
+                Op::TypeInt if inst.word(2) > 0 => Kind::Int(inst.word(2)),
+                // A fourth word names another encoding, such as bfloat16.
+                Op::TypeFloat if inst.words.len() == 3 && matches!(inst.word(2), 16 | 32 | 64) => {
+                    Kind::Float(inst.word(2))
+                }
+                Op::TypePointer | Op::TypeUntypedPointerKHR => Kind::Pointer(inst.word(2)),
+                Op::TypeStruct => Kind::Struct,
+                Op::TypeArray => Kind::Array,
+                _ => Kind::Other,
+            })
+        };
+        match def(id).filter(|inst| inst.is(Op::TypeVector)) {
+            None => Self { id, kind: scalar(id), lanes: 1 },
+            Some(vector) => match (scalar(vector.word(2)), vector.word(3)) {
+                (
+                    kind @ (Kind::Bool | Kind::Int(_) | Kind::Float(_) | Kind::Pointer(_)),
+                    lanes @ 2..=Self::MAX_LANES,
+                ) => Self { id, kind, lanes },
+                _ => Self { id, kind: Kind::Other, lanes: 1 },
+            },
+        }
+    }
+
+    /// The width of a number, or of each lane of a vector; 1 for booleans, and 0 for the rest.
+    pub fn bits(self) -> u32 {
+        match self.kind {
+            Kind::Bool => 1,
+            Kind::Int(bits) | Kind::Float(bits) => bits,
+            _ => 0,
+        }
+    }
+
+    /// The length of a vector; 1 for any other type.
+    pub fn lanes(self) -> u32 {
+        self.lanes
+    }
+
+    /// Whether this is an integer or a vector of them. As in LLVM, a boolean is a 1-bit integer.
+    pub fn is_int(self) -> bool {
+        matches!(self.kind, Kind::Bool | Kind::Int(_))
+    }
+
+    /// Whether this is a floating-point number or a vector of them.
+    pub fn is_float(self) -> bool {
+        matches!(self.kind, Kind::Float(_))
+    }
+
+    pub(crate) fn is_bool(self) -> bool {
+        self.kind == Kind::Bool
+    }
+
+    pub(crate) fn is_void(self) -> bool {
+        self.kind == Kind::Void
+    }
+
+    pub(crate) fn is_pointer(self) -> bool {
+        matches!(self.kind, Kind::Pointer(_)) && self.lanes == 1
+    }
+
+    pub(crate) fn points_into(self, class: StorageClass) -> bool {
+        self.kind == Kind::Pointer(class as u32)
+    }
+
+    /// All ones: the largest unsigned value of an integer type.
+    pub(crate) fn unsigned_max(self) -> u128 {
+        u128::MAX >> 128u32.saturating_sub(self.bits()).min(127)
+    }
+
+    /// The sign bit alone: the smallest signed value.
+    pub(crate) fn signed_min(self) -> u128 {
+        self.signed_max() + 1
+    }
+
+    pub(crate) fn signed_max(self) -> u128 {
+        self.unsigned_max() >> 1
+    }
+
+    /// The number of stored fraction bits of a floating-point type.
+    pub(crate) fn fraction_bits(self) -> u32 {
+        match self.bits() {
+            16 => 10,
+            32 => 23,
+            _ => 52,
+        }
+    }
+}
+
+/// Spells the type as LLVM does, since signatures come from the LangRef.
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let scalar = match self.kind {
+            Kind::Void => "void".into(),
+            Kind::Bool | Kind::Int(_) => format!("i{}", self.bits()),
+            Kind::Float(16) => "half".into(),
+            Kind::Float(32) => "float".into(),
+            Kind::Float(_) => "double".into(),
+            Kind::Pointer(_) => "ptr".into(),
+            Kind::Struct => "a struct".into(),
+            Kind::Array => "an array".into(),
+            Kind::Other => "an unsupported type".into(),
+        };
+        match self.lanes {
+            1 => f.write_str(&scalar),
+            lanes => write!(f, "<{lanes} x {scalar}>"),
+        }
+    }
+}
+
+/// The bits of a scalar constant, zero-extended. Specialization constants have none.
+pub(super) fn constant_bits(inst: Inst, ty: Type) -> Option<u128> {
+    let bits = match inst.op() {
+        _ if ty.lanes != 1 || ty.bits() == 0 => return None,
+        Op::ConstantNull | Op::ConstantFalse => 0,
+        Op::ConstantTrue => 1,
+        Op::Constant => literal_bits(inst.from(3)),
+        _ => return None,
+    };
+    Some(bits & ty.unsigned_max())
+}
+
+/// The low 128 bits of a literal number.
+pub(crate) fn literal_bits(words: &[u32]) -> u128 {
+    words.iter().take(4).rev().fold(0, |bits, &word| bits << 32 | u128::from(word))
+}
+
+impl Module {
+    pub(crate) fn ty(&self, id: Id) -> Type {
+        Type::decode(id, |id| self.def(id))
+    }
+
+    /// The type of a value.
+    pub(crate) fn type_of(&self, value: Id) -> Option<Type> {
+        Some(self.ty(self.def(value)?.result_type()?))
+    }
+
+    /// The bits of a scalar constant, zero-extended.
+    pub(crate) fn constant(&self, id: Id) -> Option<u128> {
+        constant_bits(self.def(id)?, self.type_of(id)?)
+    }
+
+    /// The type that a typed pointer points to.
+    pub(crate) fn pointee(&self, pointer: Type) -> Option<Type> {
+        let def = self.def(pointer.id).filter(|def| def.is(Op::TypePointer))?;
+        Some(self.ty(def.word(3)))
+    }
+
+    /// The pointer that `id` was cast from, through any number of casts that keep the address.
+    pub(crate) fn uncast(&self, mut id: Id) -> Id {
+        while let Some(cast) = self.def(id)
+            && let Some(source) = self.cast_source(cast)
+            // Going backwards ends the search even in a module with a cycle of casts.
+            && self.def(source).is_some_and(|def| def.at < cast.at)
+            && self.type_of(source).is_some_and(Type::is_pointer)
+        {
+            id = source;
+        }
+        id
+    }
+
+    fn cast_source(&self, inst: Inst) -> Option<Id> {
+        use Op::*;
+        let (op, operands) = match inst.op() {
+            SpecConstantOp => (Op::from_u32(inst.word(3))?, inst.from(4)),
+            op => (op, inst.from(3)),
+        };
+        let keeps_address = match op {
+            Bitcast | PtrCastToGeneric | GenericCastToPtr | CopyObject => true,
+            AccessChain | InBoundsAccessChain | PtrAccessChain | InBoundsPtrAccessChain => {
+                operands.iter().skip(1).all(|&index| self.constant(index) == Some(0))
+            }
+            _ => false,
+        };
+        operands.first().copied().filter(|_| keeps_address)
+    }
+}

@@ -1,0 +1,114 @@
+//! What a run did to a module.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use crate::diagnostic::{Diagnostic, Location, printable};
+
+/// What became of something in a module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Action {
+    /// A call was removed, or replaced by one of its arguments.
+    Erased,
+    /// A call became a constant.
+    Folded,
+    /// A call or an instruction became other instructions.
+    Expanded,
+    /// A call became a call of an imported function.
+    Forwarded,
+    /// A defect was mended.
+    Repaired,
+    /// Something was removed on request.
+    Stripped,
+}
+
+impl fmt::Display for Action {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// One change to a module.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Rewrite {
+    /// What was done.
+    pub action: Action,
+    /// The rule or repair that did it, as `spirv-mend rules` names it.
+    pub rule: String,
+    /// What it was done to: the full name of an intrinsic, or a description of a defect.
+    pub subject: String,
+    /// Where in the source, if the module has line information.
+    pub location: Option<Location>,
+    /// The symbol of the enclosing function, if there is one.
+    pub function: Option<String>,
+}
+
+impl Rewrite {
+    pub(crate) fn new(action: Action, rule: &str, subject: impl Into<String>) -> Self {
+        Self { action, rule: rule.into(), subject: subject.into(), location: None, function: None }
+    }
+}
+
+/// What a run did to a module. It displays as one line.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Report {
+    /// Each change, in the order of the passes.
+    pub rewrites: Vec<Rewrite>,
+    /// Caveats on the result.
+    pub warnings: Vec<Diagnostic>,
+    /// Whether spirv-val ran and accepted the result.
+    pub validated: bool,
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&summarize(&self.rewrites))?;
+        if self.validated { f.write_str("; spirv-val passed") } else { Ok(()) }
+    }
+}
+
+/// A report in the making. A pass that meets a fault records it and goes on, so that one run
+/// finds them all.
+#[derive(Default)]
+pub(crate) struct Log {
+    pub(crate) rewrites: Vec<Rewrite>,
+    pub(crate) diagnostics: Vec<Diagnostic>,
+}
+
+impl Log {
+    pub(crate) fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    /// Adds a diagnostic, unless it repeats the last one, as in an unrolled loop.
+    pub(crate) fn say(&mut self, diagnostic: Diagnostic) {
+        if self.diagnostics.last() != Some(&diagnostic) {
+            self.diagnostics.push(diagnostic);
+        }
+    }
+}
+
+/// Such as `erased llvm.prefetch (2); folded llvm.objectsize`.
+pub(crate) fn summarize<'a>(rewrites: impl IntoIterator<Item = &'a Rewrite>) -> String {
+    const NAMED: usize = 4;
+    let mut counts = BTreeMap::<Action, BTreeMap<&str, usize>>::new();
+    for rewrite in rewrites {
+        *counts.entry(rewrite.action).or_default().entry(&rewrite.rule).or_default() += 1;
+    }
+    let parts = counts.iter().map(|(action, rules)| {
+        let named = rules.iter().take(NAMED).map(|(rule, count)| match count {
+            1 => printable(rule),
+            _ => format!("{} ({count})", printable(rule)),
+        });
+        let more = (rules.len() > NAMED).then(|| format!("{} more", rules.len() - NAMED));
+        format!("{action} {}", named.chain(more).collect::<Vec<_>>().join(", "))
+    });
+    if counts.is_empty() {
+        "nothing to change".into()
+    } else {
+        parts.collect::<Vec<_>>().join("; ")
+    }
+}

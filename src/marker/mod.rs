@@ -1,0 +1,174 @@
+//! Markers: calls of an intrinsic or a C function that wait to be lowered.
+//!
+//! A marker is an `OpExtInst` of the marker set. Calls of imports are adopted as markers without
+//! being rewritten first. `docs/markers.md` specifies the format.
+
+mod facts;
+pub(crate) mod name;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use spirv::Op;
+
+pub(crate) use facts::Facts;
+
+use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result};
+use crate::module::{Builder, ExtSet, Id, Module, Site, Symbols, Words};
+
+/// The one instruction of the marker set.
+pub(crate) const CALL: u32 = 1;
+
+/// What the marking step puts before a marker's text, to name the function that stands in for it.
+pub(crate) const PLACEHOLDER_PREFIX: &str = "spirv-mend.1:";
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum Origin {
+    /// An `OpExtInst` of the marker set.
+    Instruction,
+    /// A call that the marking step put in.
+    Placeholder,
+    /// A call of any other import.
+    Import,
+}
+
+/// What a marker calls. Markers that share a string or a declaration share this too.
+pub(crate) struct Callee {
+    /// The `OpString` or the function.
+    pub(crate) id: Id,
+    pub(crate) origin: Origin,
+    /// The name as the module spells it, without facts.
+    pub(crate) symbol: String,
+    /// The name as LLVM spells it.
+    pub(crate) name: String,
+    pub(crate) facts: Facts,
+}
+
+impl Callee {
+    fn parse(id: Id, origin: Origin, text: &str) -> Self {
+        let (symbol, facts) = match origin {
+            Origin::Import => (text, Facts::default()),
+            _ => Facts::split(text),
+        };
+        Self { id, origin, symbol: symbol.into(), name: name::llvm_spelling(symbol), facts }
+    }
+}
+
+pub(crate) struct Marker<'m> {
+    pub(crate) site: Site<'m>,
+    pub(crate) callee: Rc<Callee>,
+    pub(crate) args: &'m [Id],
+}
+
+impl Marker<'_> {
+    /// Says in `diagnostic` what this marker calls, where it lies and which kernels reach it.
+    pub(crate) fn locate(&self, diagnostic: Diagnostic, symbols: &Symbols) -> Diagnostic {
+        let diagnostic = diagnostic.about(&self.callee.name).at(self.callee.facts.location.clone());
+        symbols.locate(diagnostic, self.site)
+    }
+}
+
+/// Every marker and every call of an import that `adopts` picks, in module order.
+pub(crate) fn find(module: &Module, adopts: impl Fn(&Callee) -> bool) -> Result<Vec<Marker<'_>>> {
+    let imports = module.imported_functions().map(|import| {
+        let (id, symbol) = (import.target(), import.name());
+        match symbol.strip_prefix(PLACEHOLDER_PREFIX) {
+            Some(text) => Callee::parse(id, Origin::Placeholder, text),
+            None => Callee::parse(id, Origin::Import, &symbol),
+        }
+    });
+    let adopted = imports.filter(|callee| callee.origin == Origin::Placeholder || adopts(callee));
+    let mut callees: FxHashMap<Id, Rc<Callee>> = adopted.map(|it| (it.id, Rc::new(it))).collect();
+    if let Some(set) = sets(module, ExtSet::FutureMarker).next() {
+        let set = module.def(set).map(|import| import.string(2)).unwrap_or_default();
+        let message = format!("the module uses the marker set `{set}`, which this version lacks");
+        return Err(malformed(Diagnostic::error("marker", message).help("upgrade spirv-mend")));
+    }
+    if callees.is_empty() && sets(module, ExtSet::Marker).next().is_none() {
+        return Ok(Vec::new());
+    }
+
+    let mut found = Vec::new();
+    for inst in module.find_any([Op::FunctionCall, Op::ExtInst]) {
+        if inst.is(Op::FunctionCall) {
+            let callee = callees.get(&inst.word(3)).filter(|it| it.origin != Origin::Instruction);
+            found.extend(callee.map(|callee| (inst, Rc::clone(callee), inst.from(4))));
+        } else if module.ext_set(inst.word(3)) == ExtSet::Marker {
+            let fault = |what: &str| {
+                let message = format!("the marker %{} {what}", inst.word(2));
+                malformed(Diagnostic::error("marker", message))
+            };
+            if inst.word(4) != CALL {
+                return Err(fault(&format!(
+                    "is instruction {}, but the set has only {CALL}",
+                    inst.word(4)
+                )));
+            }
+            let id = inst.word(5);
+            if !module.def(id).is_some_and(|def| def.is(Op::String)) {
+                return Err(fault("needs an OpString with a name as its first operand"));
+            }
+            let text = || module.string(id).unwrap_or_default();
+            let parse = || Rc::new(Callee::parse(id, Origin::Instruction, &text()));
+            found.push((inst, Rc::clone(callees.entry(id).or_insert_with(parse)), inst.from(6)));
+        }
+    }
+    let sites = module.sites(found.iter().map(|(inst, ..)| *inst));
+    let markers = sites.zip(&found).map(|(site, (_, callee, args))| match site.block {
+        0 => Err(malformed(Diagnostic::error(
+            "marker",
+            format!("`{}` is called outside a block", callee.name),
+        ))),
+        _ => Ok(Marker { site, callee: Rc::clone(callee), args }),
+    });
+    markers.collect()
+}
+
+fn malformed(diagnostic: Diagnostic) -> Error {
+    Error::new(ErrorKind::Malformed, diagnostic)
+}
+
+/// The ids under which the module imports `set`.
+fn sets(module: &Module, set: ExtSet) -> impl Iterator<Item = Id> {
+    let imports = module.find(Op::ExtInstImport).map(|inst| inst.word(1));
+    imports.filter(move |&id| module.ext_set(id) == set)
+}
+
+/// Turns the calls of placeholders, and of the imports that `adopts` picks, into real markers.
+pub(crate) fn materialize(module: &mut Module, adopts: impl Fn(&Callee) -> bool) -> Result<()> {
+    let b = Builder::new(module);
+    for Marker { site, callee, args } in find(module, adopts)? {
+        if callee.origin != Origin::Instruction {
+            let set = b.ext_inst_import(ExtSet::MARKER_NAME);
+            let text = b.string(&callee.facts.join(&callee.symbol));
+            let head = [site.inst.word(1), site.inst.word(2), set, CALL, text];
+            b.before(site, || {
+                b.emit(Op::ExtInst, &head.iter().chain(args).copied().collect::<Words>())
+            });
+            b.substitute(site.inst, None);
+        }
+    }
+    Ok(module.commit(b.finish())?)
+}
+
+/// Puts undefined values in the place of real markers, so that a validator can judge the rest.
+pub(crate) fn blank(module: &mut Module) -> Result<()> {
+    let mut edits = crate::module::Edits::new(module);
+    for inst in module.find_any([Op::ExtInstImport, Op::ExtInst]) {
+        let set = if inst.is(Op::ExtInst) { inst.word(3) } else { inst.word(1) };
+        if module.ext_set(set) == ExtSet::Marker {
+            edits.remove(inst);
+            if inst.is(Op::ExtInst) && !module.ty(inst.word(1)).is_void() {
+                edits.insert(inst.at, &crate::module::encode(Op::Undef, &inst.words[1..3]));
+            }
+        }
+    }
+    Ok(module.apply(edits)?)
+}
+
+/// The marker set and the placeholder declarations, none of which may outlast the markers.
+pub(crate) fn scaffolding(module: &Module) -> Vec<Id> {
+    let imports = module.imported_functions();
+    let placeholders = imports.filter(|import| import.name().starts_with(PLACEHOLDER_PREFIX));
+    sets(module, ExtSet::Marker).chain(placeholders.map(|import| import.target())).collect()
+}

@@ -1,0 +1,117 @@
+//! `--expand`: replaces valid instructions that some drivers refuse.
+
+use spirv::{Decoration, Op, OpenclStd100Op as Cl, StorageClass};
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::module::{Access, Builder, Id, IdSet, Inst, Module, Symbols, Value};
+use crate::options::Expand;
+use crate::report::{Action, Log};
+use crate::rules::memory::{self, Region};
+
+/// Gives the value for the instruction's uses, if it has a result. `None` if it is malformed.
+type Expansion<'a> = &'a dyn Fn(&Builder, Inst) -> Option<Option<Value>>;
+
+pub(crate) fn expand(module: &mut Module, requests: &[Expand], log: &mut Log) -> Result<()> {
+    if requests.contains(&Expand::CopyMemorySized) {
+        let zeros = constant_zeros(module);
+        let expansion = |b: &Builder, inst: Inst| copy(b, inst, &zeros).map(|()| None);
+        replace_all(module, "copy-memory-sized", [Op::CopyMemorySized], &expansion, log)?;
+    }
+    if requests.contains(&Expand::ExtendedArithmetic) {
+        let ops = [Op::IAddCarry, Op::ISubBorrow, Op::UMulExtended, Op::SMulExtended];
+        replace_all(
+            module,
+            "extended-arithmetic",
+            ops,
+            &|b, inst| extended(b, inst).map(Some),
+            log,
+        )?;
+    }
+    Ok(())
+}
+
+fn replace_all<const N: usize>(
+    module: &mut Module,
+    rule: &str,
+    ops: [Op; N],
+    expansion: Expansion,
+    log: &mut Log,
+) -> Result<()> {
+    let (b, symbols) = (Builder::new(module), Symbols::new(module));
+    for site in module.sites(module.find_any(ops)) {
+        let subject = format!("Op{:?}", site.inst.op());
+        let expanded = b.before(site, || expansion(&b, site.inst));
+        match (b.take_refusal(), expanded) {
+            (None, Some(value)) => {
+                b.substitute(site.inst, value);
+                log.rewrites.push(symbols.rewrite(Action::Expanded, rule, &subject, site));
+            }
+            (reason, _) => {
+                let reason = reason.unwrap_or("has operands that plain instructions cannot carry");
+                let message = format!("expanding {subject} failed: it {reason}");
+                log.say(
+                    symbols.locate(Diagnostic::error("unsupported", message).about(rule), site),
+                );
+            }
+        }
+    }
+    if log.has_errors() { Ok(()) } else { Ok(module.commit(b.finish())?) }
+}
+
+fn copy(b: &Builder, inst: Inst, zeros: &IdSet) -> Option<()> {
+    let [target, source, length] = [1, 2, 3].map(|index| b.value(inst.word(index)));
+    let (target, source) =
+        (target.filter(|it| it.ty.is_pointer())?, source.filter(|it| it.ty.is_pointer())?);
+    let length = length.filter(|it| it.ty.is_int() && it.ty.lanes == 1)?;
+    // One group of memory operands serves both sides; a second one is the source's.
+    let (write, rest) = Access::parse(inst.from(4))?;
+    let read = if rest.is_empty() { write } else { Access::parse(rest)?.0 };
+    let target = Region { start: target, access: write };
+    if zeros.contains(b.module.uncast(source.id))
+        && !read.flags.contains(spirv::MemoryAccess::VOLATILE)
+    {
+        memory::fill(b, target, b.null(b.int_type(8)), length);
+    } else {
+        memory::copy(b, target, Region { start: source, access: read }, length);
+    }
+    Some(())
+}
+
+/// The read-only variables whose every byte is zero.
+fn constant_zeros(module: &Module) -> IdSet {
+    let decorated = |decoration| module.decorations(decoration).map(|inst| inst.word(1));
+    let read_only = IdSet::of(module.bound(), decorated(Decoration::Constant));
+    let mut zeros = IdSet::new(module.bound());
+    let ops = [Op::ConstantNull, Op::Constant, Op::ConstantComposite, Op::Variable];
+    for inst in module.find_any(ops) {
+        let id: Id = inst.word(2);
+        let is_zero = match inst.op() {
+            Op::ConstantComposite => inst.from(3).iter().all(|&part| zeros.contains(part)),
+            Op::Variable => {
+                let is_constant = inst.word(3) == StorageClass::UniformConstant as u32;
+                (is_constant || read_only.contains(id))
+                    && zeros.contains(inst.word(4))
+                    && module.def(inst.word(4)).is_some_and(|it| !it.is(Op::Variable))
+            }
+            _ => inst.from(3).iter().all(|&word| word == 0),
+        };
+        if is_zero {
+            zeros.insert(id);
+        }
+    }
+    zeros
+}
+
+fn extended(b: &Builder, inst: Inst) -> Option<Value> {
+    let (x, y) = (b.value(inst.word(3)).filter(|x| x.ty.is_int())?, b.value(inst.word(4))?);
+    let parts = match inst.op() {
+        Op::IAddCarry => {
+            let sum = b.add(x, y);
+            [sum, b.zext(b.ult(sum, x), x.ty)]
+        }
+        Op::ISubBorrow => [b.sub(x, y), b.zext(b.ult(x, y), x.ty)],
+        Op::UMulExtended => [b.mul(x, y), b.opencl(Cl::u_mul_hi, x.ty, &[x, y])],
+        _ => [b.mul(x, y), b.opencl(Cl::s_mul_hi, x.ty, &[x, y])],
+    };
+    Some(b.compose(b.ty(inst.word(1)), parts))
+}

@@ -1,0 +1,133 @@
+//! `llvm.experimental.constrained.*`: operations with a stated rounding and exception behaviour.
+//!
+//! Each is its plain operation, if that rounds as asked. SPIR-V has no floating-point exceptions.
+
+use spirv::{Decoration, FPRoundingMode, Op, OpenclStd100Op as Cl};
+
+use super::float::round_to_integer;
+use super::libm::math;
+use super::{Call, Effects, Lowering, Outcome, Rule, binary, computed, rule};
+use crate::module::{Builder, Section, Value, encode};
+
+const PREFIX: &str = "llvm.experimental.constrained.";
+
+/// How an operation deals with a rounding mode other than to nearest even.
+#[derive(Clone, Copy)]
+enum Rounding {
+    /// Its result does not depend on the mode.
+    Irrelevant,
+    /// It has no such form.
+    NearestOnly,
+    /// It is a conversion, which takes a decoration.
+    Decorated,
+    /// It rounds to an integer, for which each direction has its own function.
+    Integral,
+}
+
+pub(super) fn rules<'a>(plain: impl Iterator<Item = &'a Rule> + Clone) -> Vec<Rule> {
+    use Rounding::*;
+    let like = |names: &str, rounding: Rounding| -> Vec<Rule> {
+        let rules = names.split(' ').map(|name| {
+            let mut plain = plain.clone().filter(|it| it.name.strip_prefix("llvm.") == Some(name));
+            constrain(name, plain.next().expect("each has a plain form").clone(), rounding)
+        });
+        rules.collect()
+    };
+    let arithmetic =
+        |name, operation, rounding| constrain(name, binary(name, "F (F, F)", operation), rounding);
+    let conversion = |name, signature, op: Op, rounding| {
+        let convert = move |b: &Builder, call: &Call| b.op(op, call.result_type, call.args);
+        constrain(name, computed(name, signature, convert), rounding)
+    };
+    let mut rules = vec![
+        arithmetic("fadd", |b, x, y| b.fadd(x, y), NearestOnly),
+        arithmetic("fsub", |b, x, y| b.fsub(x, y), NearestOnly),
+        arithmetic("fmul", |b, x, y| b.fmul(x, y), NearestOnly),
+        arithmetic("fdiv", |b, x, y| b.fdiv(x, y), NearestOnly),
+        arithmetic("frem", |b, x, y| math(b, Cl::fmod, &[x, y]), Irrelevant),
+        conversion("fptosi", "J (F)", Op::ConvertFToS, Irrelevant),
+        conversion("fptoui", "J (F)", Op::ConvertFToU, Irrelevant),
+        conversion("sitofp", "F (I)", Op::ConvertSToF, Decorated),
+        conversion("uitofp", "F (I)", Op::ConvertUToF, Decorated),
+        conversion("fptrunc", "G (F)", Op::FConvert, Decorated),
+        conversion("fpext", "G (F)", Op::FConvert, Irrelevant),
+        constrain("fcmp", rule("fcmp", "mask (F, F)", compare), Irrelevant),
+        constrain("fcmps", rule("fcmps", "mask (F, F)", compare), Irrelevant),
+    ];
+    rules.extend(like("fma fmuladd sqrt pow powi ldexp exp exp2 log log10 log2", NearestOnly));
+    rules.extend(like("sin cos tan asin acos atan atan2 sinh cosh tanh", NearestOnly));
+    rules.extend(like("rint nearbyint lrint llrint", Integral));
+    rules.extend(like("ceil floor round roundeven trunc lround llround", Irrelevant));
+    rules.extend(like("maxnum minnum maximum minimum", Irrelevant));
+    rules
+}
+
+fn constrain(name: &str, plain: Rule, rounding: Rounding) -> Rule {
+    let becomes = match rounding {
+        Rounding::Irrelevant => "the plain operation",
+        Rounding::NearestOnly => "the plain operation; an error unless it rounds to nearest even",
+        Rounding::Decorated => "the plain conversion, with the stated `FPRoundingMode`",
+        Rounding::Integral => "the function that rounds in the stated direction",
+    };
+    let signature = plain.signature.to_string();
+    rule(&format!("{PREFIX}{name}"), &signature, move |b, call| lower(b, call, &plain, rounding))
+        .effects(Effects::CONST | Effects::UNFUSED)
+        .doc(becomes, "LangRef: the same value; exceptions are not observable in SPIR-V")
+}
+
+fn lower(b: &Builder, call: &Call, plain: &Rule, rounding: Rounding) -> Outcome {
+    if call.metadata("fpexcept.") == Some("strict") {
+        call.warning.set(Some("floating-point exceptions are not observable in SPIR-V"));
+    }
+    let requested = call.metadata("round.").unwrap_or("dynamic");
+    let direction = match requested {
+        "downward" => Some((FPRoundingMode::RTN, Cl::floor)),
+        "upward" => Some((FPRoundingMode::RTP, Cl::ceil)),
+        "towardzero" => Some((FPRoundingMode::RTZ, Cl::trunc)),
+        _ => None,
+    };
+    match (rounding, requested, direction) {
+        (Rounding::Irrelevant, ..) => plain.lower(b, call),
+        (_, "dynamic" | "tonearest", _) => {
+            call.environment.rounds_to_nearest()?;
+            plain.lower(b, call)
+        }
+        (Rounding::Integral, "tonearestaway", _) => Ok(round_with(b, call, Cl::round)),
+        (Rounding::Integral, _, Some((_, function))) => Ok(round_with(b, call, function)),
+        (Rounding::Decorated, _, Some((mode, _))) => plain.lower(b, call).inspect(|lowering| {
+            if let Lowering::Value(Value { id, .. }) = *lowering {
+                let decoration = [id, Decoration::FPRoundingMode as u32, mode as u32];
+                b.edits().append(Section::Annotations, &encode(Op::Decorate, &decoration));
+            }
+        }),
+        _ => Err(format!("asks for `round.{requested}`, which SPIR-V cannot give this operation")),
+    }
+}
+
+fn round_with(b: &Builder, call: &Call, function: Cl) -> Lowering {
+    Lowering::Value(match call.result_type.is_float() {
+        true => math(b, function, call.args),
+        false => round_to_integer(b, call, function),
+    })
+}
+
+fn compare(b: &Builder, call: &Call) -> Outcome {
+    let op = match call.metadata("") {
+        Some("oeq") => Op::FOrdEqual,
+        Some("one") => Op::FOrdNotEqual,
+        Some("olt") => Op::FOrdLessThan,
+        Some("ole") => Op::FOrdLessThanEqual,
+        Some("ogt") => Op::FOrdGreaterThan,
+        Some("oge") => Op::FOrdGreaterThanEqual,
+        Some("ord") => Op::Ordered,
+        Some("ueq") => Op::FUnordEqual,
+        Some("une") => Op::FUnordNotEqual,
+        Some("ult") => Op::FUnordLessThan,
+        Some("ule") => Op::FUnordLessThanEqual,
+        Some("ugt") => Op::FUnordGreaterThan,
+        Some("uge") => Op::FUnordGreaterThanEqual,
+        Some("uno") => Op::Unordered,
+        _ => return Err("needs a predicate such as `olt` as its first metadata string".into()),
+    };
+    Ok(Lowering::Value(b.op(op, call.result_type, call.args)))
+}

@@ -1,0 +1,71 @@
+//! Intrinsics that only inform the optimizer.
+
+use spirv::Op;
+
+use super::{Call, Effects, Lowering, Rule, computed, rule};
+use crate::module::{Builder, Value};
+
+pub(super) fn rules() -> Vec<Rule> {
+    const NO_CODE: &str = "LangRef: informs the optimizer and generates no code";
+    const ANNOTATION: &str = "LangRef: annotations may be dropped";
+    const LIFETIME: &str = "void (const i64, ptr) | void (ptr)";
+    const SAME_ADDRESS: &str = "LangRef: returns a pointer that aliases its argument";
+    vec![
+        erased("llvm.prefetch", "void (ptr, const i32, const i32, const i32)")
+            .basis("LangRef: does not change the behaviour of the program"),
+        erased("llvm.assume", "void (i1)").basis(NO_CODE),
+        erased("llvm.lifetime.start", LIFETIME).native().basis(NO_CODE),
+        erased("llvm.lifetime.end", LIFETIME).native().basis(NO_CODE),
+        computed("llvm.invariant.start", "ptr (const i64, ptr)", |b, call| {
+            b.null(call.result_type)
+        })
+        .doc("null, which only `invariant.end` may use", NO_CODE),
+        erased("llvm.invariant.end", "void (ptr, const i64, ptr)").basis(NO_CODE),
+        erased("llvm.experimental.noalias.scope.decl", "void ()").native().basis(NO_CODE),
+        erased("llvm.fake.use", "void (...)").basis("LangRef: does nothing"),
+        erased("llvm.sideeffect", "void ()").basis("LangRef: performs no operation"),
+        erased("llvm.donothing", "void ()").basis("LangRef: performs no operation"),
+        erased("llvm.clear_cache", "void (ptr, ptr)")
+            .basis("LangRef: a no-op unless code can be modified, which SPIR-V code cannot"),
+        erased("llvm.var.annotation", "void (ptr, ptr, ptr, i32) | void (ptr, ptr, ptr, i32, ptr)")
+            .basis(ANNOTATION),
+        passed("llvm.ptr.annotation", "T (T, ptr, ptr, i32) | T (T, ptr, ptr, i32, ptr)")
+            .basis(ANNOTATION),
+        passed("llvm.annotation", "I (I, ptr, ptr, i32)").basis(ANNOTATION),
+        passed("llvm.expect", "I (I, I)").basis("LangRef: lowered to its first argument"),
+        passed("llvm.expect.with.probability", "I (I, I, const double)")
+            .basis("LangRef: lowered to its first argument"),
+        passed("llvm.launder.invariant.group", "T (T)").basis(SAME_ADDRESS),
+        passed("llvm.strip.invariant.group", "T (T)").basis(SAME_ADDRESS),
+        passed("llvm.arithmetic.fence", "F (F)")
+            .effects(Effects::CONST | Effects::UNFUSED)
+            .basis("LangRef: returns the value of its operand"),
+        computed("llvm.ptrmask", "ptr (ptr, int)", mask_pointer).doc(
+            "the pointer, moved by the difference that the mask makes to its address",
+            "LangRef: defined as that expansion",
+        ),
+    ]
+}
+
+impl Rule {
+    fn basis(self, basis: &'static str) -> Self {
+        Self { basis, ..self }
+    }
+}
+
+fn erased(name: &str, signature: &str) -> Rule {
+    rule(name, signature, |_, _| Ok(Lowering::Erase)).doc("erased", "")
+}
+
+fn passed(name: &str, signature: &str) -> Rule {
+    computed(name, signature, |_, call| call.args[0]).doc("its first argument", "")
+}
+
+/// Offsetting the pointer keeps what it points into, which a cast from an integer would lose.
+fn mask_pointer(b: &Builder, call: &Call) -> Value {
+    let [pointer, mask] = call.take();
+    let address = b.address(pointer);
+    let cleared = b.and(address, b.zext(b.not(mask), address.ty));
+    let bytes = b.byte_pointer(pointer);
+    b.op(Op::PtrAccessChain, bytes.ty, &[bytes, b.neg(cleared)])
+}

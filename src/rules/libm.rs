@@ -1,0 +1,126 @@
+//! `math.h` and its intrinsics, as `OpenCL.std` instructions.
+
+use spirv::{Op, OpenclStd100Op as Cl};
+
+use super::float::{split_exponent, split_fraction, widen_half};
+use super::{Call, Lowering, Rule, computed, rule};
+use crate::module::{Access, Builder, Kind, Value};
+
+const BASIS: &str = "C17 7.12 and the LangRef set no accuracy; OpenCL's bound applies";
+
+pub(super) fn rules() -> Vec<Rule> {
+    use Cl::*;
+    const UNARY: &str = "F (F)";
+    const BINARY: &str = "F (F, F)";
+    let mut rules = Vec::new();
+    // Producers translate these intrinsics themselves.
+    for op in [ceil, cos, exp, exp2, fabs, floor, log, log10, log2, round, sin, sqrt, trunc] {
+        rules.push(intrinsic(op, UNARY).native());
+    }
+    rules.extend([(copysign, BINARY), (pow, BINARY)].map(|(op, it)| intrinsic(op, it).native()));
+    rules.push(intrinsic(fma, "F (F, F, F)").native());
+
+    rules.extend(
+        [acos, asin, atan, cosh, exp10, rint, sinh, tan, tanh].map(|op| intrinsic(op, UNARY)),
+    );
+    rules.push(intrinsic(atan2, BINARY));
+    for name in ["nearbyint", "roundeven"] {
+        rules.push(direct(&format!("llvm.{name}"), rint, UNARY).c_forms(name));
+    }
+
+    rules.extend([acosh, asinh, atanh, cbrt, erf, erfc, expm1].map(|op| function(op, UNARY)));
+    rules.extend([lgamma, log1p, logb, tgamma].map(|op| function(op, UNARY)));
+    rules
+        .extend([acospi, asinpi, atanpi, cospi, rsqrt, sinpi, tanpi].map(|op| function(op, UNARY)));
+    rules.extend([atan2pi, fdim, fmax, fmin, fmod, hypot].map(|op| function(op, BINARY)));
+    rules.extend([nextafter, powr, remainder].map(|op| function(op, BINARY)));
+    rules.extend([
+        computed("ilogb", "J (F)", exponent).c_forms("ilogb").doc("OpenCL.std `ilogb`", BASIS),
+        computed("nexttoward", "F (F, G)", next_toward)
+            .c_forms("nexttoward")
+            .doc("OpenCL.std `nextafter`, in the direction of the second argument", BASIS),
+        with_output("frexp", "S (S, ptr)", |b, args| split_exponent(b, args[0])),
+        with_output("modf", "S (S, ptr)", |b, args| split_fraction(b, args[0])),
+        with_output("remquo", "S (S, S, ptr)", |b, args| math_with_integer(b, remquo, args)),
+        sine_and_cosine("sincos", [sin, cos]),
+        sine_and_cosine("sincospi", [sinpi, cospi]),
+    ]);
+    rules
+}
+
+fn direct(name: &str, op: Cl, signature: &str) -> Rule {
+    computed(name, signature, move |b, call| math(b, op, call.args))
+        .doc(format!("OpenCL.std `{op:?}`"), BASIS)
+}
+
+/// A C function that has the name of its instruction.
+fn function(op: Cl, signature: &str) -> Rule {
+    let name = format!("{op:?}");
+    direct(&name, op, signature).c_forms(&name)
+}
+
+/// An intrinsic and a C function that have the name of their instruction.
+fn intrinsic(op: Cl, signature: &str) -> Rule {
+    let name = format!("{op:?}");
+    direct(&format!("llvm.{name}"), op, signature).c_forms(&name)
+}
+
+/// An `OpenCL.std` function whose result has the type of its first argument.
+///
+/// Runtimes lack some functions for halves, so those are computed as floats. The exceptions
+/// would be changed by that: `fma` would round twice, and `nextafter` would take a smaller step.
+pub(super) fn math(b: &Builder, op: Cl, args: &[Value]) -> Value {
+    if matches!(op, Cl::fma | Cl::nextafter) {
+        return b.opencl(op, args[0].ty, args);
+    }
+    let wide: Vec<Value> = args.iter().map(|&arg| widen_half(b, arg)).collect();
+    b.fconvert(b.opencl(op, wide[0].ty, &wide), args[0].ty)
+}
+
+/// Like [`math`], for a function that also stores a 32-bit integer through its last argument.
+pub(super) fn math_with_integer(b: &Builder, op: Cl, args: &[Value]) -> [Value; 2] {
+    let integer = b.int_lanes(32, args[0].ty.lanes);
+    let slot = b.scratch(integer);
+    [math(b, op, &[args, &[slot]].concat()), b.op(Op::Load, integer, &[slot])]
+}
+
+fn store_through(b: &Builder, pointer: Value, value: Value) {
+    b.store(b.pointer_to(pointer, value.ty), value, Access::aligned(value.ty.bits() / 8));
+}
+
+/// A C function that returns one result and stores another through its last argument.
+fn with_output(name: &str, signature: &str, compute: fn(&Builder, &[Value]) -> [Value; 2]) -> Rule {
+    rule(name, signature, move |b, call| {
+        let (inputs, output) = call.args.split_at(call.args.len() - 1);
+        let [returned, stored] = compute(b, inputs);
+        store_through(b, output[0], stored);
+        Ok(Lowering::Value(returned))
+    })
+    .c_forms(name)
+    .doc("OpenCL.std instructions and a store", BASIS)
+}
+
+fn sine_and_cosine(name: &str, ops: [Cl; 2]) -> Rule {
+    rule(name, "void (S, ptr, ptr)", move |b, call| {
+        for (op, &output) in ops.into_iter().zip(&call.args[1..]) {
+            store_through(b, output, math(b, op, &call.args[..1]));
+        }
+        Ok(Lowering::Erase)
+    })
+    .c_forms(name)
+    .doc(format!("OpenCL.std `{:?}` and `{:?}`, and two stores", ops[0], ops[1]), BASIS)
+}
+
+fn exponent(b: &Builder, call: &Call) -> Value {
+    let x = widen_half(b, call.args[0]);
+    b.sext(b.opencl(Cl::ilogb, b.int_lanes(32, x.ty.lanes), &[x]), call.result_type)
+}
+
+/// Rounding the target to the type of `x` could make the two equal, so they are compared wide.
+fn next_toward(b: &Builder, call: &Call) -> Value {
+    let [x, target] = call.take();
+    let wide = b.type_of(Kind::Float(x.ty.bits().max(target.ty.bits())), x.ty.lanes);
+    let (from, to) = (b.fconvert(x, wide), b.fconvert(target, wide));
+    let not_up = b.select(b.flt(to, from), b.float(x.ty, f64::NEG_INFINITY), b.fconvert(to, x.ty));
+    math(b, Cl::nextafter, &[x, b.select(b.fgt(to, from), b.float(x.ty, f64::INFINITY), not_up)])
+}

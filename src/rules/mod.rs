@@ -1,0 +1,255 @@
+//! The rule table. It drives marking, type-checking, lowering, `spirv-mend rules` and the
+//! reference page. Each family of intrinsics has a file with its rows and their lowerings.
+
+mod amdgpu;
+mod call;
+mod complex;
+mod constrained;
+mod float;
+mod hints;
+mod hipstdpar;
+mod integer;
+mod libm;
+pub(crate) mod memory;
+mod queries;
+mod signature;
+mod strings;
+mod traps;
+mod user;
+mod vector;
+
+use std::sync::{Arc, LazyLock};
+
+use rustc_hash::FxHashMap;
+
+pub(crate) use call::Environment;
+pub use call::{Call, Lowering};
+pub(crate) use hipstdpar::{PREFIX as HIPSTDPAR_PREFIX, rules as hipstdpar_rules};
+pub(crate) use signature::Signature;
+
+use crate::diagnostic::{Error, Result};
+use crate::marker::name;
+use crate::module::{Builder, Value};
+
+bitflags::bitflags! {
+    /// What a call does besides giving its result. With no flag, it may do anything.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(crate) struct Effects: u8 {
+        /// Touches no memory.
+        const CONST = 1;
+        /// Reads memory, but writes none.
+        const PURE = 1 << 1;
+        /// Must stay under the same control flow.
+        const CONVERGENT = 1 << 2;
+        /// Ends the work-item.
+        const NO_RETURN = 1 << 3;
+        /// Rounds on its own, so it must not be fused with a neighbour.
+        const UNFUSED = 1 << 4;
+    }
+}
+
+/// A lowering, or why this call has none.
+type Outcome = std::result::Result<Lowering, String>;
+type Lower = Arc<dyn Fn(&Builder, &Call) -> Outcome + Send + Sync>;
+
+/// Whether the marking step takes an intrinsic away from the producer.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum Marking {
+    /// Some producer rejects it or gets it wrong.
+    Always,
+    /// All producers get it right at ordinary widths.
+    Native,
+}
+
+/// What becomes of one intrinsic or imported function.
+#[derive(Clone)]
+pub struct Rule {
+    pub(crate) name: String,
+    pub(crate) aliases: Vec<String>,
+    pub(crate) signature: Signature,
+    pub(crate) effects: Effects,
+    pub(crate) marking: Marking,
+    pub(crate) becomes: String,
+    pub(crate) basis: &'static str,
+    /// The import that the user's rule leaves in the module, which the gate then accepts.
+    imports: Option<String>,
+    lower: Lower,
+}
+
+impl Rule {
+    /// A rule of your own for calls of `name`, with or without LLVM's type suffixes.
+    ///
+    /// Each call is checked against `signature`, such as `"I (I, const i32)"`, before `lower` sees
+    /// it; `docs/library.md` has the notation. If `lower` fails, its text completes the sentence
+    /// that starts with the name.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Usage`](crate::ErrorKind::Usage) if the signature does not parse.
+    pub fn new(
+        name: &str,
+        signature: &str,
+        lower: impl Fn(&Builder, &Call) -> Result<Lowering, String> + Send + Sync + 'static,
+    ) -> Result<Self> {
+        let signature = Signature::parse(signature)
+            .ok_or_else(|| Error::usage(format!("`{signature}` is not a signature")))?;
+        Ok(Self {
+            name: name.into(),
+            aliases: Vec::new(),
+            signature,
+            effects: Effects::empty(),
+            marking: Marking::Always,
+            becomes: String::new(),
+            basis: "the user asked for it by name",
+            imports: None,
+            lower: Arc::new(lower),
+        })
+    }
+
+    pub(crate) fn lower(&self, b: &Builder, call: &Call) -> Outcome {
+        (self.lower)(b, call)
+    }
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&self.name).chain(&self.aliases).map(String::as_str)
+    }
+
+    fn alias(mut self, alias: impl Into<String>) -> Self {
+        self.aliases.push(alias.into());
+        self
+    }
+
+    /// Adds the C function `name` and its `float` and `long double` forms as aliases.
+    fn c_forms(self, name: &str) -> Self {
+        let forms = ["", "f", "l"].map(|suffix| format!("{name}{suffix}"));
+        forms
+            .into_iter()
+            .fold(self, |rule, form| if form == rule.name { rule } else { rule.alias(form) })
+    }
+
+    fn effects(self, effects: Effects) -> Self {
+        Self { effects, ..self }
+    }
+
+    fn native(self) -> Self {
+        Self { marking: Marking::Native, ..self }
+    }
+
+    /// Says what a call becomes, and what in which specification allows that.
+    fn doc(self, becomes: impl Into<String>, basis: &'static str) -> Self {
+        Self { becomes: becomes.into(), basis, ..self }
+    }
+}
+
+impl std::fmt::Debug for Rule {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Rule({}: {})", self.name, self.signature)
+    }
+}
+
+/// A row of the table.
+fn rule(
+    name: &str,
+    signature: &str,
+    lower: impl Fn(&Builder, &Call) -> Outcome + Send + Sync + 'static,
+) -> Rule {
+    Rule::new(name, signature, lower).expect("the table's signatures parse")
+}
+
+/// A row that computes a value from its arguments alone, and cannot fail.
+fn computed(
+    name: &str,
+    signature: &str,
+    compute: impl Fn(&Builder, &Call) -> Value + Send + Sync + 'static,
+) -> Rule {
+    rule(name, signature, move |b, call| Ok(Lowering::Value(compute(b, call))))
+        .effects(Effects::CONST)
+}
+
+/// An operation on two values of one type, which reductions share with the plain intrinsics.
+type Binary = fn(&Builder, Value, Value) -> Value;
+
+/// A row for a [`Binary`] operation.
+fn binary(name: &str, signature: &str, operation: Binary) -> Rule {
+    computed(name, signature, move |b, call| operation(b, call.args[0], call.args[1]))
+}
+
+pub(crate) struct Family {
+    pub(crate) title: &'static str,
+    pub(crate) rules: Vec<Rule>,
+}
+
+pub(crate) static FAMILIES: LazyLock<Vec<Family>> = LazyLock::new(|| {
+    let (float, libm) = (float::rules(), libm::rules());
+    let constrained = constrained::rules(float.iter().chain(&libm));
+    let families = [
+        ("Queries", queries::rules()),
+        ("Hints", hints::rules()),
+        ("Memory", memory::rules()),
+        ("Integer", integer::rules()),
+        ("Float", float),
+        ("Constrained floating point", constrained),
+        ("Vector", vector::rules()),
+        ("C math", libm),
+        ("Complex arithmetic", complex::rules()),
+        ("Strings", strings::rules()),
+        ("Traps", traps::rules()),
+        ("AMD GPU", amdgpu::rules()),
+    ];
+    families.into_iter().map(|(title, rules)| Family { title, rules }).collect()
+});
+
+static BUILT_IN: LazyLock<FxHashMap<String, &'static Rule>> = LazyLock::new(|| {
+    let rules = FAMILIES.iter().flat_map(|family| &family.rules);
+    rules.flat_map(|rule| rule.names().map(move |name| (name::key(name), rule))).collect()
+});
+
+/// The table's row for any spelling of a name.
+pub(crate) fn built_in(symbol: &str) -> Option<&'static Rule> {
+    name::stems(&name::key(symbol)).find_map(|stem| BUILT_IN.get(stem).copied())
+}
+
+/// The table, under the rules that the user added.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct RuleSet {
+    /// Later ones win.
+    own: Vec<Rule>,
+}
+
+impl RuleSet {
+    pub(crate) fn add(&mut self, rule: Rule) {
+        self.own.push(rule);
+    }
+
+    pub(crate) fn own(&self, symbol: &str) -> Option<&Rule> {
+        let key = name::key(symbol);
+        let named = |stem| self.own.iter().rfind(|rule| name::key(&rule.name) == stem);
+        name::stems(&key).find_map(named)
+    }
+
+    /// Whether the user asked for calls of `symbol` to stay in the module.
+    pub(crate) fn imports(&self, symbol: &str) -> bool {
+        let key = name::key(symbol);
+        let mut imports = self.own.iter().filter_map(|rule| rule.imports.as_deref());
+        imports.any(|import| name::stems(&key).any(|stem| stem == name::key(import)))
+    }
+
+    pub(crate) fn get(&self, symbol: &str) -> Option<&Rule> {
+        self.own(symbol).or_else(|| built_in(symbol))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_row_is_documented_and_owns_its_names() {
+        for rule in FAMILIES.iter().flat_map(|family| &family.rules) {
+            assert!(!rule.becomes.is_empty(), "{rule:?} does not say what it becomes");
+            for name in rule.names() {
+                assert!(built_in(name).is_some_and(|row| std::ptr::eq(row, rule)), "{name}");
+            }
+        }
+    }
+}

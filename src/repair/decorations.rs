@@ -1,0 +1,38 @@
+//! A decoration that is given twice.
+
+use rustc_hash::FxHashMap;
+use spirv::{Decoration, Op};
+
+use super::{Pass, Repair, Stage};
+
+pub(super) const REPAIR: Repair = Repair {
+    name: "repeated-decorations",
+    defect: "an id has the same decoration twice",
+    cure: "the repeat is removed, if it says the same or is one more true alignment",
+    stage: Stage::Layout,
+    run,
+};
+
+fn run(pass: &mut Pass) {
+    let module = pass.module;
+    let mut first = FxHashMap::default();
+    first.reserve(module.count(Op::Decorate));
+    for inst in module.find_any([Op::Decorate, Op::MemberDecorate]) {
+        let (member, number) = match inst.op() {
+            Op::Decorate => (u32::MAX, inst.word(2)),
+            _ => (inst.word(2), inst.word(3)),
+        };
+        if number == Decoration::FuncParamAttr as u32 || number == Decoration::UserSemantic as u32 {
+            continue;
+        }
+        let earlier = module.inst(*first.entry((inst.word(1), member, number)).or_insert(inst.at));
+        if earlier.at != inst.at
+            && (earlier.words == inst.words || inst.decorates(Decoration::Alignment))
+        {
+            let name =
+                Decoration::from_u32(number).map_or(number.to_string(), |it| format!("{it:?}"));
+            pass.edits.remove(inst);
+            pass.mended(inst, format!("%{} is decorated with {name} twice", inst.word(1)));
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! A variable at module scope in the Function storage class, where LLVM's address space 0 ends up.
+
+use std::cell::LazyCell;
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+use spirv::{Decoration, Op, StorageClass};
+
+use super::addresses::Addresses;
+use super::{Pass, Repair, Stage};
+use crate::module::{Field, Id, Inst, Module, Section, Site, Words};
+
+pub(super) const REPAIR: Repair = Repair {
+    name: "global-function-variable",
+    defect: "a variable of the Function storage class lies outside any function",
+    cure: "each function that uses it gets its own, if it is only read or one kernel alone uses it",
+    stage: Stage::Declarations,
+    run,
+};
+
+fn run(pass: &mut Pass) {
+    let module = pass.module;
+    let end = module.section_end(Section::Globals);
+    let globals = module.find(Op::Variable).take_while(|inst| inst.at < end);
+    let addresses = LazyCell::new(|| Addresses::new(module));
+    // For each instruction that changes: its function's copy of each variable that it uses.
+    let mut changes = BTreeMap::<usize, FxHashMap<Id, Id>>::new();
+    for variable in globals.filter(|inst| inst.word(3) == StorageClass::Function as u32) {
+        let id = variable.word(2);
+        let users = addresses.users(id).iter().copied().filter(|it| !it.is(Op::EntryPoint));
+        let users: Vec<Site> = module.sites(users).collect();
+        let mut functions: Vec<Id> = users.iter().map(|user| user.function).collect();
+        functions.dedup();
+        let usage = addresses.usage(id);
+        let is_constant = !usage.is_written && !usage.escapes;
+        if functions.contains(&0) || !(is_constant || is_private_to_kernel(module, id, &functions))
+        {
+            pass.cannot_mend(variable, format!("%{id} is a Function variable at module scope, and functions may share what it holds"));
+            continue;
+        }
+        for users in users.chunk_by(|a, b| a.function == b.function) {
+            let Some(function) = module.function(users[0].function) else { continue };
+            let copy = pass.edits.fresh_id();
+            pass.edits.insert_after(function.body_start(), &variable.with_word(2, copy));
+            for alignment in module.decorations(Decoration::Alignment).filter(|it| it.word(1) == id)
+            {
+                pass.edits.append(Section::Annotations, &alignment.with_word(1, copy));
+            }
+            for user in users {
+                changes.entry(user.inst.at).or_default().insert(id, copy);
+            }
+        }
+        pass.edits.remove(variable);
+        pass.mended(variable, format!("%{id} is a Function variable at module scope"));
+        for entry in module.entry_points().filter(|it| it.interface().contains(&id)) {
+            changes.entry(entry.0.at).or_default().insert(id, 0);
+        }
+    }
+    for (at, copies) in changes {
+        let inst = module.inst(at);
+        pass.edits.replace(inst, &with_copies(module, inst, &copies));
+    }
+}
+
+/// Whether the only user is a kernel that nothing calls, so that the variable is its local anyway.
+fn is_private_to_kernel(module: &Module, variable: Id, functions: &[Id]) -> bool {
+    let &[function] = functions else { return false };
+    module.entry_points().any(|entry| entry.function() == function)
+        && module.find(Op::FunctionCall).all(|call| call.word(3) != function)
+        && module.linkages().all(|linkage| linkage.target() != variable)
+}
+
+/// `inst` with each variable replaced by its copy, or left out where the copy is 0.
+fn with_copies(module: &Module, inst: Inst, copies: &FxHashMap<Id, Id>) -> Words {
+    let mut operands = Words::new();
+    module.walk(inst, |field, at| match copies.get(&inst.words[at.start]) {
+        Some(&copy) if field == Field::Id => operands.extend((copy != 0).then_some(copy)),
+        _ => operands.extend_from_slice(&inst.words[at]),
+    });
+    operands.insert(0, (operands.len() as u32 + 1) << 16 | inst.words[0] & 0xFFFF);
+    operands
+}

@@ -1,0 +1,40 @@
+//! A phi that lists a parent more than once, as LLVM does for each edge of a switch.
+
+use rustc_hash::FxHashMap;
+use spirv::Op;
+
+use super::{Pass, Repair, Stage};
+use crate::module::{Words, encode};
+
+pub(super) const REPAIR: Repair = Repair {
+    name: "phi-parents",
+    defect: "an OpPhi lists a parent block more than once",
+    cure: "each parent is listed once, if its values agree",
+    stage: Stage::Layout,
+    run,
+};
+
+fn run(pass: &mut Pass) {
+    let mut values = FxHashMap::default();
+    for phi in pass.module.find(Op::Phi) {
+        let (pairs, []) = phi.from(3).as_chunks::<2>() else { continue };
+        if pairs.len() < 2 || matches!(pairs, [[_, first], [_, second]] if first != second) {
+            continue;
+        }
+        values.clear();
+        let mut operands = Words::from_slice(&phi.words[1..3]);
+        let mut agree = true;
+        for &[value, parent] in pairs {
+            match values.insert(parent, value) {
+                None => operands.extend([value, parent]),
+                Some(earlier) => agree &= earlier == value,
+            }
+        }
+        if !agree {
+            pass.cannot_mend(phi, format!("%{} has different values for one parent", phi.word(2)));
+        } else if values.len() < pairs.len() {
+            pass.edits.replace(phi, &encode(Op::Phi, &operands));
+            pass.mended(phi, format!("%{} lists a parent more than once", phi.word(2)));
+        }
+    }
+}

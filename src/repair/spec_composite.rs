@@ -1,0 +1,44 @@
+//! A plain constant that is made of specialization constants, such as cast addresses.
+
+use spirv::Op;
+
+use super::{Pass, Repair, Stage};
+use crate::module::{IdSet, encode};
+
+pub(super) const REPAIR: Repair = Repair {
+    name: "spec-composite",
+    defect: "an OpConstantComposite has a specialization constant as a member",
+    cure: "it becomes an OpSpecConstantComposite",
+    stage: Stage::Declarations,
+    run,
+};
+
+fn run(pass: &mut Pass) {
+    use Op::*;
+    let module = pass.module;
+    let kinds =
+        [SpecConstantTrue, SpecConstantFalse, SpecConstant, SpecConstantComposite, SpecConstantOp];
+    let mut specialized = IdSet::of(module.bound(), module.find_any(kinds).map(|it| it.word(2)));
+    if specialized.is_empty() {
+        return;
+    }
+    for composite in module.find(ConstantComposite) {
+        // A composite that is too long for one instruction goes on in the next ones.
+        let rest = module.range(composite.at + 1..module.len());
+        let rest = rest.take_while(|inst| inst.is(ConstantCompositeContinuedINTEL));
+        if specialized.contains_any(composite.from(3))
+            || rest.clone().any(|it| specialized.contains_any(it.from(1)))
+        {
+            specialized.insert(composite.word(2));
+            pass.edits.replace(composite, &encode(SpecConstantComposite, composite.from(1)));
+            for part in rest {
+                pass.edits
+                    .replace(part, &encode(SpecConstantCompositeContinuedINTEL, part.from(1)));
+            }
+            pass.mended(
+                composite,
+                format!("%{} has a specialization constant as a member", composite.word(2)),
+            );
+        }
+    }
+}

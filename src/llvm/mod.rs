@@ -1,0 +1,12 @@
+//! The marking step, through the C API of the producer's own libLLVM.
+
+#[allow(unsafe_code)]
+mod api;
+mod locate;
+mod mark;
+mod survey;
+
+pub(crate) use api::{Ir, Llvm};
+pub(crate) use locate::library_of;
+pub(crate) use mark::{Extent, mark};
+pub(crate) use survey::{Cause, Finding, findings, odd_widths};

@@ -1,0 +1,140 @@
+//! What to do to a module, beyond lowering its markers and mending its defects.
+
+use crate::diagnostic::{Error, Result};
+use crate::module::Version;
+use crate::repair::REPAIRS;
+use crate::rules::{self, Rule, RuleSet};
+use crate::toolchain::Validator;
+
+/// A valid construct that some drivers refuse, to be replaced with plain instructions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Expand {
+    /// OpCopyMemorySized
+    CopyMemorySized,
+    /// OpIAddCarry, OpISubBorrow, OpUMulExtended and OpSMulExtended
+    ExtendedArithmetic,
+    /// Integers of any width but 8, 16, 32 and 64, even if the module enables them
+    IntegerWidths,
+}
+
+/// Something that a module can do without.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Strip {
+    /// Assume, expect, alias scopes, loop controls, optnone and the fast-math extensions
+    Hints,
+    /// Every NonSemantic instruction set
+    Nonsemantic,
+    /// Names, sources, line information and debug records
+    Debug,
+}
+
+/// What a trap becomes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Trap {
+    /// The work-item stops
+    #[default]
+    Stop,
+    /// OpUnreachable, which lets the runtime delete the check that leads to the trap
+    Unreachable,
+}
+
+/// Which validator errors fail a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Gate {
+    /// Any error.
+    Strict,
+    /// Only an error in a module that was valid before. Others are warnings.
+    New,
+}
+
+/// The choices for [`fix`](crate::fix). The default lowers every marker, makes every repair and
+/// starts no process.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub(crate) rules: RuleSet,
+    pub(crate) expand: Vec<Expand>,
+    pub(crate) strip: Vec<Strip>,
+    pub(crate) trap: Trap,
+    pub(crate) skipped_repairs: Vec<&'static str>,
+    pub(crate) max_version: Option<Version>,
+    pub(crate) gate: Option<(Validator, Gate)>,
+}
+
+impl Options {
+    /// Adds a rule, which wins over the built-in ones and over those added before.
+    #[must_use]
+    pub fn rule(mut self, rule: Rule) -> Self {
+        self.rules.add(rule);
+        self
+    }
+
+    /// Forwards math calls to the `__hipstdpar_*` functions instead of lowering them.
+    #[must_use]
+    pub fn hipstdpar_math(self) -> Self {
+        rules::hipstdpar_rules().fold(self, Self::rule)
+    }
+
+    /// Replaces a construct that some drivers refuse.
+    #[must_use]
+    pub fn expand(mut self, what: Expand) -> Self {
+        self.expand.push(what);
+        self
+    }
+
+    /// Removes something that the module can do without.
+    #[must_use]
+    pub fn strip(mut self, what: Strip) -> Self {
+        self.strip.push(what);
+        self
+    }
+
+    /// Chooses what a trap becomes.
+    #[must_use]
+    pub fn trap(self, trap: Trap) -> Self {
+        Self { trap, ..self }
+    }
+
+    /// Turns off the repair of this name.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Usage`](crate::ErrorKind::Usage) if there is no such repair.
+    pub fn without_repair(mut self, name: &str) -> Result<Self> {
+        let mut names = REPAIRS.iter().map(|repair| repair.name);
+        let all = names.clone().collect::<Vec<_>>().join(", ");
+        let unknown =
+            || Error::usage(format!("there is no repair `{name}`; the repairs are {all}"));
+        self.skipped_repairs.push(names.find(|&known| known == name).ok_or_else(unknown)?);
+        Ok(self)
+    }
+
+    /// Turns off every repair.
+    #[must_use]
+    pub fn without_repairs(self) -> Self {
+        Self { skipped_repairs: REPAIRS.iter().map(|repair| repair.name).collect(), ..self }
+    }
+
+    /// Keeps repairs from raising the module's version above this one.
+    #[must_use]
+    pub fn max_version(self, major: u8, minor: u8) -> Self {
+        self.limit_version(Version::new(major, minor))
+    }
+
+    pub(crate) fn limit_version(self, limit: Version) -> Self {
+        Self { max_version: Some(self.max_version.map_or(limit, |old| old.min(limit))), ..self }
+    }
+
+    /// Runs spirv-val on the result.
+    #[must_use]
+    pub fn validate(self, validator: Validator, gate: Gate) -> Self {
+        let limited = validator.max_version().into_iter().fold(self, Self::limit_version);
+        Self { gate: Some((validator, gate)), ..limited }
+    }
+}

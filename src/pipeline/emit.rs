@@ -1,0 +1,258 @@
+//! The patched emission path: mark the IR, run the stock producer, and mend what it wrote.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::refusal;
+use crate::diagnostic::{Diagnostic, Error, ErrorKind};
+use crate::llvm::{self, Extent, Ir, Llvm};
+use crate::marker::{self, Callee};
+use crate::module::{Module, is_bitcode};
+use crate::options::Options;
+use crate::report::Report;
+use crate::toolchain::clang::{Emission, Plan};
+use crate::toolchain::{Exit, Producer, backend_triple};
+
+pub(crate) struct Emitter<'a> {
+    pub(crate) options: &'a Options,
+    /// The library to mark with, in place of the producer's own.
+    pub(crate) libllvm: Option<&'a Path>,
+    /// The program that wrote the bitcode. Its library serves if the producer has none.
+    pub(crate) front_end: Option<&'a Path>,
+    pub(crate) keep_markers: bool,
+    pub(crate) scratch: &'a Path,
+}
+
+/// LLVM IR, in a file that a producer can read.
+pub(crate) struct Source<'a> {
+    /// What the user calls it.
+    pub(crate) name: &'a str,
+    pub(crate) path: &'a Path,
+    pub(crate) bytes: &'a [u8],
+}
+
+pub(crate) struct Emitted {
+    pub(crate) module: Module,
+    pub(crate) report: Report,
+    /// What the producer said, although it succeeded.
+    pub(crate) messages: Vec<u8>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Failure {
+    Mend(Error),
+    /// A wrapped program failed for a reason of its own.
+    Compiler(Exit),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Mend(error)
+    }
+}
+
+pub(crate) fn succeed(exit: Exit) -> Result<Exit, Failure> {
+    if exit.succeeded() { Ok(exit) } else { Err(Failure::Compiler(exit)) }
+}
+
+impl Emitter<'_> {
+    pub(crate) fn emit(&self, source: &Source, producer: &Producer) -> Result<Emitted, Failure> {
+        check_is_ir(source)?;
+        let mut warnings = Vec::new();
+        let exit = match self.llvm(&producer.program)? {
+            Some(llvm) => self.produce_marked(llvm, source, producer)?,
+            None => self.produce_unmarked(source, producer, &mut warnings)?,
+        };
+        let written = std::fs::read(self.output()).map_err(|cause| cause.to_string());
+        let module =
+            written.and_then(|bytes| Module::from_bytes(&bytes).map_err(|cause| cause.to_string()));
+        let mut module = module.map_err(|cause| {
+            Error::tool(format!("`{}` wrote no SPIR-V: {cause}", producer.name()))
+        })?;
+
+        let mut report = if self.keep_markers {
+            let is_amd = module.is_amd_flavoured();
+            marker::materialize(&mut module, |callee: &Callee| {
+                !is_amd && self.options.rules.get(&callee.name).is_some()
+            })?;
+            Report::default()
+        } else {
+            let options = producer
+                .max_version()
+                .into_iter()
+                .fold(self.options.clone(), Options::limit_version);
+            super::fix(&mut module, &options)?
+        };
+        report.warnings.splice(..0, warnings);
+        Ok(Emitted { module, report, messages: exit.messages })
+    }
+
+    /// Runs one of clang's jobs, with marking between its front end and its producer.
+    pub(crate) fn emit_job(
+        &self,
+        job: &Emission,
+        name: &str,
+        quiet: bool,
+    ) -> Result<Emitted, Failure> {
+        if let Some(front_end) = &job.front_end {
+            succeed(front_end.run(&[], quiet)?)?;
+        }
+        let bytes = std::fs::read(&job.bitcode).map_err(|cause| {
+            Error::tool(format!("cannot read `{}`: {cause}", job.bitcode.display()))
+        })?;
+        self.emit(&Source { name, path: &job.bitcode, bytes: &bytes }, &job.producer)
+    }
+
+    /// Has the clang driver choose the producer, as it does for a source file.
+    pub(crate) fn emit_with_clang(
+        &self,
+        source: &Source,
+        clang: &Path,
+        args: &[OsString],
+    ) -> Result<Emitted, Failure> {
+        check_is_ir(source)?;
+        let triple =
+            self.llvm(clang)?.map(|llvm| parse(llvm, source)).transpose()?.map(|ir| ir.triple());
+        let target = format!("--target={}", backend_triple(&triple.unwrap_or_default()));
+        let mut command: Vec<OsString> =
+            [&target, "-Wno-override-module", "-c"].map(Into::into).into();
+        command.extend_from_slice(args);
+        command.extend([
+            "-x".into(),
+            "ir".into(),
+            source.path.into(),
+            "-o".into(),
+            self.output().into(),
+        ]);
+        let no_job = || {
+            Error::usage(format!(
+                "`{}` makes no SPIR-V with these arguments, or refuses them",
+                clang.display()
+            ))
+        };
+        let plan = Plan::of(clang, &command, self.scratch)?.ok_or_else(no_job)?;
+        for job in &plan.jobs {
+            match plan.emission(job, &self.scratch.join("front.bc"))? {
+                Some(job) => {
+                    return Emitter { front_end: Some(clang), ..*self }.emit_job(
+                        &job,
+                        source.name,
+                        false,
+                    );
+                }
+                None => succeed(job.run(&[], false)?)?,
+            };
+        }
+        Err(no_job().into())
+    }
+
+    /// The library to read the IR of `program` with, if there is one.
+    fn llvm(&self, program: &Path) -> Result<Option<&'static Llvm>, Error> {
+        let own =
+            || [Some(program), self.front_end].into_iter().flatten().find_map(llvm::library_of);
+        self.libllvm.map(PathBuf::from).or_else(own).map(|path| Llvm::load(&path)).transpose()
+    }
+
+    fn output(&self) -> PathBuf {
+        self.scratch.join("produced.spv")
+    }
+
+    fn produce_marked(
+        &self,
+        llvm: &'static Llvm,
+        source: &Source,
+        producer: &Producer,
+    ) -> Result<Exit, Failure> {
+        let exit = self.attempt(parse(llvm, source)?, source, producer, Extent::Needed)?;
+        if exit.succeeded() {
+            return Ok(exit);
+        }
+        let findings = llvm::findings(&parse(llvm, source)?, &self.options.rules);
+        let retry = |besides: &[&str]| {
+            self.attempt(parse(llvm, source)?, source, producer, Extent::Everything(besides))
+        };
+        refusal::explain(producer, &findings, retry)
+    }
+
+    /// Marks `ir` and runs the producer on it.
+    fn attempt(
+        &self,
+        ir: Ir,
+        source: &Source,
+        producer: &Producer,
+        extent: Extent,
+    ) -> Result<Exit, Error> {
+        let producer = producer.clone().for_triple(&ir.triple());
+        let is_changed = llvm::mark(&ir, &self.options.rules, extent);
+        if !is_changed && (is_bitcode(source.bytes) || !producer.is_translator()) {
+            return producer.run(source.path, &self.output());
+        }
+        let marked = self.scratch.join("marked.bc");
+        std::fs::write(&marked, ir.to_bitcode()).map_err(|cause| {
+            Error::tool(format!("cannot write `{}`: {cause}", marked.display()))
+        })?;
+        producer.run(&marked, &self.output())
+    }
+
+    /// Without a libLLVM, the producer's escape hatch is the only way past an intrinsic. It turns
+    /// off good translations too, so it is the second choice.
+    fn produce_unmarked(
+        &self,
+        source: &Source,
+        producer: &Producer,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Exit, Failure> {
+        let producer = producer.clone().for_triple("");
+        let message = format!(
+            "`{}` has no libLLVM to mark with: it is linked statically, or a script",
+            producer.name()
+        );
+        let help = "pass `--libllvm` with a libLLVM of the same version";
+        let stock = producer.run(source.path, &self.output())?;
+        let exit = match stock.succeeded() {
+            true => stock,
+            false => match producer.clone().with_hatch().run(source.path, &self.output())? {
+                hatch if hatch.succeeded() => hatch,
+                _ => {
+                    let diagnostic = Diagnostic::error("tool", message)
+                        .note("it fails with its escape hatch too, or has none")
+                        .note(refusal::first_words(&producer, &stock));
+                    return Err(Error::new(ErrorKind::Tool, diagnostic.help(help)).into());
+                }
+            },
+        };
+        let warning = Diagnostic::warning("no-libllvm", message);
+        warnings
+            .push(warning.note("what it mistranslates without complaint stays wrong").help(help));
+        Ok(exit)
+    }
+}
+
+/// LLVM takes an empty file for an empty module, and anything that is not bitcode for text.
+fn check_is_ir(source: &Source) -> Result<(), Error> {
+    let complaint = match Module::from_bytes(source.bytes) {
+        _ if source.bytes.is_empty() => "the input is empty",
+        Ok(_) => "this is SPIR-V already, not LLVM IR; `spirv-mend fix` rewrites SPIR-V",
+        _ if !is_bitcode(source.bytes) && source.bytes.contains(&0) => {
+            "this is neither LLVM bitcode nor LLVM IR text in UTF-8"
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::malformed(complaint))
+}
+
+fn parse(llvm: &'static Llvm, source: &Source) -> Result<Ir, Error> {
+    llvm.parse(source.name, source.bytes).map_err(|words| {
+        let what = if is_bitcode(source.bytes) { "the bitcode" } else { "the IR text" };
+        let message = format!(
+            "{what} is unreadable to LLVM {}: it is damaged, invalid, or from a newer LLVM",
+            llvm.major
+        );
+        let diagnostic =
+            Diagnostic::error("malformed", message).note(words.replacen("error: ", "", 1));
+        Error::new(
+            ErrorKind::Malformed,
+            diagnostic.note(format!("the reader is `{}`", llvm.path.display())),
+        )
+    })
+}

@@ -1,0 +1,82 @@
+//! The stand-ins for `llvm-spirv`, and the way from one to the real translator.
+
+use std::ffi::{OsStr, OsString};
+use std::io::Read;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use crate::diagnostic::{Error, Result};
+
+const PLAIN: &str = "llvm-spirv";
+
+/// The start of every stand-in. It tells them from translators, whichever copy wrote them.
+const HEADER: &[u8] = b"#!/bin/sh\n# A stand-in for llvm-spirv, written by `spirv-mend shim`.\n";
+
+/// clang prefers a translator with its own version in the name, wherever that lies. So there is a
+/// stand-in for each supported version, and for any other that is installed.
+pub(crate) fn names() -> Vec<String> {
+    let mut versions: Vec<u32> = (15..=23).chain(installed().into_iter().map(|it| it.0)).collect();
+    versions.sort_unstable();
+    versions.dedup();
+    [PLAIN.into()].into_iter().chain(versions.iter().map(|it| format!("{PLAIN}-{it}"))).collect()
+}
+
+/// The script that stands in for the translator of this name. It remembers where that is now,
+/// for builds that run with another `PATH`.
+pub(crate) fn script(name: &str, spirv_mend: &Path) -> Vec<u8> {
+    let known = find_translator(name, None).ok().and_then(|it| std::path::absolute(it).ok());
+    let known = known.unwrap_or_default();
+    let words = [spirv_mend.as_os_str(), "stand-in".as_ref(), name.as_ref(), known.as_os_str()];
+    // Quoting fails only for a NUL, which no path holds.
+    let command = shlex::bytes::try_join(words.map(OsStr::as_bytes)).unwrap_or_default();
+    [HEADER, b"exec ", &command, b" -- \"$@\"\n"].concat()
+}
+
+pub(crate) fn is_shim(path: &Path) -> bool {
+    let mut start = [0; HEADER.len()];
+    std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start == HEADER
+}
+
+fn folders() -> Vec<PathBuf> {
+    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect()
+}
+
+/// The `PATH` for a real translator, which may be a script that looks for another.
+pub(crate) fn path_without_shims() -> OsString {
+    let folders = folders().into_iter().filter(|folder| !is_shim(&folder.join(PLAIN)));
+    std::env::join_paths(folders).unwrap_or_default()
+}
+
+fn on_path(name: &str) -> Option<PathBuf> {
+    which::which_all(name).ok()?.find(|path| !is_shim(path))
+}
+
+/// The real translators on `PATH` that have a version in their name, oldest first.
+fn installed() -> Vec<(u32, PathBuf)> {
+    let entries =
+        folders().into_iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
+    let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+    let mut found: Vec<_> =
+        names.filter_map(|name| Some((version_in(&name)?, on_path(&name)?))).collect();
+    found.sort();
+    found
+}
+
+fn version_in(name: &str) -> Option<u32> {
+    name.strip_prefix(PLAIN)?.strip_prefix('-')?.parse().ok()
+}
+
+/// The real translator for a request by this name: its namesake, else the `known` one, else the
+/// plain one, else a newer one, since LLVM reads older bitcode.
+pub(crate) fn find_translator(name: &str, known: Option<&Path>) -> Result<PathBuf> {
+    let newer = || match version_in(name) {
+        Some(wanted) => installed().into_iter().find(|(version, _)| *version > wanted),
+        None => installed().pop(),
+    };
+    on_path(name)
+        .or_else(|| known.filter(|it| it.is_file() && !is_shim(it)).map(PathBuf::from))
+        .or_else(|| on_path(PLAIN))
+        .or_else(|| Some(newer()?.1))
+        .ok_or_else(|| Error::tool(format!("cannot find a real `{name}` on PATH")))
+}

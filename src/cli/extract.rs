@@ -1,0 +1,72 @@
+//! `spirv-mend extract`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::Args;
+
+use super::inputs::{Input, Inventory, Limits, Selection};
+use super::render::Sources;
+use super::{BAD_INPUT, DONE, Status, fail, files};
+use crate::diagnostic::printable;
+use crate::module::Module;
+use crate::pipeline;
+
+/// Write each embedded module as a .spv file: its exact words, little-endian
+#[derive(Args)]
+#[command(after_help = "\
+Example:
+  spirv-mend extract libkernels.so -o modules --kernel saxpy")]
+pub(super) struct Extract {
+    /// A container or a module; - is standard input
+    file: PathBuf,
+    /// The folder, which is made if it is missing
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    #[command(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+impl Extract {
+    pub(super) fn run(self) -> Result<Status> {
+        let inputs = [Input::open(&self.file, &self.limits)?];
+        let inventory = self.selection.narrow(Inventory::of(&inputs).expecting_modules())?;
+        inventory.render_other();
+        let mut status = if inventory.has_errors() { BAD_INPUT } else { DONE };
+        let mut listing = String::new();
+        for found in &inventory.modules {
+            let whole = Module::from_bytes(found.bytes)
+                .map_err(Into::into)
+                .and_then(|it| pipeline::check_whole(&it));
+            if let Err(error) = whole {
+                status = fail(&error, &found.place, Sources::Hide);
+                continue;
+            }
+            std::fs::create_dir_all(&self.output)
+                .with_context(|| format!("cannot make `{}`", self.output.display()))?;
+            let path =
+                self.output.join(format!("{}.{:05}.spv", safe_name(&self.file), found.index));
+            files::write(&path, |out| out.write_all(&little_endian(found.bytes)))?;
+            listing += &format!("{}\n", printable(&files::name(&path)));
+        }
+        files::print(|out| out.write_all(listing.as_bytes()))?;
+        Ok(status)
+    }
+}
+
+/// Only the input's own name goes into an output's; nothing from inside it does.
+fn safe_name(input: &Path) -> String {
+    let name = input.file_name().filter(|_| !files::is_standard(input)).unwrap_or("stdin".as_ref());
+    let safe = |c: char| if c.is_ascii_alphanumeric() || matches!(c, '.' | '-') { c } else { '_' };
+    name.to_string_lossy().trim_start_matches(['.', '-']).chars().map(safe).take(200).collect()
+}
+
+fn little_endian(module: &[u8]) -> Vec<u8> {
+    let mut bytes = module.to_vec();
+    if module.starts_with(&spirv::MAGIC_NUMBER.to_be_bytes()) {
+        bytes.chunks_mut(4).for_each(<[u8]>::reverse);
+    }
+    bytes
+}

@@ -1,0 +1,114 @@
+//! Diagnostics on standard error, in the style of rustc.
+
+use std::io::Write;
+use std::path::Path;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+use crate::diagnostic::{Diagnostic, Location, counted, printable};
+
+/// Whether to open the source files that debug information names.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Sources {
+    /// While compiling, they are the user's own.
+    Quote,
+    /// A binary may come from anyone, and must not choose what is read.
+    Hide,
+}
+
+/// Passes on what another program said.
+pub(super) fn relay(messages: &[u8]) {
+    let _ = std::io::stderr().write_all(messages);
+}
+
+/// Prints diagnostics about the input at `place`. Colour is used only on a terminal.
+pub(super) fn diagnostics<'a>(
+    all: impl IntoIterator<Item = &'a Diagnostic>,
+    place: &str,
+    sources: Sources,
+) {
+    for diagnostic in all {
+        let text = Renderer::styled().term_width(200).render(&[group(diagnostic, place, sources)]);
+        // One write keeps the diagnostics of parallel builds apart.
+        let _ = anstream::stderr().write_all(format!("{text}\n\n").as_bytes());
+    }
+}
+
+fn group<'a>(diagnostic: &Diagnostic, place: &str, sources: Sources) -> Group<'a> {
+    let level = if diagnostic.is_error() { Level::ERROR } else { Level::WARNING };
+    let mut group = Group::with_title(level.primary_title(printable(&diagnostic.message)));
+    let mut notes = Vec::new();
+    match &diagnostic.location {
+        Some(location) => {
+            group = point_at(group, location, sources);
+            notes.extend(
+                (sources == Sources::Hide && !place.is_empty()).then(|| format!("in {place}")),
+            );
+        }
+        None if place.is_empty() => {}
+        None => group = group.element(Origin::path(printable(place))),
+    }
+    notes.extend(whereabouts(diagnostic));
+    let notes = notes.iter().map(|note| printable(note));
+    let lines = |note: &String| note.lines().map(printable).collect::<Vec<_>>().join("\n");
+    group = group.elements(
+        notes.chain(diagnostic.notes.iter().map(lines)).map(|it| Level::NOTE.message(it)),
+    );
+    let lacks_lines =
+        diagnostic.function.is_some() && diagnostic.location.is_none() && diagnostic.is_error();
+    let hint = (lacks_lines && diagnostic.code != "defect")
+        .then_some("compile with `-gline-tables-only` to see the file and line");
+    group.elements(
+        diagnostic
+            .help
+            .as_deref()
+            .into_iter()
+            .chain(hint)
+            .map(|it| Level::HELP.message(printable(it))),
+    )
+}
+
+fn whereabouts(diagnostic: &Diagnostic) -> Option<String> {
+    const NAMED: usize = 8;
+    let kernels = &diagnostic.kernels;
+    let function = diagnostic.function.as_ref().map(|name| format!("in function `{name}`"));
+    let named = kernels.iter().take(NAMED).map(|name| format!("`{name}`"));
+    let more =
+        (kernels.len() > NAMED).then(|| format!("and {}", counted(kernels.len() - NAMED, "other")));
+    let list = named.chain(more).collect::<Vec<_>>().join(", ");
+    match (function, kernels.len()) {
+        (function, 0) => function,
+        (None, _) => Some(format!("reached from {list}")),
+        (Some(function), 1) => Some(format!("{function}, reached from kernel {list}")),
+        (Some(function), _) => Some(format!("{function}, reached from kernels {list}")),
+    }
+}
+
+fn point_at<'a>(group: Group<'a>, location: &Location, sources: Sources) -> Group<'a> {
+    let (path, line, column) =
+        (printable(&location.file), location.line as usize, location.column as usize);
+    let Some(text) = (sources == Sources::Quote).then(|| source_line(location)).flatten() else {
+        let origin = Origin::path(path).line(line);
+        return group.element(if column > 0 { origin.char_column(column) } else { origin });
+    };
+    let start = text.floor_char_boundary(column.saturating_sub(1));
+    let word = text[start..]
+        .find(|c: char| !c.is_alphanumeric() && c != '_')
+        .unwrap_or(text.len() - start);
+    let annotation = AnnotationKind::Primary.span(start..start + word);
+    group.element(Snippet::source(text).path(path).line_start(line).annotation(annotation))
+}
+
+fn source_line(location: &Location) -> Option<String> {
+    const SOURCES: [&str; 14] = [
+        "c", "cc", "cl", "clcpp", "cpp", "cu", "cuh", "cxx", "h", "hh", "hip", "hpp", "inc", "inl",
+    ];
+    let path = Path::new(&location.file);
+    let is_source = path
+        .extension()
+        .is_some_and(|it| SOURCES.iter().any(|known| it.eq_ignore_ascii_case(known)));
+    let bytes = (is_source && path.is_file()).then(|| std::fs::read(path).ok()).flatten()?;
+    let text = String::from_utf8_lossy(&bytes);
+    let line = text.lines().nth((location.line as usize).checked_sub(1)?)?;
+    Some(line.split('\t').map(printable).collect::<Vec<_>>().join("\t"))
+}

@@ -1,0 +1,118 @@
+//! Looks for magic numbers in data that has no table of contents.
+
+use memchr::memmem;
+
+use super::{Bytes, Content, Layout, Part, Reader, Reading, bundle, compressed, offload, raw};
+use crate::diagnostic::Result;
+
+struct Format {
+    magic: &'static [u8],
+    noun: &'static str,
+    read: fn(&mut Reader, &Bytes) -> Result<Reading>,
+    /// Whether it is looked for in the midst of other data.
+    is_sought: bool,
+}
+
+const FORMATS: [Format; 6] = [
+    Format { magic: &raw::LITTLE_ENDIAN, noun: "module", read: raw::read, is_sought: true },
+    Format { magic: &raw::BIG_ENDIAN, noun: "module", read: raw::read, is_sought: true },
+    Format { magic: bundle::MAGIC, noun: "bundle", read: bundle::read, is_sought: true },
+    Format {
+        magic: compressed::BUNDLE_MAGIC,
+        noun: "bundle",
+        read: compressed::read_bundle,
+        is_sought: true,
+    },
+    Format { magic: offload::MAGIC, noun: "offload binary", read: offload::read, is_sought: true },
+    Format {
+        magic: compressed::ZSTD_MAGIC,
+        noun: "zstd image",
+        read: compressed::read_frame,
+        is_sought: false,
+    },
+];
+
+/// A whole file. If it holds only containers and padding, they may move.
+pub(super) fn read_file(reader: &mut Reader, bytes: &Bytes) -> Result<Content> {
+    let (parts, has_other_data) = search(reader, bytes, false)?;
+    let layout = Layout { align: bundle::ALIGN, ..Layout::default() };
+    let is_bare = |part: &Part| matches!(part.content, Content::Module);
+    let may_move = !has_other_data && !parts.iter().any(is_bare);
+    Ok(Content::Group(parts, may_move.then_some(layout)))
+}
+
+/// A section, whose contents must stay where they are. In one that `is_for_offloading`, no magic
+/// number is there by chance.
+pub(super) fn read_section(
+    reader: &mut Reader,
+    bytes: &Bytes,
+    is_for_offloading: bool,
+) -> Result<Content> {
+    Ok(Content::Group(search(reader, bytes, is_for_offloading)?.0, None))
+}
+
+/// The parts, and whether anything but zeros lies between them.
+fn search(
+    reader: &mut Reader,
+    bytes: &Bytes,
+    is_for_offloading: bool,
+) -> Result<(Vec<Part>, bool)> {
+    let mut finder = Finder { bytes, next: [None; FORMATS.len()], is_for_offloading };
+    let (mut parts, mut has_other_data, mut at, mut count) = (Vec::new(), false, 0, 0);
+    // After a part, or at the start, a magic number is meant as one.
+    let mut is_expected = true;
+    while let Some(gap) = bytes[at..].iter().position(|&byte| byte != 0) {
+        at += gap;
+        let Some(format) = FORMATS.iter().find(|format| bytes[at..].starts_with(format.magic))
+        else {
+            (has_other_data, is_expected) = (true, false);
+            at = finder.next_from(at + 1);
+            continue;
+        };
+        let label = format!("{} {}", format.noun, count + 1);
+        let rest = bytes.slice(at..bytes.len());
+        let mut length = 0;
+        let mut part = reader.nested(rest.clone(), label, |reader, rest| {
+            match (format.read)(reader, rest)? {
+                Ok((covered, content)) => {
+                    length = covered;
+                    Ok(content)
+                }
+                Err(reason) if is_expected || is_for_offloading => Ok(Content::Damaged(reason)),
+                Err(_) => Ok(Content::ReadOnly(Vec::new())),
+            }
+        })?;
+        part.bytes = rest.slice(0..length);
+        is_expected = length > 0;
+        has_other_data |= length == 0;
+        at = if length > 0 { at + length } else { finder.next_from(at + 1) };
+        count += usize::from(length > 0 || !part.is_empty());
+        parts.extend(Some(part).filter(|part| !part.is_empty()));
+    }
+    Ok((parts, has_other_data))
+}
+
+/// Remembers where each magic number comes next, so that no byte is searched twice for it.
+struct Finder<'a> {
+    bytes: &'a [u8],
+    next: [Option<usize>; FORMATS.len()],
+    is_for_offloading: bool,
+}
+
+impl Finder<'_> {
+    /// The first magic number at or after `from`, or the end.
+    fn next_from(&mut self, from: usize) -> usize {
+        let sought = FORMATS
+            .iter()
+            .zip(&mut self.next)
+            .filter(|(it, _)| it.is_sought || self.is_for_offloading);
+        let positions = sought.map(|(format, next)| {
+            let search = || {
+                memmem::find(&self.bytes[from..], format.magic)
+                    .map_or(self.bytes.len(), |at| from + at)
+            };
+            *next.insert(next.filter(|&known| known >= from).unwrap_or_else(search))
+        });
+        positions.min().unwrap_or(self.bytes.len())
+    }
+}

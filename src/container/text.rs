@@ -1,0 +1,133 @@
+//! Modules written out as numbers: arrays in C headers, and hex dumps.
+
+use spirv::MAGIC_NUMBER;
+
+use super::{Bytes, Content, Reader, raw};
+use crate::diagnostic::Result;
+
+/// `None` if `bytes` are not text.
+pub(super) fn read(reader: &mut Reader, bytes: &Bytes) -> Result<Option<Content>> {
+    if memchr::memchr(0, bytes).is_some() {
+        return Ok(None);
+    }
+    let text = String::from_utf8_lossy(bytes);
+    let text = text.trim_start_matches('\u{feff}');
+    // The text column of a dump can look like a comment or a brace, so dumps come first.
+    let lists = match dump(text).or_else(|| plain_hex(&without_comments(text))) {
+        Some(list) => vec![list],
+        None => arrays(&without_comments(text)),
+    };
+    let several = lists.len() > 1;
+    let parts = (1..).zip(lists).map(|(number, list)| {
+        let label = if several { format!("array {number}") } else { String::new() };
+        match list {
+            Ok(decoded) => reader.member(Bytes::new(decoded), label),
+            Err(reason) => reader.damaged(bytes, label, &reason),
+        }
+    });
+    Ok(Some(Content::ReadOnly(parts.collect::<Result<_>>()?)))
+}
+
+/// The bytes of a list that starts like a module, or what is wrong with the rest of it.
+type List = Result<Vec<u8>, String>;
+
+fn without_comments(text: &str) -> String {
+    let (mut kept, mut rest) = (String::with_capacity(text.len()), text);
+    while let Some(at) = rest.find(['/', '#']) {
+        kept.push_str(&rest[..at]);
+        kept.push(' ');
+        rest = match &rest[at..] {
+            comment if comment.starts_with("/*") => {
+                comment[2..].split_once("*/").map_or("", |it| it.1)
+            }
+            comment if comment.starts_with("//") || comment.starts_with('#') => {
+                comment.split_once(['\n', '\r']).map_or("", |it| it.1)
+            }
+            other => &other[1..],
+        };
+    }
+    kept + rest
+}
+
+fn tokens(text: &str) -> impl Iterator<Item = &str> + Clone {
+    text.split(|c: char| c == ',' || c == '\\' || c.is_whitespace())
+        .filter(|token| !token.is_empty())
+}
+
+/// Each innermost pair of braces that holds a module.
+fn arrays(text: &str) -> Vec<List> {
+    let bodies = text.split('{').skip(1).map(|rest| rest.split('}').next().unwrap_or(rest));
+    let bodies: Vec<&str> = if text.contains('{') { bodies.collect() } else { vec![text] };
+    bodies.into_iter().filter_map(|body| numbers(tokens(body), c_number)).collect()
+}
+
+fn c_number(token: &str) -> Option<u32> {
+    let token = token.trim_end_matches(['u', 'U', 'l', 'L']);
+    match token.strip_prefix("0x").or_else(|| token.strip_prefix("0X")) {
+        Some(hex) => u32::from_str_radix(hex, 16).ok(),
+        None => u32::from_str_radix(token, if token.starts_with('0') { 8 } else { 10 }).ok(),
+    }
+}
+
+/// A list of words or of bytes, whichever gives the magic number.
+fn numbers<'a>(
+    tokens: impl Iterator<Item = &'a str> + Clone,
+    parse: fn(&str) -> Option<u32>,
+) -> Option<List> {
+    let start: Vec<u32> = tokens.clone().take(4).map_while(parse).collect();
+    let first_bytes: Vec<u8> =
+        start.iter().map_while(|&number| u8::try_from(number).ok()).collect();
+    let size = match *start.first()? {
+        first if first == MAGIC_NUMBER || first.swap_bytes() == MAGIC_NUMBER => 4,
+        _ if raw::starts_like_module(&first_bytes) => 1,
+        _ => return None,
+    };
+    let mut bytes = Vec::new();
+    for token in tokens {
+        match parse(token).filter(|&number| size == 4 || number <= 0xFF) {
+            Some(number) => bytes.extend(&number.to_le_bytes()[..size]),
+            None => {
+                return Some(Err(format!(
+                    "`{token:.40}` in the list of numbers is no {}-bit number",
+                    8 * size
+                )));
+            }
+        }
+    }
+    Some(Ok(bytes))
+}
+
+/// Hex digits without `0x`: words, or bytes in any grouping.
+fn plain_hex(text: &str) -> Option<List> {
+    if tokens(text).next()? == "07230203" {
+        return numbers(tokens(text), |token| u32::from_str_radix(token, 16).ok());
+    }
+    let pairs = tokens(text).flat_map(|token| token.as_bytes().chunks(2));
+    let pairs =
+        pairs.map(|pair| str::from_utf8(pair).ok().filter(|it| it.len() == 2).unwrap_or("?"));
+    numbers(pairs, |pair| u32::from_str_radix(pair, 16).ok())
+}
+
+/// The output of `xxd`, `hexdump -C` or `od -Ax -tx1`: an offset, hex digits, and maybe text.
+fn dump(text: &str) -> Option<List> {
+    let is_offset =
+        |it: &str| it.len() >= 6 && it.trim_end_matches(':').bytes().all(|byte| byte == b'0');
+    let mut lines = text
+        .lines()
+        .skip_while(|line| !line.split_whitespace().next().is_some_and(is_offset))
+        .peekable();
+    lines.peek()?;
+    let (mut digits, mut is_abridged) = (String::new(), false);
+    for line in lines {
+        is_abridged |= line.trim() == "*";
+        let (offset, rest) = line.trim_start().split_once(' ').unwrap_or_default();
+        let end = if offset.ends_with(':') { rest.find("  ") } else { rest.find(['|', '>']) };
+        digits.extend([&rest[..end.unwrap_or(rest.len())], " "]);
+    }
+    let list = plain_hex(&digits)?;
+    Some(if is_abridged {
+        Err("the dump leaves out repeated lines (`*`); make it with `-v`".into())
+    } else {
+        list
+    })
+}

@@ -1,0 +1,58 @@
+//! Lowers the LLVM intrinsics that SPIR-V producers reject, and mends what producers get wrong.
+//!
+//! A producer writes a *marker* wherever it meets an intrinsic or a C library call, with
+//! [`write_marker`] or by hand, and hands the finished module to [`fix`] or [`fix_module`].
+//!
+//! ```
+//! use spirv_mend::{Options, rspirv, spirv};
+//!
+//! let mut b = rspirv::dr::Builder::new();
+//! b.capability(spirv::Capability::Addresses);
+//! b.capability(spirv::Capability::Kernel);
+//! b.memory_model(spirv::AddressingModel::Physical64, spirv::MemoryModel::OpenCL);
+//! let (void, long) = (b.type_void(), b.type_int(64, 0));
+//! let signature = b.type_function(void, []);
+//! let kernel = b.begin_function(void, None, spirv::FunctionControl::NONE, signature)?;
+//! b.begin_block(None)?;
+//! spirv_mend::write_marker(&mut b, long, "llvm.readcyclecounter", &[])?;
+//! b.ret()?;
+//! b.end_function()?;
+//! b.entry_point(spirv::ExecutionModel::Kernel, kernel, "k", []);
+//!
+//! let (_module, report) = spirv_mend::fix_module(&b.module(), &Options::default())?;
+//! assert_eq!(report.to_string(), "folded llvm.readcyclecounter");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The library prints nothing, and starts no process unless it is given a [`Validator`].
+
+// Without the command line, the parts that only it calls are unused.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+mod api;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "cli")]
+mod container;
+mod diagnostic;
+#[cfg(feature = "cli")]
+mod llvm;
+mod marker;
+mod module;
+mod options;
+mod pipeline;
+mod repair;
+mod report;
+mod rewrite;
+mod rules;
+mod toolchain;
+
+pub use api::{fix, fix_module, write_marker};
+pub use diagnostic::{Diagnostic, Error, ErrorKind, Location, Severity};
+pub use module::{Builder, Type, Value};
+pub use options::{Expand, Gate, Options, Strip, Trap};
+pub use report::{Action, Report, Rewrite};
+pub use rules::{Call, Lowering, Rule};
+pub use toolchain::Validator;
+pub use {rspirv, spirv};

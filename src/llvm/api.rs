@@ -2,7 +2,7 @@
 //!
 //! Only functions that LLVM 15 to 23 share are used. The wrappers check the kind of a value before
 //! they call a function that needs one kind, since the C API does not. One duty stays with the
-//! caller: a [`Value`] must not be used after [`Ir::replace_with_call`] or [`Ir::erase_unused`] has removed it,
+//! caller: a [`Value`] must not be used after [`Ir::replace`] or [`Ir::erase_unused`] has removed it,
 //! or after [`Ir::run_passes`].
 
 use std::ffi::{CStr, CString, c_char, c_int, c_uint, c_void};
@@ -69,6 +69,8 @@ functions! {
     GetICmpPredicate(Ref) -> c_int;
     GetNumOperands(Ref) -> c_int;
     GetOperand(Ref, c_uint) -> Ref;
+    SetOperand(Ref, c_uint, Ref);
+    PrintValueToString(Ref) -> *mut c_char;
     GetNumArgOperands(Ref) -> c_uint;
     GetCalledValue(Ref) -> Ref;
     GetMDString(Ref, *mut c_uint) -> Text;
@@ -205,9 +207,8 @@ fn c_string(text: &str) -> CString {
 
 fn terminated(text: Text) -> String {
     // SAFETY: LLVM gave this pointer as a C string, and has not freed it.
-    (!text.is_null())
-        .then(|| unsafe { CStr::from_ptr(text) }.to_string_lossy().into())
-        .unwrap_or_default()
+    let text = (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) });
+    text.unwrap_or_default().to_string_lossy().into()
 }
 
 fn sized(text: Text, length: usize) -> Option<Vec<u8>> {
@@ -262,18 +263,26 @@ impl Ir {
         bitcode.unwrap_or_default()
     }
 
-    /// Runs a pass pipeline, unless the module is too broken for that.
-    pub(super) fn run_passes(&self, pipeline: &CStr) {
+    /// Runs function passes on the definitions that `picks` holds for, unless the module is too
+    /// broken for that.
+    pub(super) fn run_passes(&self, pipeline: &CStr, picks: impl Fn(Value) -> bool) {
         const RETURN_STATUS: c_int = 2;
         if llvm!(self, VerifyModule(self.module, RETURN_STATUS, null_mut())) != 0 {
             return;
         }
+        // Passes skip exactly the `optnone` functions, and function passes remove no definition.
+        let definitions = self.all_functions().filter(|it| it.has_body());
+        let was_skipped: Vec<_> = definitions.map(|it| (it, it.has_attribute("optnone"))).collect();
+        was_skipped
+            .iter()
+            .for_each(|&(function, _)| function.set_attribute("optnone", !picks(function)));
         let options = llvm!(self, CreatePassBuilderOptions());
         let error = llvm!(self, RunPasses(self.module, pipeline.as_ptr(), null_mut(), options));
         if !error.is_null() {
             llvm!(self, ConsumeError(error));
         }
         llvm!(self, DisposePassBuilderOptions(options));
+        was_skipped.into_iter().for_each(|(function, was)| function.set_attribute("optnone", was));
     }
 
     /// The functions that the module defines or declares.
@@ -302,23 +311,31 @@ impl Ir {
         (llvm!(self, GlobalGetValueType(function)) == ty).then(|| self.value(function))
     }
 
-    /// Puts a call of a function from [`declare`](Self::declare) in the place of an instruction.
-    pub(super) fn replace_with_call(&self, old: Value, callee: Value, args: &[Value]) {
-        assert!(old.opcode().is_some() && callee.is_function());
-        let mut args: Vec<Ref> = args.iter().map(|arg| arg.raw).collect();
-        let (builder, ty) =
-            (llvm!(self, CreateBuilderInContext(self.context)), callee.object_type());
-        llvm!(self, PositionBuilderBefore(builder, old.raw));
-        let (ty, count) = (ty.map_or(null_mut(), |ty| ty.raw), args.len() as c_uint);
+    /// Calls a function from [`declare`](Self::declare) before `next`, at its source location.
+    pub(super) fn call_before(&self, next: Value, callee: Value, args: &[Value]) -> Value<'_> {
+        assert!(next.opcode().is_some() && callee.is_function());
+        let (mut args, count): (Vec<Ref>, _) =
+            (args.iter().map(|arg| arg.raw).collect(), args.len() as c_uint);
+        let (builder, ty) = (
+            llvm!(self, CreateBuilderInContext(self.context)),
+            llvm!(self, GlobalGetValueType(callee.raw)),
+        );
+        llvm!(self, PositionBuilderBefore(builder, next.raw));
         let call = llvm!(
             self,
             BuildCall2(builder, ty, callee.raw, args.as_mut_ptr(), count, c"".as_ptr())
         );
         llvm!(self, DisposeBuilder(builder));
         llvm!(self, SetInstructionCallConv(call, SPIR_FUNC));
-        let location = llvm!(self, InstructionGetDebugLoc(old.raw));
+        let location = llvm!(self, InstructionGetDebugLoc(next.raw));
         llvm!(self, InstructionSetDebugLoc(call, location));
-        llvm!(self, ReplaceAllUsesWith(old.raw, call));
+        self.value(call)
+    }
+
+    /// Erases an instruction, and gives its uses `new`.
+    pub(super) fn replace(&self, old: Value, new: Value) {
+        assert!(old.opcode().is_some() && old.ty().raw == new.ty().raw);
+        llvm!(self, ReplaceAllUsesWith(old.raw, new.raw));
         llvm!(self, InstructionEraseFromParent(old.raw));
     }
 
@@ -331,10 +348,43 @@ impl Ir {
 
 /// The `LLVMOpcode` numbers that are told apart here.
 pub(super) mod opcode {
+    pub(crate) const SWITCH: i32 = 3;
     pub(crate) const ALLOCA: i32 = 26;
     pub(crate) const GET_ELEMENT_PTR: i32 = 29;
     pub(crate) const ICMP: i32 = 42;
     pub(crate) const CALL: i32 = 45;
+
+    /// The name of an instruction that computes with integers.
+    pub(crate) fn name(opcode: i32) -> Option<&'static str> {
+        const NAMES: [(i32, &str); 25] = [
+            (8, "add"),
+            (10, "sub"),
+            (12, "mul"),
+            (14, "udiv"),
+            (15, "sdiv"),
+            (17, "urem"),
+            (18, "srem"),
+            (20, "shl"),
+            (21, "lshr"),
+            (22, "ashr"),
+            (23, "and"),
+            (24, "or"),
+            (25, "xor"),
+            (30, "trunc"),
+            (31, "zext"),
+            (32, "sext"),
+            (33, "fptoui"),
+            (34, "fptosi"),
+            (35, "uitofp"),
+            (36, "sitofp"),
+            (39, "ptrtoint"),
+            (40, "inttoptr"),
+            (41, "bitcast"),
+            (ICMP, "icmp"),
+            (68, "freeze"),
+        ];
+        NAMES.iter().find(|(number, _)| *number == opcode).map(|(_, name)| *name)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -405,6 +455,10 @@ impl<'ir> Value<'ir> {
         instructions.map(move |raw| self.ir.value(raw))
     }
 
+    pub(super) fn has_body(self) -> bool {
+        self.instructions().next().is_some()
+    }
+
     pub(super) fn has_attribute(self, name: &str) -> bool {
         let kind = self.ir.llvm.attribute_kind(name);
         self.is_function()
@@ -429,9 +483,31 @@ impl<'ir> Value<'ir> {
             .then(|| llvm!(self, GetInstructionOpcode(self.raw)))
     }
 
-    /// The `LLVMIntPredicate` of an integer comparison.
-    pub(super) fn predicate(self) -> Option<i32> {
-        (self.opcode()? == opcode::ICMP).then(|| llvm!(self, GetICmpPredicate(self.raw)))
+    /// The predicate of an integer comparison.
+    pub(super) fn predicate(self) -> Option<&'static str> {
+        // `LLVMIntPredicate` counts from 32.
+        const NAMES: [&str; 10] =
+            ["eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"];
+        let number =
+            (self.opcode()? == opcode::ICMP).then(|| llvm!(self, GetICmpPredicate(self.raw)))?;
+        NAMES.get(usize::try_from(number - 32).ok()?).copied()
+    }
+
+    /// The signed value of a scalar integer constant. Only its text has more than 64 bits.
+    pub(super) fn decimal(self) -> Option<String> {
+        let is_scalar = self.is_constant_int() && matches!(self.ty().shape(), Shape::Int(_));
+        let printed = is_scalar.then(|| llvm!(self, PrintValueToString(self.raw)))?;
+        let text = terminated(printed);
+        llvm!(self, DisposeMessage(printed));
+        Some(text.rsplit(' ').next()?.into())
+    }
+
+    pub(super) fn set_operand(self, index: usize, new: Value) {
+        assert!(
+            self.opcode().is_some()
+                && self.operands().nth(index).is_some_and(|old| old.ty().raw == new.ty().raw)
+        );
+        llvm!(self, SetOperand(self.raw, index as c_uint, new.raw));
     }
 
     /// The operands of an instruction or a constant. Those of a call are its arguments.

@@ -3,12 +3,15 @@
 //! Renaming the intrinsic would not do: `immarg` and metadata operands are legal only on
 //! intrinsics. So each call is rebuilt, and what is no value moves into the name.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashSet;
 
-use super::api::{Ir, Shape, Value};
+use super::api::{Ir, Shape, Type, Value};
+use super::instructions;
 use super::survey::TypeCache;
 use crate::marker::{Facts, PLACEHOLDER_PREFIX, name};
-use crate::rules::{Marking, RuleSet};
+use crate::rules::{Marking, RuleSet, built_in};
 
 /// How much to take away from the producer.
 #[derive(Clone, Copy)]
@@ -19,22 +22,42 @@ pub(crate) enum Extent<'a> {
     Everything(&'a [&'a str]),
 }
 
-/// Returns whether the module changed.
-pub(crate) fn mark(ir: &Ir, rules: &RuleSet, extent: Extent) -> bool {
-    // AMD's runtime turns SPIR-V back into LLVM IR, and wants its intrinsics as they were.
+/// What marking did.
+#[derive(Default)]
+pub(crate) struct Marked {
+    pub(crate) is_changed: bool,
+    /// The integer widths that the producer must carry although SPIR-V lacks them.
+    pub(crate) odd_widths: BTreeSet<u32>,
+}
+
+pub(crate) fn mark(ir: &Ir, rules: &RuleSet, extent: Extent) -> Marked {
+    // AMD's runtime turns SPIR-V back into LLVM IR, and wants that as it was.
     let is_for_amd = ir.triple().contains("-amd-");
-    let mut changed = !is_for_amd && answer_object_sizes(ir, rules);
+    let mut marked = Marked::default();
+    if !is_for_amd {
+        marked.is_changed = answer_object_sizes(ir, rules);
+        instructions::prepare(ir, &mut marked);
+    }
+    marked.is_changed |= mark_calls(ir, rules, extent, is_for_amd);
+    marked
+}
+
+fn mark_calls(ir: &Ir, rules: &RuleSet, extent: Extent, is_for_amd: bool) -> bool {
     let mut types = TypeCache::default();
     let mut is_wanted = |function: Value| {
         let name = function.name();
         let rule = match name::is_intrinsic(&name) {
             true if is_for_amd => rules.own(&name),
             true => rules.get(&name),
-            false => None,
+            // The backend takes some C functions for OpenCL's, even where their arguments differ.
+            false => return !is_for_amd && !function.has_body() && built_in(&name).is_some(),
         };
         match (rule, extent) {
             (Some(rule), Extent::Needed) => {
-                let is_unusual = |ty| types.oddity(ty).is_some() || name.ends_with("i1");
+                // Producers trip on booleans, and runtimes lack the library for halves.
+                let is_small =
+                    name.ends_with("i1") || (name.ends_with("f16") && !name.ends_with("bf16"));
+                let is_unusual = |ty| is_small || !types.oddities(ty).is_empty();
                 rule.marking == Marking::Always || function.object_type().is_some_and(is_unusual)
             }
             (None, Extent::Everything(besides)) => besides.contains(&name.as_str()),
@@ -52,9 +75,8 @@ pub(crate) fn mark(ir: &Ir, rules: &RuleSet, extent: Extent) -> bool {
             replace_call(ir, call, intrinsic);
         }
         intrinsics.into_iter().for_each(|intrinsic| ir.erase_unused(intrinsic));
-        changed = true;
     }
-    changed
+    !wanted.is_empty()
 }
 
 /// Lets LLVM answer `llvm.objectsize`, while it still knows the objects.
@@ -64,11 +86,7 @@ fn answer_object_sizes(ir: &Ir, rules: &RuleSet) -> bool {
     if !asks || ["llvm.objectsize", "llvm.is.constant"].iter().any(|it| rules.own(it).is_some()) {
         return false;
     }
-    // The pass skips `optnone` functions without a word. It adds and removes no definitions.
-    let skipped: Vec<Value> = ir.all_functions().filter(|it| it.has_attribute("optnone")).collect();
-    skipped.iter().for_each(|function| function.set_attribute("optnone", false));
-    ir.run_passes(c"function(lower-constant-intrinsics)");
-    skipped.iter().for_each(|function| function.set_attribute("optnone", true));
+    ir.run_passes(c"function(lower-constant-intrinsics)", |_| true);
     true
 }
 
@@ -97,13 +115,23 @@ pub(super) fn replace<'ir>(
     facts: Facts,
     args: &[Value],
 ) -> Value<'ir> {
-    let symbol =
-        format!("{PLACEHOLDER_PREFIX}{}", Facts { location: old.location(), ..facts }.join(name));
-    // A variadic intrinsic has one name for many types. Readers skip the unknown fact.
+    let placeholder =
+        placeholder(ir, name, &Facts { location: old.location(), ..facts }, old.ty(), args);
+    ir.replace(old, ir.call_before(old, placeholder, args));
+    placeholder
+}
+
+pub(super) fn placeholder<'ir>(
+    ir: &'ir Ir,
+    name: &str,
+    facts: &Facts,
+    result: Type,
+    args: &[Value],
+) -> Value<'ir> {
+    let symbol = format!("{PLACEHOLDER_PREFIX}{}", facts.join(name));
+    // One name may be called with many types. Readers skip the unknown fact.
     let overloads = (2..).map(|number: u64| format!("{symbol};overload={number}"));
     let mut symbols = std::iter::once(symbol.clone()).chain(overloads);
-    let placeholder = symbols.find_map(|symbol| ir.declare(&symbol, old.ty(), args));
-    let placeholder = placeholder.expect("a module has fewer functions than there are numbers");
-    ir.replace_with_call(old, placeholder, args);
-    placeholder
+    let found = symbols.find_map(|symbol| ir.declare(&symbol, result, args));
+    found.expect("a module has fewer functions than there are numbers")
 }

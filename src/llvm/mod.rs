@@ -2,11 +2,12 @@
 
 #[allow(unsafe_code)]
 mod api;
+mod instructions;
 mod locate;
 mod mark;
 mod survey;
 
 pub(crate) use api::{Ir, Llvm};
 pub(crate) use locate::library_of;
-pub(crate) use mark::{Extent, mark};
-pub(crate) use survey::{Cause, Finding, findings, odd_widths};
+pub(crate) use mark::{Extent, Marked, mark};
+pub(crate) use survey::{Cause, Finding, findings};

@@ -35,63 +35,39 @@ impl Finding {
     }
 }
 
-/// What is known of the types seen so far.
+/// What SPIR-V lacks in each type seen so far.
 #[derive(Default)]
-pub(super) struct TypeCache(FxHashMap<usize, Oddities>);
-
-#[derive(Clone, Default)]
-struct Oddities {
-    worst: Option<Cause>,
-    widest: Option<u32>,
-}
+pub(super) struct TypeCache(FxHashMap<usize, Vec<Cause>>);
 
 impl TypeCache {
-    fn of(&mut self, ty: Type) -> &Oddities {
-        if !self.0.contains_key(&ty.key()) {
-            let (mut seen, mut pending) = (FxHashSet::default(), vec![ty]);
-            let mut found = Oddities::default();
+    pub(super) fn oddities(&mut self, ty: Type) -> &[Cause] {
+        self.0.entry(ty.key()).or_insert_with(|| {
+            let (mut seen, mut pending, mut found) = (FxHashSet::default(), vec![ty], Vec::new());
             while let Some(part) = pending.pop() {
-                let cause = match part.shape() {
-                    Shape::Int(1 | 8 | 16 | 32 | 64) | Shape::Vector(1..=4 | 8 | 16) => None,
-                    Shape::Int(bits) => {
-                        found.widest = found.widest.max(Some(bits));
-                        Some(Cause::Width(bits))
-                    }
+                found.extend(match part.shape() {
+                    Shape::Int(1 | 8 | 16 | 32 | 64) | Shape::Vector(2..=4 | 8 | 16) => None,
+                    Shape::Int(bits) => Some(Cause::Width(bits)),
                     Shape::Vector(lanes) => Some(Cause::Vector(lanes)),
                     Shape::Fp128 => Some(Cause::Fp128),
                     Shape::Metadata | Shape::Other => None,
-                };
-                found.worst = found.worst.max(cause);
+                });
                 pending.extend(part.parts().into_iter().filter(|part| seen.insert(part.key())));
             }
-            self.0.insert(ty.key(), found);
-        }
-        &self.0[&ty.key()]
+            found
+        })
     }
 
-    /// The worst thing in `ty` that SPIR-V lacks.
-    pub(super) fn oddity(&mut self, ty: Type) -> Option<Cause> {
-        self.of(ty).worst.clone()
-    }
-
-    /// The widest integer in `ty` whose width SPIR-V lacks.
-    pub(super) fn odd_width(&mut self, ty: Type) -> Option<u32> {
-        self.of(ty).widest
+    /// What SPIR-V lacks in the types that an instruction or a global has to do with.
+    pub(super) fn of_value(&mut self, value: Value) -> Vec<Cause> {
+        let mut found = Vec::new();
+        types_of(value).for_each(|ty| found.extend_from_slice(self.oddities(ty)));
+        found
     }
 }
 
-/// The types that an instruction or a global has to do with.
 fn types_of(value: Value<'_>) -> impl Iterator<Item = Type<'_>> {
     let operands = value.opcode().map(|_| value.operands().map(Value::ty));
     [value.ty()].into_iter().chain(value.object_type()).chain(operands.into_iter().flatten())
-}
-
-/// The widest integer of the module whose width SPIR-V lacks.
-pub(crate) fn odd_widths(ir: &Ir) -> Option<u32> {
-    let mut types = TypeCache::default();
-    let code = ir.all_functions().flat_map(Value::instructions);
-    let values = ir.variables().chain(ir.all_functions()).chain(code);
-    values.flat_map(types_of).filter_map(|ty| types.odd_width(ty)).max()
 }
 
 /// Each call of an intrinsic without a rule, and in each function the first use of anything else
@@ -113,8 +89,7 @@ pub(crate) fn findings(ir: &Ir, rules: &RuleSet) -> Vec<Finding> {
                 && !instruction.operands().all(Value::is_constant_int);
             let cause =
                 intrinsic.map(Cause::Intrinsic).or(is_dynamic.then_some(Cause::DynamicAlloca));
-            let Some(cause) =
-                cause.or_else(|| types_of(instruction).filter_map(|ty| types.oddity(ty)).max())
+            let Some(cause) = cause.or_else(|| types.of_value(instruction).into_iter().max())
             else {
                 continue;
             };

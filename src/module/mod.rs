@@ -4,6 +4,7 @@
 //! them. Words that no edit names are never decoded and encoded again, so they cannot be damaged.
 
 mod builder;
+pub(crate) mod builtins;
 mod calls;
 mod cfg;
 mod disassemble;

@@ -164,8 +164,9 @@ impl<F: FnMut(Field, Range<usize>)> Walk<'_, F> {
     fn operands(&mut self, operands: &[LogicalOperand]) -> Option<()> {
         for operand in operands {
             self.operand(operand.kind)?;
-            while operand.quantifier == OperandQuantifier::ZeroOrMore {
-                self.operand(operand.kind)?;
+            if operand.quantifier == OperandQuantifier::ZeroOrMore {
+                while self.operand(operand.kind).is_some() {}
+                return None;
             }
         }
         Some(())

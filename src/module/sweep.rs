@@ -3,9 +3,9 @@
 //! This is no general dead-code elimination: it starts from the ids that a pass released, so code
 //! that was already dead in the input stays as it was.
 
-use spirv::{Decoration, FunctionControl, MemoryAccess, Op, OpenclStd100Op};
+use spirv::{Decoration, FunctionControl, MemoryAccess, Op};
 
-use super::{Edits, ExtSet, Id, IdSet, Inst, Module};
+use super::{Edits, ExtSet, Id, IdSet, Inst, Module, builtins};
 
 impl Module {
     /// The edits that remove each of `released`, and what it uses in turn, unless it is still
@@ -73,14 +73,14 @@ struct Purity<'m> {
 impl<'m> Purity<'m> {
     fn new(module: &'m Module) -> Self {
         let imports = module.imported_functions();
-        let builtins = imports.filter(|import| {
+        let pure = imports.filter(|import| {
             let control = module.def(import.target()).map_or(0, |function| function.word(3));
-            is_pure_builtin(&import.name(), FunctionControl::from_bits_truncate(control))
+            builtins::is_pure_function(&import.name(), FunctionControl::from_bits_truncate(control))
         });
         let volatile = Decoration::Volatile;
         Self {
             module,
-            pure_builtins: IdSet::of(module.bound, builtins.map(|import| import.target())),
+            pure_builtins: IdSet::of(module.bound, pure.map(|import| import.target())),
             has_volatile_objects: module.decorations(volatile).next().is_some()
                 || module.find(Op::MemberDecorate).any(|inst| inst.word(3) == volatile as u32),
         }
@@ -92,7 +92,10 @@ impl<'m> Purity<'m> {
         match inst.op() {
             Function => self.module.function(inst.word(2)).is_some_and(|it| !it.has_body()),
             FunctionCall => self.pure_builtins.contains(inst.word(3)),
-            ExtInst => self.module.set_of(inst) == Some(ExtSet::OpenCl) && is_pure(inst.word(4)),
+            ExtInst => {
+                self.module.set_of(inst) == Some(ExtSet::OpenCl)
+                    && builtins::is_pure_instruction(inst.word(4))
+            }
             Load => {
                 let plain = MemoryAccess::ALIGNED | MemoryAccess::NONTEMPORAL;
                 !self.has_volatile_objects && inst.word(4) & !plain.bits() == 0
@@ -117,36 +120,4 @@ impl<'m> Purity<'m> {
             _ => between(VectorExtractDynamic, Transpose) || between(ConvertFToU, BitCount),
         }
     }
-}
-
-/// Whether an `OpenCL.std` instruction writes no memory.
-fn is_pure(number: u32) -> bool {
-    use OpenclStd100Op::*;
-    OpenclStd100Op::from_u32(number).is_some_and(|op| {
-        let writes_result = matches!(op, fract | frexp | lgamma_r | modf | remquo | sincos);
-        let stores = matches!(op, vstoren | vstore_half | vstore_half_r | vstore_halfn)
-            || matches!(op, vstore_halfn_r | vstorea_halfn | vstorea_halfn_r);
-        !(writes_result || stores || matches!(op, printf | prefetch))
-    })
-}
-
-/// Whether an import is an OpenCL C built-in that writes no memory and is not convergent. The
-/// function control alone proves nothing, since convergent built-ins carry `Const` too.
-fn is_pure_builtin(symbol: &str, control: FunctionControl) -> bool {
-    const WORK_ITEM: [&str; 6] =
-        ["get_global_", "get_local_", "get_group_", "get_num_", "get_work_dim", "__spirv_BuiltIn"];
-    let Some(name) = unmangled(symbol) else { return false };
-    let is_math = rspirv::grammar::OPENCL_STD_100_INSTRUCTION_TABLE.iter().any(|entry| {
-        let bare = entry.opname.strip_prefix("s_").unwrap_or(entry.opname);
-        bare == name.strip_prefix("__spirv_ocl_").unwrap_or(name) && is_pure(entry.opcode.into())
-    });
-    WORK_ITEM.iter().any(|prefix| name.starts_with(prefix))
-        || (is_math && control.intersects(FunctionControl::CONST | FunctionControl::PURE))
-}
-
-/// The name of a function in the global namespace, from its Itanium mangling.
-fn unmangled(symbol: &str) -> Option<&str> {
-    let rest = symbol.strip_prefix("_Z")?;
-    let (length, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
-    rest.get(..length.parse().ok()?)
 }

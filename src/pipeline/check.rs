@@ -10,7 +10,7 @@ use crate::marker::{self, name};
 use crate::module::{Module, Symbols};
 use crate::options::{Gate, Options};
 use crate::report::{Action, Rewrite};
-use crate::rewrite::imports;
+use crate::rewrite::{imports, widths};
 
 pub(crate) struct Finding {
     pub(crate) diagnostic: Diagnostic,
@@ -82,6 +82,11 @@ fn pending(rewrite: &Rewrite, invalidity: Severity) -> Finding {
     let diagnostic = match action {
         Action::Repaired => {
             Diagnostic { severity: invalidity, ..Diagnostic::error("defect", subject).about(rule) }
+        }
+        _ if rule == widths::RULE => {
+            let message =
+                format!("{subject} is used as an integer, which the module does not enable");
+            Diagnostic { severity: invalidity, ..Diagnostic::error("defect", message).about(rule) }
         }
         _ => Diagnostic::error(
             "leftover",

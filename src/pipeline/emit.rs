@@ -1,15 +1,17 @@
 //! The patched emission path: mark the IR, run the stock producer, and mend what it wrote.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::refusal;
-use crate::diagnostic::{Diagnostic, Error, ErrorKind};
-use crate::llvm::{self, Extent, Ir, Llvm};
+use crate::diagnostic::{Diagnostic, Error, ErrorKind, Severity};
+use crate::llvm::{self, Extent, Ir, Llvm, Marked};
 use crate::marker::{self, Callee};
 use crate::module::{Module, is_bitcode};
-use crate::options::Options;
+use crate::options::{Expand, Options};
 use crate::report::Report;
+use crate::rewrite::widths;
 use crate::toolchain::clang::{Emission, Plan};
 use crate::toolchain::{Exit, Producer, backend_triple};
 
@@ -59,9 +61,12 @@ impl Emitter<'_> {
     pub(crate) fn emit(&self, source: &Source, producer: &Producer) -> Result<Emitted, Failure> {
         check_is_ir(source)?;
         let mut warnings = Vec::new();
-        let exit = match self.llvm(&producer.program)? {
+        let Attempt { exit, odd_widths } = match self.llvm(&producer.program)? {
             Some(llvm) => self.produce_marked(llvm, source, producer)?,
-            None => self.produce_unmarked(source, producer, &mut warnings)?,
+            None => Attempt {
+                exit: self.produce_unmarked(source, producer, &mut warnings)?,
+                odd_widths: BTreeSet::new(),
+            },
         };
         let written = std::fs::read(self.output()).map_err(|cause| cause.to_string());
         let module =
@@ -70,7 +75,11 @@ impl Emitter<'_> {
             Error::tool(format!("`{}` wrote no SPIR-V: {cause}", producer.name()))
         })?;
 
+        let replaces_widths = !odd_widths.is_empty() && !producer.keeps_any_width();
         let mut report = if self.keep_markers {
+            if replaces_widths {
+                widths::request(&mut module)?;
+            }
             let is_amd = module.is_amd_flavoured();
             marker::materialize(&mut module, |callee: &Callee| {
                 !is_amd && self.options.rules.get(&callee.name).is_some()
@@ -81,7 +90,10 @@ impl Emitter<'_> {
                 .max_version()
                 .into_iter()
                 .fold(self.options.clone(), Options::limit_version);
-            super::fix(&mut module, &options)?
+            match replaces_widths {
+                true => fix_with_widths(&mut module, &options, producer)?,
+                false => super::fix(&mut module, &options)?,
+            }
         };
         report.warnings.splice(..0, warnings);
         Ok(Emitted { module, report, messages: exit.messages })
@@ -162,16 +174,15 @@ impl Emitter<'_> {
         llvm: &'static Llvm,
         source: &Source,
         producer: &Producer,
-    ) -> Result<Exit, Failure> {
-        let exit = self.attempt(parse(llvm, source)?, source, producer, Extent::Needed)?;
-        if exit.succeeded() {
-            return Ok(exit);
+    ) -> Result<Attempt, Failure> {
+        let attempt = |extent: Extent| self.attempt(parse(llvm, source)?, source, producer, extent);
+        let first = attempt(Extent::Needed)?;
+        if first.exit.succeeded() {
+            return Ok(first);
         }
         let findings = llvm::findings(&parse(llvm, source)?, &self.options.rules);
-        let retry = |besides: &[&str]| {
-            self.attempt(parse(llvm, source)?, source, producer, Extent::Everything(besides))
-        };
-        refusal::explain(producer, &findings, retry)
+        let retry = |besides: &[&str]| Ok(attempt(Extent::Everything(besides))?.exit);
+        Ok(Attempt { exit: refusal::explain(producer, &findings, retry)?, ..first })
     }
 
     /// Marks `ir` and runs the producer on it.
@@ -181,17 +192,21 @@ impl Emitter<'_> {
         source: &Source,
         producer: &Producer,
         extent: Extent,
-    ) -> Result<Exit, Error> {
-        let producer = producer.clone().for_triple(&ir.triple());
-        let is_changed = llvm::mark(&ir, &self.options.rules, extent);
-        if !is_changed && (is_bitcode(source.bytes) || !producer.is_translator()) {
-            return producer.run(source.path, &self.output());
+    ) -> Result<Attempt, Error> {
+        let Marked { is_changed, odd_widths } = llvm::mark(&ir, &self.options.rules, extent);
+        let mut producer = producer.clone().for_triple(&ir.triple());
+        if !odd_widths.is_empty() {
+            producer = producer.with_any_width(ir.llvm.major);
         }
-        let marked = self.scratch.join("marked.bc");
-        std::fs::write(&marked, ir.to_bitcode()).map_err(|cause| {
-            Error::tool(format!("cannot write `{}`: {cause}", marked.display()))
-        })?;
-        producer.run(&marked, &self.output())
+        let mut input = source.path.to_owned();
+        if is_changed || (producer.is_translator() && !is_bitcode(source.bytes)) {
+            input = self.scratch.join("marked.bc");
+            std::fs::write(&input, ir.to_bitcode()).map_err(|cause| {
+                Error::tool(format!("cannot write `{}`: {cause}", input.display()))
+            })?;
+        }
+        let exit = producer.run(&input, &self.output())?;
+        Ok(Attempt { exit, odd_widths })
     }
 
     /// Without a libLLVM, the producer's escape hatch is the only way past an intrinsic. It turns
@@ -225,6 +240,39 @@ impl Emitter<'_> {
         warnings
             .push(warning.note("what it mistranslates without complaint stays wrong").help(help));
         Ok(exit)
+    }
+}
+
+/// One run of the producer.
+struct Attempt {
+    exit: Exit,
+    odd_widths: BTreeSet<u32>,
+}
+
+/// Fixes a module whose odd widths are to go. If they cannot, but the producer was allowed every
+/// extension anyway, they stay: that build worked without spirv-mend.
+fn fix_with_widths(
+    module: &mut Module,
+    options: &Options,
+    producer: &Producer,
+) -> Result<Report, Error> {
+    match super::fix(module, &options.clone().expand(Expand::IntegerWidths)) {
+        Err(error)
+            if producer.allows_all() && error.diagnostics().iter().all(|it| it.code == "width") =>
+        {
+            *module = module.original();
+            let mut report = super::fix(module, options)?;
+            let reasons = error
+                .diagnostics()
+                .iter()
+                .map(|it| Diagnostic { severity: Severity::Warning, ..it.clone() });
+            report.warnings.extend(
+                reasons
+                    .map(|it| it.note("the module keeps the extension for integers of any width")),
+            );
+            Ok(report)
+        }
+        result => result,
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{gate, structure};
 use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result};
 use crate::module::Module;
-use crate::options::Options;
+use crate::options::{Expand, Options};
 use crate::repair::{self, Stage};
 use crate::report::{Log, Report};
 use crate::rewrite;
@@ -25,12 +25,19 @@ pub(super) fn mend(module: &mut Module, options: &Options) -> Result<Log> {
     let mut log = Log::default();
     structure::check(module)?;
     repair::run(module, Stage::Layout, options, &mut log)?;
+    structure::report_foreign_types(module, &mut log);
     rewrite::lower(module, options, &mut log)?;
     if !log.has_errors() {
         rewrite::expand(module, &options.expand, &mut log)?;
     }
+    if !log.has_errors() {
+        rewrite::widths::legalize(
+            module,
+            options.expand.contains(&Expand::IntegerWidths),
+            &mut log,
+        )?;
+    }
     rewrite::strip(module, &options.strip, &mut log)?;
     repair::run(module, Stage::Declarations, options, &mut log)?;
-    structure::report_foreign_types(module, &mut log);
     Ok(log)
 }

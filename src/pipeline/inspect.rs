@@ -93,7 +93,9 @@ fn list_imports(module: &Module, with_variables: bool) -> Vec<Import> {
     for inst in
         module.mentions(&variables).filter(|it| it.annotated().is_none() && !it.is(Op::EntryPoint))
     {
-        module.for_each_use(inst, |id| drop(variables.contains(id) && used.insert(id)));
+        module.for_each_use(inst, |id| {
+            used.insert(id);
+        });
     }
     let built_ins =
         IdSet::of(module.bound(), module.decorations(Decoration::BuiltIn).map(|it| it.word(1)));

@@ -35,16 +35,18 @@ pub(super) fn explain(
         }
     }
 
-    // Odd widths are most often carried, so they are blamed only if nothing else can be.
+    // Odd widths are most often carried, so the widest is blamed, and only if nothing else can be.
     let has_obstacle =
         findings.iter().any(|it| !matches!(it.cause, Cause::Intrinsic(_) | Cause::Width(_)));
+    let widest =
+        findings.iter().map(|it| &it.cause).filter(|it| matches!(it, Cause::Width(_))).max();
     let mut diagnostics = Vec::new();
     for finding in findings {
         let diagnostic = match &finding.cause {
             Cause::Intrinsic(name) if accepted.contains(&name.as_str()) => continue,
             Cause::Intrinsic(name) => imports::no_rule(name),
             _ if without_suspects.succeeded() => continue,
-            Cause::Width(_) if has_obstacle => continue,
+            Cause::Width(_) if has_obstacle || Some(&finding.cause) != widest => continue,
             Cause::Width(bits) => {
                 uncarried_width(producer, *bits).note(first_words(producer, &without_suspects))
             }

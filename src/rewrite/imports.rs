@@ -2,21 +2,24 @@
 
 use crate::diagnostic::Diagnostic;
 use crate::marker::name;
+use crate::module::builtins;
 use crate::rules::HIPSTDPAR_PREFIX;
 
 /// The runtime or library that is known to define `symbol`.
 pub(crate) fn supplier(symbol: &str) -> Option<&'static str> {
+    const OPENCL: &str = "the OpenCL runtime";
     const PREFIXES: [(&str, &str); 5] = [
-        ("__spirv_", "the OpenCL runtime"),
+        ("__spirv_", OPENCL),
         ("__chip_", "chipStar"),
         ("__devicelib_", "the SYCL device library"),
         ("__kmpc_", "the OpenMP runtime"),
         (HIPSTDPAR_PREFIX, "HIP stdpar"),
     ];
-    let mangled =
-        symbol.strip_prefix("_Z").map(|it| it.trim_start_matches(|c: char| c.is_ascii_digit()));
-    let name = mangled.unwrap_or(symbol);
-    PREFIXES.iter().find(|(prefix, _)| name.starts_with(prefix)).map(|(_, supplier)| *supplier)
+    let name = builtins::unmangled(symbol).unwrap_or(symbol);
+    let by_prefix = PREFIXES.iter().find(|(prefix, _)| name.starts_with(prefix));
+    by_prefix
+        .map(|(_, supplier)| *supplier)
+        .or(builtins::is_work_item_function(symbol).then_some(OPENCL))
 }
 
 /// The error for an intrinsic that nothing can lower.

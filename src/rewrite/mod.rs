@@ -5,6 +5,7 @@ pub(crate) mod imports;
 mod lower;
 mod stop;
 mod strip;
+pub(crate) mod widths;
 
 pub(crate) use expand::expand;
 pub(crate) use lower::{adopts, lower};

@@ -10,8 +10,8 @@ use crate::options::Strip;
 use crate::report::{Action, Log, Rewrite};
 
 pub(crate) fn strip(module: &mut Module, requests: &[Strip], log: &mut Log) -> Result<()> {
-    let passes: [(Strip, &str, fn(&Builder)); 3] = [
-        (Strip::Hints, "hints", hints),
+    let passes = [
+        (Strip::Hints, "hints", hints as fn(&Builder)),
         (Strip::Nonsemantic, "nonsemantic", |b| drop_instruction_sets(b, ExtSet::is_non_semantic)),
         (Strip::Debug, "debug", debug),
     ];

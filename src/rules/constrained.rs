@@ -7,7 +7,7 @@ use spirv::{Decoration, FPRoundingMode, Op, OpenclStd100Op as Cl};
 use super::float::round_to_integer;
 use super::libm::math;
 use super::{Call, Effects, Lowering, Outcome, Rule, binary, computed, rule};
-use crate::module::{Builder, Section, Value, encode};
+use crate::module::{Builder, Section, encode};
 
 const PREFIX: &str = "llvm.experimental.constrained.";
 
@@ -18,8 +18,8 @@ enum Rounding {
     Irrelevant,
     /// It has no such form.
     NearestOnly,
-    /// It is a conversion, which takes a decoration.
-    Decorated,
+    /// It is this conversion, which takes a decoration.
+    Decorated(Op),
     /// It rounds to an integer, for which each direction has its own function.
     Integral,
 }
@@ -36,7 +36,7 @@ pub(super) fn rules<'a>(plain: impl Iterator<Item = &'a Rule> + Clone) -> Vec<Ru
     let arithmetic =
         |name, operation, rounding| constrain(name, binary(name, "F (F, F)", operation), rounding);
     let conversion = |name, signature, op: Op, rounding| {
-        let convert = move |b: &Builder, call: &Call| b.op(op, call.result_type, call.args);
+        let convert = move |b: &Builder, call: &Call| b.convert(op, call.args[0], call.result_type);
         constrain(name, computed(name, signature, convert), rounding)
     };
     let mut rules = vec![
@@ -47,9 +47,9 @@ pub(super) fn rules<'a>(plain: impl Iterator<Item = &'a Rule> + Clone) -> Vec<Ru
         arithmetic("frem", |b, x, y| math(b, Cl::fmod, &[x, y]), Irrelevant),
         conversion("fptosi", "J (F)", Op::ConvertFToS, Irrelevant),
         conversion("fptoui", "J (F)", Op::ConvertFToU, Irrelevant),
-        conversion("sitofp", "F (I)", Op::ConvertSToF, Decorated),
-        conversion("uitofp", "F (I)", Op::ConvertUToF, Decorated),
-        conversion("fptrunc", "G (F)", Op::FConvert, Decorated),
+        conversion("sitofp", "F (I)", Op::ConvertSToF, Decorated(Op::ConvertSToF)),
+        conversion("uitofp", "F (I)", Op::ConvertUToF, Decorated(Op::ConvertUToF)),
+        conversion("fptrunc", "G (F)", Op::FConvert, Decorated(Op::FConvert)),
         conversion("fpext", "G (F)", Op::FConvert, Irrelevant),
         constrain("fcmp", rule("fcmp", "mask (F, F)", compare), Irrelevant),
         constrain("fcmps", rule("fcmps", "mask (F, F)", compare), Irrelevant),
@@ -66,7 +66,7 @@ fn constrain(name: &str, plain: Rule, rounding: Rounding) -> Rule {
     let becomes = match rounding {
         Rounding::Irrelevant => "the plain operation",
         Rounding::NearestOnly => "the plain operation; an error unless it rounds to nearest even",
-        Rounding::Decorated => "the plain conversion, with the stated `FPRoundingMode`",
+        Rounding::Decorated(_) => "the plain conversion, with the stated `FPRoundingMode`",
         Rounding::Integral => "the function that rounds in the stated direction",
     };
     let signature = plain.signature.to_string();
@@ -94,12 +94,12 @@ fn lower(b: &Builder, call: &Call, plain: &Rule, rounding: Rounding) -> Outcome 
         }
         (Rounding::Integral, "tonearestaway", _) => Ok(round_with(b, call, Cl::round)),
         (Rounding::Integral, _, Some((_, function))) => Ok(round_with(b, call, function)),
-        (Rounding::Decorated, _, Some((mode, _))) => plain.lower(b, call).inspect(|lowering| {
-            if let Lowering::Value(Value { id, .. }) = *lowering {
-                let decoration = [id, Decoration::FPRoundingMode as u32, mode as u32];
-                b.edits().append(Section::Annotations, &encode(Op::Decorate, &decoration));
-            }
-        }),
+        (Rounding::Decorated(op), _, Some((mode, _))) => {
+            let converted = b.op(op, call.result_type, call.args);
+            let decoration = [converted.id, Decoration::FPRoundingMode as u32, mode as u32];
+            b.edits().append(Section::Annotations, &encode(Op::Decorate, &decoration));
+            Ok(Lowering::Value(converted))
+        }
         _ => Err(format!("asks for `round.{requested}`, which SPIR-V cannot give this operation")),
     }
 }
@@ -119,14 +119,16 @@ fn compare(b: &Builder, call: &Call) -> Outcome {
         Some("ole") => Op::FOrdLessThanEqual,
         Some("ogt") => Op::FOrdGreaterThan,
         Some("oge") => Op::FOrdGreaterThanEqual,
-        Some("ord") => Op::Ordered,
         Some("ueq") => Op::FUnordEqual,
         Some("une") => Op::FUnordNotEqual,
         Some("ult") => Op::FUnordLessThan,
         Some("ule") => Op::FUnordLessThanEqual,
         Some("ugt") => Op::FUnordGreaterThan,
         Some("uge") => Op::FUnordGreaterThanEqual,
-        Some("uno") => Op::Unordered,
+        Some(order @ ("ord" | "uno")) => {
+            let unordered = b.or(b.is_nan(call.args[0]), b.is_nan(call.args[1]));
+            return Ok(Lowering::Value(if order == "uno" { unordered } else { b.not(unordered) }));
+        }
         _ => return Err("needs a predicate such as `olt` as its first metadata string".into()),
     };
     Ok(Lowering::Value(b.op(op, call.result_type, call.args)))

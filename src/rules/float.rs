@@ -116,7 +116,7 @@ fn integer_power(b: &Builder, call: &Call) -> Outcome {
 }
 
 pub(super) fn round_to_integer(b: &Builder, call: &Call, rounding: Cl) -> Value {
-    b.op(Op::ConvertFToS, call.result_type, &[math(b, rounding, call.args)])
+    b.convert(Op::ConvertFToS, math(b, rounding, call.args), call.result_type)
 }
 
 /// The bit that tells a quiet NaN from a signalling one.
@@ -169,7 +169,7 @@ fn saturate(b: &Builder, call: &Call, signed: bool) -> Value {
     };
     // Converting a number that does not fit is undefined, even if nothing uses the result.
     let fits = b.and(b.fgt(x, below), b.flt(x, above));
-    let converted = b.op(op, ty, &[b.select(fits, x, 0.0)]);
+    let converted = b.convert(op, b.select(fits, x, 0.0), ty);
     let capped = b.select(b.fge(x, above), b.int(ty, max), converted);
     b.select(b.fge(b.float(x.ty, below), x), b.int(ty, min), capped)
 }
@@ -203,12 +203,4 @@ pub(super) fn maximum_number(b: &Builder, x: Value, y: Value) -> Value {
 
 pub(super) fn minimum_number(b: &Builder, x: Value, y: Value) -> Value {
     b.select(b.is_nan(y), x, ordered(b, x, y, false))
-}
-
-/// Halves as floats, which holds each exactly; any other value as it is.
-pub(super) fn widen_half(b: &Builder, x: Value) -> Value {
-    match x.ty.kind {
-        Kind::Float(16) => b.fconvert(x, b.type_of(Kind::Float(32), x.ty.lanes)),
-        _ => x,
-    }
 }

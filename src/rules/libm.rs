@@ -2,7 +2,8 @@
 
 use spirv::{Op, OpenclStd100Op as Cl};
 
-use super::float::{split_exponent, split_fraction, widen_half};
+use super::float::{split_exponent, split_fraction};
+use super::half;
 use super::{Call, Lowering, Rule, computed, rule};
 use crate::module::{Access, Builder, Kind, Value};
 
@@ -66,15 +67,11 @@ fn intrinsic(op: Cl, signature: &str) -> Rule {
 }
 
 /// An `OpenCL.std` function whose result has the type of its first argument.
-///
-/// Runtimes lack some functions for halves, so those are computed as floats. The exceptions
-/// would be changed by that: `fma` would round twice, and `nextafter` would take a smaller step.
 pub(super) fn math(b: &Builder, op: Cl, args: &[Value]) -> Value {
-    if matches!(op, Cl::fma | Cl::nextafter) {
-        return b.opencl(op, args[0].ty, args);
+    match args[0].ty.kind {
+        Kind::Float(16) => half::math(b, op, args),
+        _ => b.opencl(op, args[0].ty, args),
     }
-    let wide: Vec<Value> = args.iter().map(|&arg| widen_half(b, arg)).collect();
-    b.fconvert(b.opencl(op, wide[0].ty, &wide), args[0].ty)
 }
 
 /// Like [`math`], for a function that also stores a 32-bit integer through its last argument.
@@ -112,7 +109,7 @@ fn sine_and_cosine(name: &str, ops: [Cl; 2]) -> Rule {
 }
 
 fn exponent(b: &Builder, call: &Call) -> Value {
-    let x = widen_half(b, call.args[0]);
+    let x = half::widen(b, call.args[0]);
     b.sext(b.opencl(Cl::ilogb, b.int_lanes(32, x.ty.lanes), &[x]), call.result_type)
 }
 

@@ -6,8 +6,10 @@ mod call;
 mod complex;
 mod constrained;
 mod float;
+mod half;
 mod hints;
 mod hipstdpar;
+mod instructions;
 mod integer;
 mod libm;
 pub(crate) mod memory;
@@ -195,6 +197,7 @@ pub(crate) static FAMILIES: LazyLock<Vec<Family>> = LazyLock::new(|| {
         ("Strings", strings::rules()),
         ("Traps", traps::rules()),
         ("AMD GPU", amdgpu::rules()),
+        ("Instructions on odd widths", instructions::rules()),
     ];
     families.into_iter().map(|(title, rules)| Family { title, rules }).collect()
 });

@@ -97,7 +97,7 @@ impl Literal {
             }
             (Self::Float(number), Kind::Float(bits)) => {
                 let largest = match bits {
-                    16 => half::f16::MAX.into(),
+                    16 => ::half::f16::MAX.into(),
                     32 => f32::MAX.into(),
                     _ => f64::MAX,
                 };

@@ -83,6 +83,11 @@ impl Producer {
             .is_some_and(|it| it.starts_with('+'))
     }
 
+    pub(crate) fn allows_all(&self) -> bool {
+        let lists = self.options("spirv-ext");
+        lists.iter().flat_map(|(_, list)| list.split(',')).any(|it| it == "+all" || it == "all")
+    }
+
     /// The same producer, with integers of any width allowed.
     pub(crate) fn with_any_width(mut self, llvm_major: u32) -> Self {
         let vendor = if llvm_major >= 22 { "ALTERA" } else { "INTEL" };

@@ -56,7 +56,7 @@ binary! { same_type:
 
 binary! { bool_type:
     eq = IEqual or LogicalEqual, ne = INotEqual or LogicalNotEqual,
-    ult = ULessThan, ule = ULessThanEqual, ugt = UGreaterThan, uge = UGreaterThanEqual,
+    ult = ULessThan, ule = ULessThanEqual, ugt = UGreaterThan,
     slt = SLessThan, sgt = SGreaterThan,
     feq = FOrdEqual, flt = FOrdLessThan, fgt = FOrdGreaterThan, fge = FOrdGreaterThanEqual,
 }
@@ -74,12 +74,13 @@ impl Builder<'_> {
         self.sub(self.null(x.ty), x)
     }
 
+    /// `OpIsNan` and `OpIsInf` become library calls, which PoCL lacks for halves.
     pub(crate) fn is_nan(&self, x: Value) -> Value {
-        self.op(Op::IsNan, self.bool_type(x.ty), &[x])
+        self.op(Op::FUnordNotEqual, self.bool_type(x.ty), &[x, x])
     }
 
     pub(crate) fn is_inf(&self, x: Value) -> Value {
-        self.op(Op::IsInf, self.bool_type(x.ty), &[x])
+        self.or(self.feq(x, f64::INFINITY), self.feq(x, f64::NEG_INFINITY))
     }
 
     /// `yes` in each lane where `condition` holds, and `no` in the others.
@@ -127,7 +128,16 @@ impl Builder<'_> {
 
     /// Extends or rounds a floating-point number.
     pub(crate) fn fconvert(&self, x: Value, ty: Type) -> Value {
-        if x.ty.kind == ty.kind { x } else { self.op(Op::FConvert, ty, &[x]) }
+        if x.ty.kind == ty.kind { x } else { self.convert(Op::FConvert, x, ty) }
+    }
+
+    /// A conversion from or to floating point. PoCL converts halves only one at a time.
+    pub(crate) fn convert(&self, op: Op, x: Value, ty: Type) -> Value {
+        if ![x.ty.kind, ty.kind].contains(&Kind::Float(16)) {
+            return self.op(op, ty, &[x]);
+        }
+        let lanes = self.lanes(x).into_iter().map(|lane| self.op(op, self.lane_type(ty), &[lane]));
+        self.join_lanes(ty, lanes.collect())
     }
 
     pub(crate) fn bitcast(&self, x: Value, ty: Type) -> Value {

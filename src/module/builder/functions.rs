@@ -35,7 +35,8 @@ impl Builder<'_> {
     }
 
     /// Calls a helper that `body` defines once for each list of types, so that a long expansion
-    /// is not repeated at every use.
+    /// is not repeated at every use. The helper gets no `OpName`: runtimes take two functions with
+    /// one name for the same, even after modules are linked.
     pub(crate) fn shared<const N: usize>(
         &self,
         name: &'static str,
@@ -47,8 +48,6 @@ impl Builder<'_> {
         let known = self.functions.borrow().shared.get(&key).copied();
         let function = known.unwrap_or_else(|| {
             let id = self.fresh_id();
-            let label = [&[id], &string_words(&format!("spirv_mend.{name}"))[..]].concat();
-            self.edits().append(Section::Names, &encode(Op::Name, &label));
             self.define_function(
                 id,
                 FunctionControl::NONE.bits(),

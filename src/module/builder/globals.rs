@@ -50,10 +50,6 @@ impl Builder<'_> {
         }
     }
 
-    pub(crate) fn has_capability(&self, capability: Capability) -> bool {
-        self.globals.borrow().capabilities.contains(&(capability as u32))
-    }
-
     /// The id of the declaration with these operands, which is added if there is none.
     pub(crate) fn intern(&self, op: Op, operands: &[u32]) -> Id {
         let mut key = Words::from_slice(&[op as u32]);
@@ -124,10 +120,6 @@ impl Builder<'_> {
     /// The type that a comparison of two values of type `ty` gives.
     pub fn bool_type(&self, ty: Type) -> Type {
         self.type_of(Kind::Bool, ty.lanes)
-    }
-
-    pub(crate) fn void_type(&self) -> Type {
-        self.type_of(Kind::Void, 1)
     }
 
     pub(crate) fn pointer_type(&self, class: u32, pointee: Type) -> Type {

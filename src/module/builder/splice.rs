@@ -32,15 +32,6 @@ impl Builder<'_> {
     /// Puts what `write` writes in front of the instruction at `site`. Calls for one block must
     /// come in module order.
     pub(crate) fn before<R>(&self, site: Site, write: impl FnOnce() -> R) -> R {
-        self.splice(site, site.inst.at, write)
-    }
-
-    /// Like [`before`](Self::before), but right behind the instruction.
-    pub(crate) fn after<R>(&self, site: Site, write: impl FnOnce() -> R) -> R {
-        self.splice(site, site.inst.at + 1, write)
-    }
-
-    fn splice<R>(&self, site: Site, at: usize, write: impl FnOnce() -> R) -> R {
         let block = self.splices.borrow().tails.get(&site.block).copied().unwrap_or(site.block);
         {
             let mut cursor = self.cursor.borrow_mut();
@@ -50,7 +41,7 @@ impl Builder<'_> {
         let result = write();
         let mut cursor = self.cursor.borrow_mut();
         if !cursor.code.is_empty() {
-            self.edits().insert(at, &cursor.code);
+            self.edits().insert(site.inst.at, &cursor.code);
             cursor.code.clear();
         }
         if cursor.block != block {

@@ -1,0 +1,43 @@
+//! The tests that use real compilers, a real validator and a real runtime.
+//!
+//! A test that lacks a tool is shown as ignored, and fails if `$CI` is set. `BLESS=1` rewrites
+//! the expected outputs.
+
+mod containers;
+mod diagnostics;
+mod emission;
+mod files;
+mod floats;
+mod gate;
+mod integers;
+mod library;
+mod memory;
+mod modules;
+mod pipelines;
+mod properties;
+mod rules;
+mod support;
+mod widths;
+
+fn main() -> std::process::ExitCode {
+    let mut suite = support::Suite::default();
+    for register in [
+        modules::register,
+        rules::register,
+        emission::register,
+        memory::register,
+        integers::register,
+        floats::register,
+        widths::register,
+        diagnostics::register,
+        pipelines::register,
+        gate::register,
+        files::register,
+        containers::register,
+        library::register,
+        properties::register,
+    ] {
+        register(&mut suite);
+    }
+    libtest_mimic::run(&libtest_mimic::Arguments::from_args(), suite.trials).exit_code()
+}

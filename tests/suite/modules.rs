@@ -1,0 +1,60 @@
+//! The modules in `spirv-fixtures/modules`, each with what `fix` makes of it. That folder's README
+//! has the format.
+
+use std::path::Path;
+
+use crate::support::{self, RUNTIME, Suite, Work, fixture, fixtures, headers, text_of};
+
+pub fn register(suite: &mut Suite) {
+    for (name, path) in fixtures("modules", "spvasm") {
+        suite.add(format!("modules::{name}"), &["spirv-as", "spirv-val", RUNTIME], move |work| {
+            check(work, &path)
+        });
+    }
+}
+
+/// Assembles a fixture into `in.spv`, and returns its text.
+pub fn assemble(work: &Work, path: &Path) -> String {
+    let text = text_of(path);
+    let mut whole = text.clone();
+    if !text.contains("OpMemoryModel") {
+        whole = text_of(fixture("frame.spvasm"));
+        for section in text.split("; -- ").skip(1) {
+            let slot = format!("; -- {}\n", section.lines().next().unwrap());
+            assert!(whole.contains(&slot), "the frame has no `{slot}`");
+            whole = whole.replace(&slot, &format!("; {section}"));
+        }
+    }
+    work.assemble("in.spv", &whole, headers(&text, "version").first().unwrap_or(&"1.2"));
+    if let [generator] = headers(&text, "generator")[..] {
+        let mut module = support::words(&work.read("in.spv"));
+        module[2] = u32::from_str_radix(generator, 16).unwrap();
+        work.write("in.spv", support::bytes(&module));
+    }
+    text
+}
+
+fn check(work: &Work, path: &Path) {
+    let text = assemble(work, path);
+    let flags = headers(&text, "flags").join(" ");
+    let fixed = work.mend(&format!("fix in.spv -o out.spv {flags}"));
+    let mut transcript = format!("{}exit {}\n", fixed.stderr, fixed.status.unwrap());
+    assert_eq!(work.exists("out.spv"), fixed.status == Some(0));
+    if work.exists("out.spv") {
+        let (before, after) = (work.dis("in.spv"), work.dis("out.spv"));
+        let diff = similar::TextDiff::from_lines(&before, &after);
+        transcript += &diff.unified_diff().context_radius(1).to_string();
+        work.mend(&format!("fix out.spv -o again.spv {flags}")).ok();
+        assert!(work.read("out.spv") == work.read("again.spv"), "a second fix changed the module");
+    }
+    support::assert_snapshot(&path.with_extension("expected"), &transcript);
+    for name in headers(&text, "repairs").iter().flat_map(|names| names.split(' ')) {
+        assert!(fixed.stderr.contains(name));
+        work.mend(&format!("fix in.spv -o unmended.spv {flags} --no-repair={name}"))
+            .exits(1)
+            .says("spirv-val");
+    }
+    if let [expected] = headers(&text, "expect")[..] {
+        work.assert_computes("out.spv", expected);
+    }
+}

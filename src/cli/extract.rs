@@ -37,18 +37,19 @@ impl Extract {
         let mut status = if inventory.has_errors() { BAD_INPUT } else { DONE };
         let mut listing = String::new();
         for found in &inventory.modules {
-            let whole = Module::from_bytes(found.bytes)
-                .map_err(Into::into)
-                .and_then(|it| pipeline::check_whole(&it));
-            if let Err(error) = whole {
-                status = fail(&error, &found.place, Sources::Hide);
-                continue;
-            }
+            let whole = |module| pipeline::check_whole(&module).map(|()| module);
+            let module = match Module::from_bytes(found.bytes).map_err(Into::into).and_then(whole) {
+                Ok(module) => module,
+                Err(error) => {
+                    status = fail(&error, &found.place, Sources::Hide);
+                    continue;
+                }
+            };
             std::fs::create_dir_all(&self.output)
                 .with_context(|| format!("cannot make `{}`", self.output.display()))?;
             let path =
                 self.output.join(format!("{}.{:05}.spv", safe_name(&self.file), found.index));
-            files::write(&path, |out| out.write_all(&little_endian(found.bytes)))?;
+            files::write(&path, |out| module.write_little_endian(out))?;
             listing += &format!("{}\n", printable(&files::name(&path)));
         }
         files::print(|out| out.write_all(listing.as_bytes()))?;
@@ -61,12 +62,4 @@ fn safe_name(input: &Path) -> String {
     let name = input.file_name().filter(|_| !files::is_standard(input)).unwrap_or("stdin".as_ref());
     let safe = |c: char| if c.is_ascii_alphanumeric() || matches!(c, '.' | '-') { c } else { '_' };
     name.to_string_lossy().trim_start_matches(['.', '-']).chars().map(safe).take(200).collect()
-}
-
-fn little_endian(module: &[u8]) -> Vec<u8> {
-    let mut bytes = module.to_vec();
-    if module.starts_with(&spirv::MAGIC_NUMBER.to_be_bytes()) {
-        bytes.chunks_mut(4).for_each(<[u8]>::reverse);
-    }
-    bytes
 }

@@ -42,7 +42,8 @@ fn group<'a>(diagnostic: &Diagnostic, place: &str, sources: Sources) -> Group<'a
         Some(location) => {
             group = point_at(group, location, sources);
             notes.extend(
-                (sources == Sources::Hide && !place.is_empty()).then(|| format!("in {place}")),
+                (sources == Sources::Hide && !place.is_empty())
+                    .then(|| format!("the module is {place}")),
             );
         }
         None if place.is_empty() => {}

@@ -264,8 +264,8 @@ impl Ir {
     }
 
     /// Runs function passes on the definitions that `picks` holds for, unless the module is too
-    /// broken for that.
-    pub(super) fn run_passes(&self, pipeline: &CStr, picks: impl Fn(Value) -> bool) {
+    /// broken for that. Pipelines are spelled differently over time, and the first that parses runs.
+    pub(super) fn run_passes(&self, spellings: &[&CStr], picks: impl Fn(Value) -> bool) {
         const RETURN_STATUS: c_int = 2;
         if llvm!(self, VerifyModule(self.module, RETURN_STATUS, null_mut())) != 0 {
             return;
@@ -277,8 +277,11 @@ impl Ir {
             .iter()
             .for_each(|&(function, _)| function.set_attribute("optnone", !picks(function)));
         let options = llvm!(self, CreatePassBuilderOptions());
-        let error = llvm!(self, RunPasses(self.module, pipeline.as_ptr(), null_mut(), options));
-        if !error.is_null() {
+        for pipeline in spellings {
+            let error = llvm!(self, RunPasses(self.module, pipeline.as_ptr(), null_mut(), options));
+            if error.is_null() {
+                break;
+            }
             llvm!(self, ConsumeError(error));
         }
         llvm!(self, DisposePassBuilderOptions(options));

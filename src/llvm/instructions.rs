@@ -4,6 +4,8 @@
 //! they refuse some operations on one, and get others wrong: the translator cuts the literals of a
 //! switch, and a backend the high words of a constant. So they are left nothing to compute.
 
+use std::ffi::CStr;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::api::{Ir, Shape, Type, Value, opcode};
@@ -42,18 +44,15 @@ pub(super) fn prepare(ir: &Ir, marked: &mut Marked) {
             with_integers.extend(computes_with_booleans(value).then(|| owner.key()));
         }
     }
-    let mut run = |pipeline, functions: &FxHashSet<usize>| {
+    let mut run = |pipeline: &[&CStr], functions: &FxHashSet<usize>| {
         if !functions.is_empty() {
             ir.run_passes(pipeline, |function| functions.contains(&function.key()));
             marked.is_changed = true;
         }
     };
-    // Lowering a matrix leaves vectors of one lane. Before 17, LLVM cannot split memory accesses.
-    run(
-        if ir.llvm.major >= 17 { c"scalarizer<load-store>,dce" } else { c"scalarizer,dce" },
-        &with_vectors,
-    );
-    run(if ir.llvm.major >= 18 { c"lower-switch" } else { c"lowerswitch" }, &with_switches);
+    // Lowering a matrix leaves vectors of one lane. Only newer LLVMs split memory accesses too.
+    run(&[c"scalarizer<load-store>,dce", c"scalarizer,dce"], &with_vectors);
+    run(&[c"lower-switch", c"lowerswitch"], &with_switches);
     for function in ir.all_functions().filter(|function| with_integers.contains(&function.key())) {
         marked.is_changed |= mark_constants(ir, function) | mark_operations(ir, function);
     }

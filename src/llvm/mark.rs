@@ -86,7 +86,7 @@ fn answer_object_sizes(ir: &Ir, rules: &RuleSet) -> bool {
     if !asks || ["llvm.objectsize", "llvm.is.constant"].iter().any(|it| rules.own(it).is_some()) {
         return false;
     }
-    ir.run_passes(c"function(lower-constant-intrinsics)", |_| true);
+    ir.run_passes(&[c"lower-constant-intrinsics"], |_| true);
     true
 }
 

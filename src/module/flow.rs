@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use smallvec::SmallVec;
-use spirv::Op;
+use spirv::{NonsemanticShaderDebuginfo100Op as Debug, Op};
 
 use super::{Id, Inst, Module};
 
@@ -31,6 +31,8 @@ pub(crate) struct Site<'m> {
     pub(crate) block: Id,
     /// The `OpLine` that is in force.
     pub(crate) line: Option<Inst<'m>>,
+    /// The `DebugScope` and the `DebugLine` that are in force.
+    pub(crate) records: [Option<Inst<'m>>; 2],
 }
 
 impl Module {
@@ -73,20 +75,29 @@ impl Module {
         &'m self,
         insts: impl Iterator<Item = Inst<'m>>,
     ) -> impl Iterator<Item = Site<'m>> {
-        let landmarks = [Op::Function, Op::FunctionEnd, Op::Label, Op::Line, Op::NoLine];
+        let record =
+            if self.ext_sets.values().any(|set| set.is_debug()) { Op::ExtInst } else { Op::Nop };
+        let landmarks = [Op::Function, Op::FunctionEnd, Op::Label, Op::Line, Op::NoLine, record];
         let mut landmarks = self.find_any(landmarks).peekable();
-        let (mut function, mut block, mut line) = (0, 0, None);
+        let (mut function, mut block, mut line, mut records) = (0, 0, None, [None; 2]);
         insts.map(move |inst| {
             while let Some(mark) = landmarks.next_if(|mark| mark.at <= inst.at) {
-                line = Some(mark).filter(|mark| mark.is(Op::Line));
                 match mark.op() {
-                    Op::Function => (function, block) = (mark.word(2), 0),
-                    Op::FunctionEnd => (function, block) = (0, 0),
-                    Op::Label => block = mark.word(1),
-                    _ => {}
+                    Op::Function => (function, block, line) = (mark.word(2), 0, None),
+                    Op::FunctionEnd => (function, block, line) = (0, 0, None),
+                    Op::Label => (block, line, records) = (mark.word(1), None, [None; 2]),
+                    Op::Line => line = Some(mark),
+                    Op::NoLine => line = None,
+                    _ if !self.is_debug(mark) => {}
+                    // All debug sets give the scope instructions the same numbers.
+                    _ => match Debug::from_u32(mark.word(4)) {
+                        Some(Debug::DebugScope | Debug::DebugNoScope) => records[0] = Some(mark),
+                        Some(Debug::DebugLine | Debug::DebugNoLine) => records[1] = Some(mark),
+                        _ => {}
+                    },
                 }
             }
-            Site { inst, function, block, line }
+            Site { inst, function, block, line, records }
         })
     }
 }

@@ -19,6 +19,8 @@ mod symbols;
 mod types;
 mod version;
 
+use std::io::{self, Write};
+
 use rustc_hash::FxHashMap;
 use spirv::{MAGIC_NUMBER, Op};
 
@@ -211,12 +213,20 @@ impl Module {
     }
 
     /// Writes the module in the byte order that it came in.
-    pub(crate) fn write(&self, out: &mut dyn std::io::Write) -> std::io::Result<()> {
+    pub(crate) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.write_as(self.big_endian, out)
+    }
+
+    pub(crate) fn write_little_endian(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.write_as(false, out)
+    }
+
+    fn write_as(&self, big_endian: bool, out: &mut dyn Write) -> io::Result<()> {
         const CHUNK_WORDS: usize = 1 << 14;
         let mut buffer: Vec<[u8; 4]> = Vec::with_capacity(2 * CHUNK_WORDS);
         self.emit_words(|run| {
             for chunk in run.chunks(CHUNK_WORDS) {
-                match self.big_endian {
+                match big_endian {
                     true => buffer.extend(chunk.iter().map(|word| word.to_be_bytes())),
                     false => buffer.extend(chunk.iter().map(|word| word.to_le_bytes())),
                 }
@@ -225,7 +235,7 @@ impl Module {
                     buffer.clear();
                 }
             }
-            std::io::Result::Ok(())
+            io::Result::Ok(())
         })?;
         out.write_all(buffer.as_flattened())
     }

@@ -130,6 +130,13 @@ impl Module {
         extended.then(|| self.ext_set(inst.word(3)))
     }
 
+    /// The instructions of one extended set.
+    pub(crate) fn ext_insts(&self, set: ExtSet) -> impl Iterator<Item = Inst<'_>> {
+        let is_imported = self.ext_sets.values().any(|&imported| imported == set);
+        let all = is_imported.then(|| self.find(Op::ExtInst)).into_iter().flatten();
+        all.filter(move |inst| self.ext_set(inst.word(3)) == set)
+    }
+
     /// Whether `inst` only says where code came from.
     pub(crate) fn is_debug(&self, inst: Inst) -> bool {
         inst.is_line() || self.set_of(inst).is_some_and(ExtSet::is_debug)

@@ -86,7 +86,7 @@ pub(super) fn drop_debug_records(
 ) -> Result<bool> {
     let b = Builder::new(module);
     rewrite::drop_instruction_sets(&b, ExtSet::is_debug);
-    if b.edits().is_empty() || options.skipped_repairs.contains(&DEBUG_RECORDS) {
+    if b.is_idle() || options.skipped_repairs.contains(&DEBUG_RECORDS) {
         return Ok(false);
     }
     let mut stripped = module.clone();

@@ -5,7 +5,9 @@ mod addresses;
 mod alignment;
 mod block_order;
 mod capabilities;
+mod debug_placeholders;
 mod debug_records;
+mod debug_source;
 mod declaration_order;
 mod decorations;
 mod duplicate_types;
@@ -16,6 +18,7 @@ mod interface;
 mod lifetime;
 mod merge_hints;
 mod phi_parents;
+mod pointer_casts;
 mod spec_composite;
 mod variable_order;
 mod version;
@@ -46,7 +49,7 @@ pub(crate) struct Repair {
 }
 
 /// In the order in which they run.
-pub(crate) static REPAIRS: [Repair; 17] = [
+pub(crate) static REPAIRS: &[Repair] = &[
     declaration_order::REPAIR,
     duplicate_types::REPAIR,
     phi_parents::REPAIR,
@@ -58,7 +61,10 @@ pub(crate) static REPAIRS: [Repair; 17] = [
     alignment::REPAIR,
     decorations::REPAIR,
     global_function_variable::REPAIR,
+    pointer_casts::REPAIR,
     spec_composite::REPAIR,
+    debug_source::REPAIR,
+    debug_placeholders::REPAIR,
     debug_records::REPAIR,
     capabilities::REPAIR,
     version::REPAIR,

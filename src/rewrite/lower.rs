@@ -185,6 +185,6 @@ fn forbid_contraction(b: &Builder, functions: FxHashSet<Id>) {
     }
     for kernel in b.module.entry_points().map(|it| it.function()).filter(|id| lacking.remove(id)) {
         let mode = encode(Op::ExecutionMode, &[kernel, ExecutionMode::ContractionOff as u32]);
-        b.edits().append(Section::EntryPoints, &mode);
+        b.append(Section::EntryPoints, &mode);
     }
 }

@@ -52,7 +52,7 @@ fn replace(b: &Builder, trap: Site, exit: impl FnOnce()) {
     match next(b.module, trap.inst).filter(|next| next.is(Op::Unreachable)) {
         Some(unreachable) => {
             b.before(Site { inst: unreachable, ..trap }, exit);
-            b.edits().remove(unreachable);
+            b.remove(unreachable);
         }
         None => b.before(trap, || {
             exit();
@@ -119,7 +119,7 @@ impl<'b, 'm> Unwinding<'b, 'm> {
                 });
             } else if let Some(callee) = self.reporting.get(&site.inst.word(3)) {
                 b.before(site, || call_and_test(b, site.inst, callee.id, own_flag, returns));
-                b.edits().remove(site.inst);
+                b.remove(site.inst);
             }
         }
         for (&function, &reporter) in &self.reporting {
@@ -142,7 +142,7 @@ impl<'b, 'm> Unwinding<'b, 'm> {
                 }
             });
             if words[..] != *record.words {
-                self.b.edits().replace(record, &words);
+                self.b.replace(record, &words);
             }
         }
     }
@@ -214,9 +214,9 @@ fn add_flag(b: &Builder, function: &Function, Reporter { id, flag }: Reporter) {
     let parameters: Vec<Type> = function.parameters().map(|inst| b.ty(inst.word(1))).collect();
     let ty = b.function_type(returns, parameters.iter().chain([&flag.ty]).map(|ty| ty.id));
     let control = head.word(3) & !(FunctionControl::CONST | FunctionControl::PURE).bits();
-    b.edits().replace(head, &encode(Op::Function, &[returns.id, id, control, ty]));
+    b.replace(head, &encode(Op::Function, &[returns.id, id, control, ty]));
     let last = function.parameters().last().unwrap_or(head);
-    b.edits().insert_after(last.at, &encode(Op::FunctionParameter, &[flag.ty.id, flag.id]));
+    b.insert_after(last.at, &encode(Op::FunctionParameter, &[flag.ty.id, flag.id]));
     b.release(head.word(4));
     if id != function.id {
         b.define_function(function.id, head.word(3), returns, &parameters, |parameters| {

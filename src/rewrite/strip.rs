@@ -18,7 +18,7 @@ pub(crate) fn strip(module: &mut Module, requests: &[Strip], log: &mut Log) -> R
     for (_, name, pass) in passes.into_iter().filter(|(what, ..)| requests.contains(what)) {
         let b = Builder::new(module);
         pass(&b);
-        let (before, changes) = (module.len(), !b.edits().is_empty());
+        let (before, changes) = (module.len(), !b.is_idle());
         if changes {
             module.commit(b.finish())?;
             let subject = format!("{} instructions fewer", before.saturating_sub(module.len()));
@@ -34,7 +34,7 @@ pub(crate) fn drop_instruction_sets(b: &Builder, picks: fn(ExtSet) -> bool) {
     let mut needs_extension = false;
     for import in module.find(Op::ExtInstImport) {
         match module.ext_set(import.word(1)) {
-            set if picks(set) => b.edits().remove(import),
+            set if picks(set) => b.remove(import),
             set => needs_extension |= set.is_non_semantic(),
         }
     }
@@ -54,7 +54,7 @@ pub(crate) fn drop_instruction_sets(b: &Builder, picks: fn(ExtSet) -> bool) {
 
 fn drop_extensions(b: &Builder, names: &[&str]) {
     for inst in b.module.find(Op::Extension).filter(|it| names.contains(&it.string(1).as_str())) {
-        b.edits().remove(inst);
+        b.remove(inst);
     }
 }
 
@@ -65,7 +65,7 @@ fn debug(b: &Builder) {
         match inst.op() {
             // Other instruction sets keep text in strings too.
             String => b.release(inst.word(1)),
-            _ => b.edits().remove(inst),
+            _ => b.remove(inst),
         }
     }
 }
@@ -83,7 +83,7 @@ fn hints(b: &Builder) {
     for inst in b.module.find(Op::Capability) {
         if let Some(&capability) = capabilities.iter().find(|&&it| it as u32 == inst.word(1)) {
             extensions.extend(rspirv::dr::Operand::from(capability).required_extensions());
-            b.edits().remove(inst);
+            b.remove(inst);
         }
     }
     drop_extensions(b, &extensions);
@@ -99,12 +99,12 @@ fn hint(b: &Builder, inst: Inst) {
         Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL => {
             b.substitute(inst, None);
         }
-        Op::Decorate | Op::DecorateId if aliasing.contains(&inst.word(2)) => b.edits().remove(inst),
+        Op::Decorate | Op::DecorateId if aliasing.contains(&inst.word(2)) => b.remove(inst),
         Op::LoopMerge if inst.word(3) != 0 => {
-            b.edits().replace(inst, &encode(Op::LoopMerge, &[inst.word(1), inst.word(2), 0]));
+            b.replace(inst, &encode(Op::LoopMerge, &[inst.word(1), inst.word(2), 0]));
         }
         Op::Function if inst.word(3) & optnone != 0 => {
-            b.edits().replace(inst, &inst.with_word(3, inst.word(3) & !optnone));
+            b.replace(inst, &inst.with_word(3, inst.word(3) & !optnone));
         }
         Op::Load | Op::Store | Op::CopyMemory | Op::CopyMemorySized => drop_alias_operands(b, inst),
         _ => {}
@@ -122,7 +122,7 @@ fn drop_alias_operands(b: &Builder, inst: Inst) {
         _ => operands.extend_from_slice(&inst.words[at]),
     });
     if operands[..] != *inst.from(1) {
-        b.edits().replace(inst, &encode(inst.op(), &operands));
+        b.replace(inst, &encode(inst.op(), &operands));
     }
 }
 
@@ -133,8 +133,8 @@ fn fast_math(b: &Builder) {
     let has_controls = module.has_capability(Capability::FloatControls2);
     for inst in module.decorations(Decoration::FPFastMathMode) {
         match inst.word(3) & core {
-            flags if flags == 0 || has_controls => b.edits().remove(inst),
-            flags if flags != inst.word(3) => b.edits().replace(inst, &inst.with_word(3, flags)),
+            flags if flags == 0 || has_controls => b.remove(inst),
+            flags if flags != inst.word(3) => b.replace(inst, &inst.with_word(3, flags)),
             _ => {}
         }
     }
@@ -145,7 +145,7 @@ fn fast_math(b: &Builder) {
         b.substitute(mode, None);
         if kernels.insert(mode.word(1)) {
             let strict = [mode.word(1), ExecutionMode::ContractionOff as u32];
-            b.edits().append(Section::EntryPoints, &encode(Op::ExecutionMode, &strict));
+            b.append(Section::EntryPoints, &encode(Op::ExecutionMode, &strict));
         }
     }
 }

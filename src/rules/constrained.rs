@@ -97,7 +97,7 @@ fn lower(b: &Builder, call: &Call, plain: &Rule, rounding: Rounding) -> Outcome 
         (Rounding::Decorated(op), _, Some((mode, _))) => {
             let converted = b.op(op, call.result_type, call.args);
             let decoration = [converted.id, Decoration::FPRoundingMode as u32, mode as u32];
-            b.edits().append(Section::Annotations, &encode(Op::Decorate, &decoration));
+            b.append(Section::Annotations, &encode(Op::Decorate, &decoration));
             Ok(Lowering::Value(converted))
         }
         _ => Err(format!("asks for `round.{requested}`, which SPIR-V cannot give this operation")),

@@ -106,7 +106,12 @@ impl Job {
             }
         };
         let mut words = words.into_iter().map(OsString::from_vec);
-        Some(Self { program: words.next()?.into(), args: words.collect() })
+        let mut job = Self { program: words.next()?.into(), args: words.collect() };
+        // From LLVM 21 on, `-save-temps` has this header included twice, and fails over it.
+        if job.value("-x").is_some_and(|language| language == "cl-cpp-output") {
+            job.args.retain(|arg| arg != "-finclude-default-header");
+        }
+        Some(job)
     }
 
     fn name(&self) -> String {

@@ -60,8 +60,9 @@ impl Validator {
         let mut child = command.spawn().map_err(|cause| failure(cause.to_string()))?;
         let input = child.stdin.take();
         let output = std::thread::scope(|scope| {
+            // spirv-val misreads the strings of a big-endian module.
             // If it stops reading early, its status and its message say why.
-            scope.spawn(move || input.map(|mut input| module.write(&mut input)));
+            scope.spawn(move || input.map(|mut input| module.write_little_endian(&mut input)));
             child.wait_with_output()
         });
         let output = output.map_err(|cause| failure(cause.to_string()))?;

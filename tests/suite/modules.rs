@@ -50,7 +50,9 @@ fn check(work: &Work, path: &Path) {
     support::assert_snapshot(&path.with_extension("expected"), &transcript);
     for name in headers(&text, "repairs").iter().flat_map(|names| names.split(' ')) {
         assert!(fixed.stderr.contains(name));
-        work.mend(&format!("fix in.spv -o unmended.spv {flags} --no-repair={name}"))
+        // Dropping the debug records would cure any defect in them.
+        let skipped = format!("--no-repair={name},debug-records");
+        work.mend(&format!("fix in.spv -o unmended.spv {flags} {skipped}"))
             .exits(1)
             .says("spirv-val");
     }

@@ -71,7 +71,7 @@ fn run(work: &Work, text: &str, producer: &str, all_marked: bool) {
                 .unwrap()
                 .split_once('(')
                 .unwrap();
-            let is_marked = all_marked && !args.contains("metadata");
+            let is_marked = all_marked && !args.contains("metadata") && !name.starts_with('"');
             let name = if is_marked { format!("\"spirv-mend.1:{name}\"") } else { name.into() };
             let types = if name == "llvm.fake.use" {
                 "...".into()
@@ -127,7 +127,7 @@ fn every_row_has_a_fixture(work: &Work) {
     let files = [fixtures("rules", "calls"), fixtures("modules", "spvasm")].concat();
     let text: String = files.iter().map(|(_, path)| text_of(path)).collect();
     let names =
-        text.split(['@', '"']).map(|rest| rest.split(['(', ';', '\n', ' ']).next().unwrap());
+        text.split(['@', '"', ':']).map(|rest| rest.split(['(', ';', '\n', ' ']).next().unwrap());
     let names: BTreeSet<&str> = names.collect();
     let page = work.mend("rules --markdown").ok().text();
     let rows = page

@@ -82,7 +82,7 @@ impl Builder<'_> {
             let variables = self.functions.borrow_mut().variables.remove(&id).unwrap_or_default();
             self.cursor.borrow_mut().code.splice(entry..entry, declarations(&variables));
         });
-        self.edits().append(Section::Definitions, &code);
+        self.append(Section::Definitions, &code);
     }
 
     /// The code that `write` writes for another function, while the current code waits.
@@ -110,8 +110,7 @@ impl Builder<'_> {
             self.module.function(function).into_iter().flat_map(|it| it.parameters());
         for (old, new) in counterparts.map(|inst| inst.word(2)).zip(parameters) {
             for &(_, at) in decorations.range((old, 0)..(old, usize::MAX)) {
-                self.edits()
-                    .append(Section::Annotations, &self.module.inst(at).with_word(1, new.id));
+                self.append(Section::Annotations, &self.module.inst(at).with_word(1, new.id));
             }
         }
     }
@@ -183,8 +182,8 @@ impl Builder<'_> {
         });
         let linkage = [id, Decoration::LinkageAttributes as u32];
         let linkage = [&linkage, &string_words(name)[..], &[LinkageType::Import as u32]].concat();
-        self.edits().append(Section::Declarations, &code);
-        self.edits().append(Section::Annotations, &encode(Op::Decorate, &linkage));
+        self.append(Section::Declarations, &code);
+        self.append(Section::Annotations, &encode(Op::Decorate, &linkage));
         id
     }
 
@@ -203,7 +202,7 @@ impl Builder<'_> {
     pub(super) fn declare_variables(&self) {
         for (&function, variables) in &self.functions.borrow().variables {
             if let Some(function) = self.module.function(function) {
-                self.edits().insert_after(function.body_start(), &declarations(variables));
+                self.insert_after(function.body_start(), &declarations(variables));
             }
         }
     }

@@ -45,8 +45,7 @@ impl Globals {
 impl Builder<'_> {
     pub(crate) fn require(&self, capability: Capability) {
         if self.globals.borrow_mut().capabilities.insert(capability as u32) {
-            self.edits()
-                .append(Section::Capabilities, &encode(Op::Capability, &[capability as u32]));
+            self.append(Section::Capabilities, &encode(Op::Capability, &[capability as u32]));
         }
     }
 
@@ -66,7 +65,7 @@ impl Builder<'_> {
         let mut operands = Words::from_slice(operands);
         operands.insert(result_at, id);
         let words = encode(op, &operands);
-        self.edits().append(section, &words);
+        self.append(section, &words);
         let mut globals = self.globals.borrow_mut();
         globals.by_operands.insert(key, id);
         globals.added.insert(id, words);

@@ -64,13 +64,8 @@ impl<'m> Builder<'m> {
         }
     }
 
-    /// For changes that need no new code.
-    pub(crate) fn edits(&self) -> std::cell::RefMut<'_, Edits> {
-        self.edits.borrow_mut()
-    }
-
     pub(crate) fn fresh_id(&self) -> Id {
-        self.edits().fresh_id()
+        self.edits.borrow_mut().fresh_id()
     }
 
     /// Records what the code needs and the module lacks. The first reason counts.

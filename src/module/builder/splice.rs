@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use spirv::Op;
 
 use super::{Builder, Value};
-use crate::module::{Block, Edits, Id, IdSet, Inst, Module, Site, Words, encode};
+use crate::module::{Block, Edits, Id, IdSet, Inst, Module, Section, Site, Words, encode};
 
 /// The code that is being written, and where it will run.
 #[derive(Default)]
@@ -28,6 +28,34 @@ pub(super) struct Splices {
     released: Vec<Id>,
 }
 
+/// The plain [`Edits`], for changes that are encoded already.
+impl Builder<'_> {
+    pub(crate) fn insert(&self, at: usize, code: &[u32]) {
+        self.edits.borrow_mut().insert(at, code);
+    }
+
+    pub(crate) fn insert_after(&self, at: usize, code: &[u32]) {
+        self.edits.borrow_mut().insert_after(at, code);
+    }
+
+    pub(crate) fn append(&self, section: Section, code: &[u32]) {
+        self.edits.borrow_mut().append(section, code);
+    }
+
+    pub(crate) fn replace(&self, inst: Inst, code: &[u32]) {
+        self.edits.borrow_mut().replace(inst, code);
+    }
+
+    pub(crate) fn remove(&self, inst: Inst) {
+        self.edits.borrow_mut().remove(inst);
+    }
+
+    /// Whether nothing has been changed so far.
+    pub(crate) fn is_idle(&self) -> bool {
+        self.edits.borrow().is_empty()
+    }
+}
+
 impl Builder<'_> {
     /// Puts what `write` writes in front of the instruction at `site`. Calls for one block must
     /// come in module order.
@@ -40,8 +68,14 @@ impl Builder<'_> {
         }
         let result = write();
         let mut cursor = self.cursor.borrow_mut();
+        if cursor.block != block && !site.inst.is(Op::Unreachable) {
+            // A label ends a scope too, and runtimes refuse a call that has lost its scope.
+            for record in site.records.into_iter().flatten() {
+                cursor.code.extend(record.with_word(2, self.fresh_id()));
+            }
+        }
         if !cursor.code.is_empty() {
-            self.edits().insert(site.inst.at, &cursor.code);
+            self.insert(site.inst.at, &cursor.code);
             cursor.code.clear();
         }
         if cursor.block != block {
@@ -78,7 +112,7 @@ impl Builder<'_> {
             splices.results.push((inst.at, value));
             splices.released.push(value.id);
         }
-        self.edits().remove(inst);
+        self.remove(inst);
     }
 
     /// Offers `id` to the sweep.
@@ -150,9 +184,19 @@ fn loop_merge<'m>(block: &Block<'m>) -> Option<Inst<'m>> {
 fn keep_loop_header(header: &Block, body: Id, tail: Id, edits: &mut Edits) {
     let Some(merge) = loop_merge(header) else { return };
     let is_own_latch = merge.word(2) == header.label;
+    let body_start = header.body_start();
     let mut code = merge.with_word(2, if is_own_latch { tail } else { merge.word(2) });
     code.extend(encode(Op::Branch, &[body]));
     code.extend(encode(Op::Label, &[body]));
+    for debug in
+        header.insts().skip(1).take_while(|it| it.at < body_start).filter(|it| !it.is(Op::Phi))
+    {
+        code.extend(if debug.is_line() {
+            debug.words.into()
+        } else {
+            debug.with_word(2, edits.fresh_id())
+        });
+    }
     edits.remove(merge);
-    edits.insert_after(header.body_start() - 1, &code);
+    edits.insert_after(body_start - 1, &code);
 }

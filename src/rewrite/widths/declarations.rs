@@ -16,7 +16,7 @@ pub(super) fn redefine_type(b: &Builder, inst: Inst) {
         (Op::TypeInt, false) => encode(Op::TypeInt, &[ty.id, container_bits(ty.bits()), 0]),
         (Op::TypeInt, true) => {
             let half = b.fresh_id();
-            b.edits().insert(inst.at, &encode(Op::TypeInt, &[half, 64, 0]));
+            b.insert(inst.at, &encode(Op::TypeInt, &[half, 64, 0]));
             encode(Op::TypeStruct, &[ty.id, half, half])
         }
         (_, false) => return,
@@ -25,7 +25,7 @@ pub(super) fn redefine_type(b: &Builder, inst: Inst) {
             encode(Op::TypeStruct, &[ty.id].into_iter().chain(members).collect::<Words>())
         }
     };
-    b.edits().replace(inst, &code);
+    b.replace(inst, &code);
 }
 
 /// The words of a literal of a narrow type's container.
@@ -41,7 +41,7 @@ pub(super) fn redefine_constant(b: &Builder, inst: Inst) -> Result<(), Obstacle>
     }
     let mut words = literal(ty, inst.from(3));
     if !is_wide(ty) {
-        b.edits().replace(inst, &encode(inst.op(), &[&[ty.id, id], &words[..]].concat()));
+        b.replace(inst, &encode(inst.op(), &[&[ty.id, id], &words[..]].concat()));
         return Ok(());
     }
     if inst.is(Op::SpecConstant) {
@@ -53,7 +53,7 @@ pub(super) fn redefine_constant(b: &Builder, inst: Inst) -> Result<(), Obstacle>
     code.extend(encode(Op::Constant, &[half, low, words[0], words[1]]));
     code.extend(encode(Op::Constant, &[half, high, words[2], words[3]]));
     code.extend(encode(Op::ConstantComposite, &[ty.id, id, low, high]));
-    b.edits().replace(inst, &code);
+    b.replace(inst, &code);
     Ok(())
 }
 
@@ -71,17 +71,14 @@ pub(super) fn retype_kernel(b: &Builder, site: Site) -> Result<(), Obstacle> {
     }
     let pair = b.int_lanes(64, 2);
     let types = parameters.iter().map(|&(_, ty)| if is_wide(ty) { pair.id } else { ty.id });
-    b.edits().replace(
-        site.inst,
-        &site.inst.with_word(4, b.function_type(b.ty(site.inst.word(1)), types)),
-    );
+    b.replace(site.inst, &site.inst.with_word(4, b.function_type(b.ty(site.inst.word(1)), types)));
     let mut body = b.module.range(kernel.body_start() + 1..kernel.range.end);
     let Some(first) = body.find(|&inst| !inst.is(Op::Variable) && !b.module.is_debug(inst)) else {
         return Ok(());
     };
     for (parameter, ty) in parameters.into_iter().filter(|&(_, ty)| is_wide(ty)) {
         let vector = Value { id: b.fresh_id(), ty: pair };
-        b.edits().insert(parameter.at, &encode(Op::FunctionParameter, &[pair.id, vector.id]));
+        b.insert(parameter.at, &encode(Op::FunctionParameter, &[pair.id, vector.id]));
         let halves = || Number::Wide([0, 1].map(|lane| b.extract(vector, lane))).write(b, ty);
         b.substitute(parameter, Some(b.before(Site { inst: first, ..site }, halves)));
     }
@@ -101,7 +98,7 @@ pub(super) fn call_kernel(b: &Builder, site: Site) {
         }
         b.write(&words);
     });
-    b.edits().remove(site.inst);
+    b.remove(site.inst);
 }
 
 /// The entry points. The translator also exports each one's body under the same name, and runtimes

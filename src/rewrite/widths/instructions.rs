@@ -190,7 +190,7 @@ impl<'b, 'm> Pass<'b, 'm> {
                 _ => compute(b, operation, ty, &operands),
             }?;
             if let Some(decoration) = decoration {
-                b.edits().append(Section::Annotations, &decoration.with_word(1, value.id));
+                b.append(Section::Annotations, &decoration.with_word(1, value.id));
             }
             Some(value)
         })
@@ -199,7 +199,7 @@ impl<'b, 'm> Pass<'b, 'm> {
     /// `Zext` and `Sext` promise what the unspecified bits do not keep.
     fn drop_extension_attribute(&self, decoration: Inst) {
         if decoration.decorates(Decoration::FuncParamAttr) {
-            self.b.edits().remove(decoration);
+            self.b.remove(decoration);
         }
     }
 
@@ -241,7 +241,7 @@ impl<'b, 'm> Pass<'b, 'm> {
             }
             b.write(&words);
         });
-        b.edits().remove(inst);
+        b.remove(inst);
     }
 
     fn switch(&self, site: Site) -> Option<()> {
@@ -268,7 +268,7 @@ impl<'b, 'm> Pass<'b, 'm> {
             }
             b.emit(Op::Switch, &[&[chosen.id, inst.word(2)], &targets[..]].concat());
         });
-        b.edits().remove(inst);
+        b.remove(inst);
         Some(())
     }
 

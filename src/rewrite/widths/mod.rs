@@ -77,7 +77,7 @@ pub(crate) fn legalize(module: &mut Module, is_requested: bool, log: &mut Log) -
     }
 
     let (b, symbols) = (Builder::new(module), Symbols::new(module));
-    requests.into_iter().for_each(|request| b.edits().remove(request));
+    requests.into_iter().for_each(|request| b.remove(request));
     if replaces_types {
         drop_declarations(&b);
     }
@@ -116,7 +116,7 @@ fn drop_declarations(b: &Builder) {
             _ => EXTENSIONS.contains(&inst.string(1).as_str()),
         };
         if is_for_widths {
-            b.edits().remove(inst);
+            b.remove(inst);
         }
     }
 }

@@ -4,7 +4,7 @@ use rspirv::binary::Assemble;
 use rspirv::dr::{self, Operand};
 use spirv::{Op, Word};
 
-use crate::diagnostic::{Diagnostic, Error, ErrorKind};
+use crate::diagnostic::Error;
 use crate::module::{ExtSet, Module};
 use crate::{Options, Report, marker, pipeline};
 
@@ -26,18 +26,12 @@ pub fn fix(words: &[u32], options: &Options) -> Result<(Vec<u32>, Report), Error
 ///
 /// # Errors
 ///
-/// Those of [`fix`]. Also [`ErrorKind::Unsupported`] if rspirv cannot load the result, as happens
-/// with module-level debug records; [`fix`] has no such limit.
+/// Those of [`fix`].
 pub fn fix_module(module: &dr::Module, options: &Options) -> Result<(dr::Module, Report), Error> {
-    let (words, report) = fix(&module.assemble(), options)?;
-    let mut fixed = dr::load_words(&words).map_err(|cause| {
-        let message = format!("rspirv cannot load the result: {cause}");
-        Error::new(ErrorKind::Unsupported, Diagnostic::error("rspirv", message).help("use `fix`"))
-    })?;
-    // rspirv's loader puts its own number in the place of the producer's.
-    if let (Some(new), Some(old)) = (&mut fixed.header, &module.header) {
-        new.generator = old.generator;
-    }
+    let mut module = Module::from_words(module.assemble())?;
+    let report = pipeline::fix(&mut module, options)?;
+    let fixed =
+        module.to_rspirv().ok_or_else(|| Error::malformed("rspirv cannot hold the result"))?;
     Ok((fixed, report))
 }
 

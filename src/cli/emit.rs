@@ -9,7 +9,7 @@ use clap::Args;
 use super::flags::RewriteFlags;
 use super::render::{self, Sources};
 use super::{DONE, Status, fail_compiling, files};
-use crate::container::Bytes;
+
 use crate::pipeline::emit::{Emitted, Emitter, Failure, Source};
 use crate::toolchain::{Producer, find_program, shim};
 use crate::{Error, Gate, Options};
@@ -81,8 +81,12 @@ impl EmitFlags {
     ) -> Result<Status> {
         let (options, scratch) = (self.rewrite.options(gate)?, files::scratch_folder()?);
         let (name, bytes) = (files::name(input), files::read(input)?);
-        let path = readable_again(input, &bytes, scratch.path())?;
-        let source = Source { name: &name, path: &path, bytes: &bytes };
+        // LLVM takes a byte-order mark for a syntax error.
+        let bare = bytes.strip_prefix("\u{feff}".as_bytes());
+        let original = Some(input).filter(|_| bare.is_none());
+        let bytes = bare.unwrap_or(&bytes);
+        let path = readable_again(original, bytes, scratch.path())?;
+        let source = Source { name: &name, path: &path, bytes };
         match emit(&self.emitter(&options, scratch.path()), &source) {
             Ok(emitted) => {
                 files::write(output, |out| emitted.module.write(out))?;
@@ -96,12 +100,14 @@ impl EmitFlags {
 
 /// A path at which the producer finds `bytes`. A pipe cannot be read twice, and a name with a
 /// leading `-` or `@` would be taken for an option.
-fn readable_again(input: &Path, bytes: &Bytes, scratch: &Path) -> Result<PathBuf> {
-    if !files::is_standard(input) && input.is_file() && !input.starts_with("/dev") {
+fn readable_again(original: Option<&Path>, bytes: &[u8], scratch: &Path) -> Result<PathBuf> {
+    if let Some(input) =
+        original.filter(|it| !files::is_standard(it) && it.is_file() && !it.starts_with("/dev"))
+    {
         return Ok(Path::new(".").join(input));
     }
     let copy = scratch.join("input");
-    std::fs::write(&copy, &**bytes).context("cannot write a temporary file")?;
+    std::fs::write(&copy, bytes).context("cannot write a temporary file")?;
     Ok(copy)
 }
 

@@ -80,6 +80,9 @@ fn nothing_in(bytes: &[u8]) -> Diagnostic {
             [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => {
                 "found no SPIR-V: this is UTF-16 text, and text is read as UTF-8"
             }
+            _ if memchr::memmem::find(bytes, b"OpMemoryModel ").is_some() => {
+                "found no SPIR-V binary: this looks like assembly text, which spirv-as assembles"
+            }
             _ => "found no SPIR-V: this is not a SPIR-V module, and it holds none",
         },
     )

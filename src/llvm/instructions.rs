@@ -10,13 +10,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::api::{Ir, Shape, Type, Value, opcode};
 use super::mark::{Marked, placeholder, replace};
-use super::survey::{Cause, TypeCache};
+use super::survey::{Cause, TypeCache, oddity};
+use crate::diagnostic::Location;
 use crate::marker::Facts;
 
 /// The widest integer that can be replaced. Wider ones are left as they are, for the error.
 const WIDEST: u32 = 128;
 
-pub(super) fn prepare(ir: &Ir, marked: &mut Marked) {
+/// With `freezes`, each `freeze` is marked too, which the translator of LLVM 15 lacks.
+pub(super) fn prepare(ir: &Ir, freezes: bool, marked: &mut Marked) {
     let mut types = TypeCache::default();
     let (mut with_vectors, mut with_switches, mut with_integers) =
         <[FxHashSet<usize>; 3]>::default().into();
@@ -53,9 +55,34 @@ pub(super) fn prepare(ir: &Ir, marked: &mut Marked) {
     // Lowering a matrix leaves vectors of one lane. Only newer LLVMs split memory accesses too.
     run(&[c"scalarizer<load-store>,dce", c"scalarizer,dce"], &with_vectors);
     run(&[c"lower-switch", c"lowerswitch"], &with_switches);
-    for function in ir.all_functions().filter(|function| with_integers.contains(&function.key())) {
-        marked.is_changed |= mark_constants(ir, function) | mark_operations(ir, function);
+    for function in ir.all_functions().filter(|it| freezes || with_integers.contains(&it.key())) {
+        marked.is_changed |= mark_constants(ir, function) | mark_operations(ir, function, freezes);
     }
+}
+
+/// The first constant that needs more than 64 bits and that no call stands for, because it lies
+/// in an initializer or an aggregate. Gives the function or variable, and the place.
+pub(crate) fn unmarked_wide_constant(ir: &Ir) -> Option<(String, Option<Location>)> {
+    let mut seen = FxHashSet::default();
+    let mut holds_one = |user: Value| {
+        let mut pending: Vec<Value> = user.operands().collect();
+        while let Some(value) = pending.pop() {
+            if value.opcode().is_none() && value.object_type().is_none() && seen.insert(value.key())
+            {
+                let number = (width(value.ty()) > Some(64)).then(|| value.decimal()).flatten();
+                if number.is_some_and(|number| number.parse::<u64>().is_err()) {
+                    return true;
+                }
+                pending.extend(value.operands());
+            }
+        }
+        false
+    };
+    let code = ir
+        .all_functions()
+        .flat_map(|function| function.instructions().map(move |it| (function, it)));
+    let mut users = ir.variables().map(|variable| (variable, variable)).chain(code);
+    users.find(|&(_, user)| holds_one(user)).map(|(owner, user)| (owner.name(), user.location()))
 }
 
 /// The width of an integer, or of a vector's integers.
@@ -68,7 +95,7 @@ fn width(ty: Type) -> Option<u32> {
 }
 
 fn is_odd(ty: Type) -> bool {
-    width(ty).is_some_and(|bits| !matches!(bits, 1 | 8 | 16 | 32 | 64))
+    width(ty).and_then(|bits| oddity(Shape::Int(bits))).is_some()
 }
 
 /// Whether this takes a boolean for a number, in a way that producers do not turn into logic.
@@ -86,15 +113,15 @@ fn computes_with_booleans(instruction: Value) -> bool {
     }
 }
 
-fn mark_operations(ir: &Ir, function: Value) -> bool {
+fn mark_operations(ir: &Ir, function: Value, freezes: bool) -> bool {
     let operations = function.instructions().filter_map(|instruction| {
         let types = || instruction.operands().chain([instruction]).map(Value::ty);
-        let is_wanted = types().any(is_odd) || computes_with_booleans(instruction);
+        let name = opcode::name(instruction.opcode()?)?;
+        let is_wanted = (freezes && name == "freeze")
+            || types().any(is_odd)
+            || computes_with_booleans(instruction);
         let is_too_wide = types().any(|ty| width(ty) > Some(WIDEST));
-        Some((
-            instruction,
-            opcode::name(instruction.opcode()?).filter(|_| is_wanted && !is_too_wide)?,
-        ))
+        (is_wanted && !is_too_wide).then_some((instruction, name))
     });
     let operations: Vec<_> = operations.collect();
     for &(instruction, name) in &operations {

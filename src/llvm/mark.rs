@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 
 use super::api::{Ir, Shape, Type, Value};
-use super::instructions;
 use super::survey::TypeCache;
+use super::{bitcode, instructions};
 use crate::marker::{Facts, PLACEHOLDER_PREFIX, name};
 use crate::rules::{Marking, RuleSet, built_in};
 
@@ -36,32 +36,46 @@ pub(crate) fn mark(ir: &Ir, rules: &RuleSet, extent: Extent) -> Marked {
     let mut marked = Marked::default();
     if !is_for_amd {
         marked.is_changed = answer_object_sizes(ir, rules);
-        instructions::prepare(ir, &mut marked);
+        instructions::prepare(ir, matches!(extent, Extent::Everything(_)), &mut marked);
     }
     marked.is_changed |= mark_calls(ir, rules, extent, is_for_amd);
     marked
+}
+
+/// Whether bitcode certainly declares nothing that needs marking, and has no odd type.
+pub(crate) fn has_nothing_to_mark(bytes: &[u8], rules: &RuleSet) -> bool {
+    bitcode::outline(bytes).is_some_and(|outline| {
+        outline.oddities.is_empty()
+            && !outline.declarations.iter().any(|name| is_needed(name, rules))
+    })
+}
+
+/// Whether calls of a declaration are marked at any type.
+fn is_needed(name: &str, rules: &RuleSet) -> bool {
+    if !name::is_intrinsic(name) {
+        // The backend takes some C functions for OpenCL's, even where their arguments differ.
+        return built_in(name).is_some();
+    }
+    // Producers trip on booleans, and runtimes lack the library for halves.
+    let is_small = name.ends_with("i1") || (name.ends_with("f16") && !name.ends_with("bf16"));
+    rules.get(name).is_some_and(|rule| rule.marking == Marking::Always || is_small)
 }
 
 fn mark_calls(ir: &Ir, rules: &RuleSet, extent: Extent, is_for_amd: bool) -> bool {
     let mut types = TypeCache::default();
     let mut is_wanted = |function: Value| {
         let name = function.name();
-        let rule = match name::is_intrinsic(&name) {
-            true if is_for_amd => rules.own(&name),
-            true => rules.get(&name),
-            // The backend takes some C functions for OpenCL's, even where their arguments differ.
-            false => return !is_for_amd && !function.has_body() && built_in(&name).is_some(),
-        };
-        match (rule, extent) {
-            (Some(rule), Extent::Needed) => {
-                // Producers trip on booleans, and runtimes lack the library for halves.
-                let is_small =
-                    name.ends_with("i1") || (name.ends_with("f16") && !name.ends_with("bf16"));
-                let is_unusual = |ty| is_small || !types.oddities(ty).is_empty();
-                rule.marking == Marking::Always || function.object_type().is_some_and(is_unusual)
+        let has_odd_type = |ty| !types.oddities(ty).is_empty();
+        let is_intrinsic_with_rule = name::is_intrinsic(&name) && rules.get(&name).is_some();
+        match extent {
+            Extent::Everything(besides) if besides.contains(&name.as_str()) => true,
+            _ if is_for_amd => name::is_intrinsic(&name) && rules.own(&name).is_some(),
+            _ if function.has_body() => false,
+            Extent::Everything(_) if is_intrinsic_with_rule => true,
+            _ => {
+                is_needed(&name, rules)
+                    || (is_intrinsic_with_rule && function.object_type().is_some_and(has_odd_type))
             }
-            (None, Extent::Everything(besides)) => besides.contains(&name.as_str()),
-            (rule, _) => rule.is_some(),
         }
     };
     let intrinsics: Vec<Value> = ir.all_functions().filter(|&it| is_wanted(it)).collect();

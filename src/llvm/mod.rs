@@ -2,12 +2,14 @@
 
 #[allow(unsafe_code)]
 mod api;
+mod bitcode;
 mod instructions;
 mod locate;
 mod mark;
 mod survey;
 
 pub(crate) use api::{Ir, Llvm};
+pub(crate) use instructions::unmarked_wide_constant;
 pub(crate) use locate::library_of;
-pub(crate) use mark::{Extent, Marked, mark};
+pub(crate) use mark::{Extent, Marked, has_nothing_to_mark, mark};
 pub(crate) use survey::{Cause, Finding, findings};

@@ -35,6 +35,17 @@ impl Finding {
     }
 }
 
+/// What keeps a type itself, apart from its parts, out of SPIR-V.
+pub(super) fn oddity(shape: Shape) -> Option<Cause> {
+    match shape {
+        Shape::Int(1 | 8 | 16 | 32 | 64) | Shape::Vector(2..=4 | 8 | 16) => None,
+        Shape::Int(bits) => Some(Cause::Width(bits)),
+        Shape::Vector(lanes) => Some(Cause::Vector(lanes)),
+        Shape::Fp128 => Some(Cause::Fp128),
+        Shape::Metadata | Shape::Other => None,
+    }
+}
+
 /// What SPIR-V lacks in each type seen so far.
 #[derive(Default)]
 pub(super) struct TypeCache(FxHashMap<usize, Vec<Cause>>);
@@ -44,13 +55,7 @@ impl TypeCache {
         self.0.entry(ty.key()).or_insert_with(|| {
             let (mut seen, mut pending, mut found) = (FxHashSet::default(), vec![ty], Vec::new());
             while let Some(part) = pending.pop() {
-                found.extend(match part.shape() {
-                    Shape::Int(1 | 8 | 16 | 32 | 64) | Shape::Vector(2..=4 | 8 | 16) => None,
-                    Shape::Int(bits) => Some(Cause::Width(bits)),
-                    Shape::Vector(lanes) => Some(Cause::Vector(lanes)),
-                    Shape::Fp128 => Some(Cause::Fp128),
-                    Shape::Metadata | Shape::Other => None,
-                });
+                found.extend(oddity(part.shape()));
                 pending.extend(part.parts().into_iter().filter(|part| seen.insert(part.key())));
             }
             found

@@ -25,7 +25,7 @@ pub(crate) enum Section {
 }
 
 impl Section {
-    fn of(op: Op) -> Self {
+    pub(super) fn of(op: Op) -> Self {
         use Op::*;
         match op {
             Capability | ConditionalCapabilityINTEL => Self::Capabilities,

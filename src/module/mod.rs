@@ -9,6 +9,7 @@ mod calls;
 mod cfg;
 mod disassemble;
 mod edit;
+mod export;
 mod flow;
 pub(crate) mod grammar;
 mod ids;
@@ -309,8 +310,17 @@ impl Module {
         let count = ops.iter().map(|&op| self.count(op)).sum();
         let wanted =
             move |opcode: u16| ops.iter().fold(false, |hit, &op| hit | (op as u16 == opcode));
+        // Many opcodes are quicker to look up than to compare.
+        let table = (N > 8).then(|| IdSet::of(1 << 16, ops.map(|op| op as u32)));
         let mut next = 0;
         let search = move || {
+            if let Some(table) = &table {
+                next += self.opcodes[next..]
+                    .iter()
+                    .position(|&opcode| table.contains(opcode.into()))?
+                    + 1;
+                return Some(self.inst(next - 1));
+            }
             // Testing a whole chunk without a branch lets the compiler use vector instructions.
             while let Some(chunk) = self.opcodes[next..].first_chunk::<16>() {
                 if chunk.iter().fold(false, |hit, &opcode| hit | wanted(opcode)) {

@@ -38,7 +38,8 @@ impl Module {
                 continue;
             }
             match inst.annotated() {
-                Some(_) if !inst.is(Op::DecorateId) => {}
+                // A constant that is a built-in has a meaning without any use.
+                Some(_) if !inst.is(Op::DecorateId) && !inst.decorates(Decoration::BuiltIn) => {}
                 _ if inst.is(Op::GroupDecorate) => {}
                 _ => self.for_each_use(inst, |used| pending.push(used)),
             }

@@ -61,13 +61,7 @@ impl Emitter<'_> {
     pub(crate) fn emit(&self, source: &Source, producer: &Producer) -> Result<Emitted, Failure> {
         check_is_ir(source)?;
         let mut warnings = Vec::new();
-        let Attempt { exit, odd_widths } = match self.llvm(&producer.program)? {
-            Some(llvm) => self.produce_marked(llvm, source, producer)?,
-            None => Attempt {
-                exit: self.produce_unmarked(source, producer, &mut warnings)?,
-                odd_widths: BTreeSet::new(),
-            },
-        };
+        let Attempt { exit, odd_widths } = self.produce(source, producer, &mut warnings)?;
         let written = std::fs::read(self.output()).map_err(|cause| cause.to_string());
         let module =
             written.and_then(|bytes| Module::from_bytes(&bytes).map_err(|cause| cause.to_string()));
@@ -169,6 +163,28 @@ impl Emitter<'_> {
         self.scratch.join("produced.spv")
     }
 
+    fn produce(
+        &self,
+        source: &Source,
+        producer: &Producer,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Attempt, Failure> {
+        let unmarked = |exit| Attempt { exit, odd_widths: BTreeSet::new() };
+        // The translator passes arithmetic on booleans on as it is. A backend needs that marked,
+        // which takes a look at every instruction.
+        if producer.is_translator() && llvm::has_nothing_to_mark(source.bytes, &self.options.rules)
+        {
+            let exit = producer.run(source.path, &self.output())?;
+            if exit.succeeded() {
+                return Ok(unmarked(exit));
+            }
+        }
+        match self.llvm(&producer.program)? {
+            Some(llvm) => self.produce_marked(llvm, source, producer),
+            None => self.produce_unmarked(source, producer, warnings).map(unmarked),
+        }
+    }
+
     fn produce_marked(
         &self,
         llvm: &'static Llvm,
@@ -197,6 +213,14 @@ impl Emitter<'_> {
         let mut producer = producer.clone().for_triple(&ir.triple());
         if !odd_widths.is_empty() {
             producer = producer.with_any_width(ir.llvm.major);
+        }
+        // The backend of LLVM 22 keeps only the low 64 bits, without a word.
+        let cuts_constants =
+            !producer.is_translator() && ir.llvm.major == 22 && odd_widths.last() > Some(&64);
+        if let Some((owner, location)) =
+            cuts_constants.then(|| llvm::unmarked_wide_constant(&ir)).flatten()
+        {
+            return Err(refusal::cut_constant(&producer, &owner, location));
         }
         let mut input = source.path.to_owned();
         if is_changed || (producer.is_translator() && !is_bitcode(source.bytes)) {

@@ -2,13 +2,15 @@
 
 use super::emit::{Failure, succeed};
 use super::structure;
-use crate::diagnostic::{Diagnostic, Error, ErrorKind};
+use crate::diagnostic::{Diagnostic, Error, ErrorKind, Location, demangle};
 use crate::llvm::{Cause, Finding};
 use crate::rewrite::imports;
 use crate::toolchain::{Exit, Producer};
 
 /// Each trial is one more run of the producer.
 const MAX_TRIALS: usize = 8;
+
+const WIDTH_HELP: &str = "use llvm-spirv 19 or LLVM 23, or integers of 8, 16, 32 or 64 bits";
 
 /// `retry` runs the producer with each rule's intrinsic marked, and those that it is given. If
 /// that alone helps, its result is the answer.
@@ -89,7 +91,19 @@ fn uncarried_width(producer: &Producer, bits: u32) -> Diagnostic {
         "width",
         format!("`{}` cannot carry this use of a {bits}-bit integer (i{bits})", producer.name()),
     )
-    .help("use llvm-spirv 19 or LLVM 23, or integers of 8, 16, 32 or 64 bits")
+    .help(WIDTH_HELP)
+}
+
+pub(super) fn cut_constant(producer: &Producer, owner: &str, location: Option<Location>) -> Error {
+    let message = format!(
+        "`{}` cannot carry the constant of more than 64 bits in `{}`",
+        producer.name(),
+        demangle(owner)
+    );
+    Error::new(
+        ErrorKind::Unsupported,
+        Diagnostic::error("width", message).at(location).help(WIDTH_HELP),
+    )
 }
 
 fn dynamic_alloca() -> Diagnostic {

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use spirv::{Decoration, Op};
 
 use super::{Pass, Repair, Stage};
+use crate::module::IdSet;
 
 pub(super) const REPAIR: Repair = Repair {
     name: "repeated-decorations",
@@ -16,8 +17,12 @@ pub(super) const REPAIR: Repair = Repair {
 fn run(pass: &mut Pass) {
     let module = pass.module;
     let mut first = FxHashMap::default();
-    first.reserve(module.count(Op::Decorate));
-    for inst in module.find_any([Op::Decorate, Op::MemberDecorate]) {
+    // Most ids have one decoration, which spares them the map.
+    let (all, mut once) =
+        (|| module.find_any([Op::Decorate, Op::MemberDecorate]), IdSet::new(module.bound()));
+    let several =
+        IdSet::of(module.bound(), all().map(|inst| inst.word(1)).filter(|&id| !once.insert(id)));
+    for inst in all().filter(|inst| several.contains(inst.word(1))) {
         let (member, number) = match inst.op() {
             Op::Decorate => (u32::MAX, inst.word(2)),
             _ => (inst.word(2), inst.word(3)),

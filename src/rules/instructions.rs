@@ -4,7 +4,7 @@
 use spirv::Op;
 
 use super::{Call, Effects, Lowering, Outcome, Rule, computed, rule};
-use crate::module::Builder;
+use crate::module::{Builder, Value};
 
 const BASIS: &str = "LangRef: the instruction of that name";
 
@@ -45,7 +45,8 @@ pub(super) fn rules() -> Vec<Rule> {
         rule("ir.icmp", "mask (I, I)", compare)
             .effects(Effects::CONST)
             .doc("the comparison that its metadata string names", BASIS),
-        computed("ir.freeze", "I (I)", |_, call| call.args[0]).doc("its argument", BASIS),
+        computed("ir.freeze", "T (T)", freeze)
+            .doc("its argument, or zero if that is undefined", BASIS),
         rule("ir.constant", "int ()", constant)
             .effects(Effects::CONST)
             .doc("the decimal number in its metadata string", "LangRef: an integer constant"),
@@ -68,6 +69,12 @@ fn compare(b: &Builder, call: &Call) -> Outcome {
         _ => return Err("needs a predicate such as `ult` as its metadata string".into()),
     };
     Ok(Lowering::Value(b.op(op, call.result_type, call.args)))
+}
+
+/// Each use of an `OpUndef` may see another value, which is what `freeze` rules out.
+fn freeze(b: &Builder, call: &Call) -> Value {
+    let [x] = call.take();
+    if b.module.def(x.id).is_some_and(|def| def.is(Op::Undef)) { b.null(x.ty) } else { x }
 }
 
 fn constant(b: &Builder, call: &Call) -> Outcome {

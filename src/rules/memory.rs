@@ -153,7 +153,7 @@ fn for_each_piece(
         let ty = b.int_lanes(8 * bytes.min(4), bytes.div_ceil(4));
         let visit = |index| visit(Piece { ty, bytes, index });
         match (b.constant(from), b.constant(to), direction) {
-            (Some(low), Some(high), _) if high - low <= STRAIGHT_LINE => (low..high)
+            (Some(low), Some(high), _) if high <= low + STRAIGHT_LINE => (low..high)
                 .map(
                     |index| {
                         if direction == Direction::Up { index } else { high - 1 - (index - low) }

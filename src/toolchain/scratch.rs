@@ -1,11 +1,11 @@
-//! Temporary files that go away however the run ends, short of SIGKILL.
+//! Temporary files that go away on success, on failure, on Ctrl-C and on SIGTERM.
 
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
 
 use crate::diagnostic::printable;
 
@@ -64,8 +64,7 @@ fn remove_all() -> MutexGuard<'static, Vec<PathBuf>> {
 }
 
 fn watch_signals() {
-    let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGTERM, SIGXFSZ])
-    else {
+    let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGXFSZ]) else {
         return;
     };
     std::thread::spawn(move || {

@@ -19,6 +19,17 @@ pub fn register(suite: &mut Suite) {
                 compile(work, &format!("emission/{name}.cl"), clang, flags)
             });
         }
+        let closed_sum = format!(
+            "cc {clang} {OPENCL} -O2 -c '{}' -o k.spv",
+            fixture("scoreboard/kernels/idiom_closed_sum.cl").display()
+        );
+        suite.add(format!("emission::closed_sum::{clang}"), &tools, move |work| match clang {
+            "clang-21" => drop(work.mend(&closed_sum).exits(1).says("cannot carry")),
+            _ => {
+                work.mend(&closed_sum).ok();
+                assert_eq!(work.launch("k.spv", &[4], 8, 1), 14u64.to_le_bytes());
+            }
+        });
         for name in ["atomic_weak", "debug_info", "loop_merge", "narrow_switch"] {
             suite.add(format!("emission::{name}::{clang}"), &tools, move |work| {
                 compile(work, &format!("scoreboard/faults/{name}.cl"), clang, "-O2")
@@ -33,15 +44,19 @@ pub fn register(suite: &mut Suite) {
     }
     for (name, path) in [fixtures("scoreboard/faults", "ll"), fixtures("emission", "ll")].concat() {
         for producer in PRODUCERS {
-            let (text, is_refused) =
-                (text_of(&path), name == "global_function_storage" && producer == "llvm-spirv-19");
+            let text = text_of(&path);
+            let refusal = match (name.as_str(), producer) {
+                ("global_function_storage", "llvm-spirv-19") => Some("Function storage class"),
+                ("wide_constants", "llc-21" | "llc-22") => Some("cannot carry"),
+                _ => None,
+            };
             suite.add(
                 format!("emission::{name}::{producer}"),
                 &[producer, "spirv-val", RUNTIME],
                 move |work| {
                     let emitted = work.emit(&text, producer);
-                    if is_refused {
-                        emitted.says("Function storage class");
+                    if let Some(reason) = refusal {
+                        emitted.says(reason);
                         return assert!(!work.exists("k.spv"));
                     }
                     emitted.ok();
@@ -55,6 +70,7 @@ pub fn register(suite: &mut Suite) {
         ["clang-19", "llvm-spirv-19", "llvm-dis-19", "clang-22", "llc-22", "spirv-val", RUNTIME],
         marking_is_minimal_and_idempotent,
         nothing_to_mark_gives_the_stock_result,
+        declarations_and_types_decide_whether_llvm_is_needed,
         both_hatches_are_mended,
         a_producer_without_libllvm_uses_its_hatch,
         unreadable_input_is_named,
@@ -165,6 +181,22 @@ fn nothing_to_mark_gives_the_stock_result(work: &Work) {
             work.read("stock.spv") == work.read("k.spv")
                 && work.dis("k.spv").contains("OpCopyMemorySized")
         );
+    }
+}
+
+fn declarations_and_types_decide_whether_llvm_is_needed(work: &Work) {
+    let emit = |name: &str| {
+        work.sh(&format!("llvm-as-19 '{}' -o k.bc", fixture(name).display())).ok();
+        work.mend(
+            "emit k.bc --producer llvm-spirv-19 --libllvm nowhere.so -o k.spv -- --spirv-ext=+all",
+        )
+    };
+    emit("emission/boolean_switch.ll").ok();
+    work.assert_computes("k.spv", "1");
+    for name in
+        ["emission/object_size.ll", "emission/odd_lanes.ll", "scoreboard/faults/odd_vector.ll"]
+    {
+        emit(name).exits(2).says("nowhere.so");
     }
 }
 

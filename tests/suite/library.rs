@@ -16,7 +16,7 @@ pub fn register(suite: &mut Suite) {
         a_built_module_is_fixed_and_runs,
         an_own_rule_is_used_and_checked
     );
-    add!(suite, [], errors_are_typed);
+    add!(suite, [], errors_are_typed, a_module_comes_back_as_rspirv_would_load_it);
 }
 
 /// A kernel that stores what `write` makes of its first input word.
@@ -77,6 +77,15 @@ fn an_own_rule_is_used_and_checked(work: &Work) {
     assert_eq!(with("F (F)", Op::IAdd).unwrap_err().diagnostics()[0].code, "signature");
     assert_eq!(with("I (I)", Op::FAdd).unwrap_err().kind(), ErrorKind::Rewrite);
     assert_eq!(with("I (", Op::IAdd).unwrap_err().kind(), ErrorKind::Usage);
+}
+
+fn a_module_comes_back_as_rspirv_would_load_it(_: &Work) {
+    for name in ["containers/good.spv", "containers/shader.spv", "stored/marked-1.spv"] {
+        let words = support::words(&std::fs::read(support::fixture(name)).unwrap());
+        let loaded = dr::load_words(fix(&words, &Options::default()).unwrap().0).unwrap();
+        let (exported, _) = fix_module(&loaded, &Options::default()).unwrap();
+        assert_eq!(format!("{exported:#?}"), format!("{loaded:#?}"));
+    }
 }
 
 fn errors_are_typed(_: &Work) {

@@ -18,9 +18,10 @@ pub(super) fn on_booleans<'m>(module: &'m Module, bools: &IdSet) -> impl Iterato
     let is_bool = |id| module.def(id).is_some_and(|def| bools.contains(def.word(1)));
     let candidates = module
         .find_any(ON_INTEGERS)
-        .chain(module.find(Op::ExtInst))
+        .chain(module.find_any([Op::ExtInst, Op::Switch]))
         .take_while(|_| !bools.is_empty());
     candidates.filter(move |inst| match inst.op() {
+        Op::Switch => is_bool(inst.word(1)),
         Op::ExtInst => bools.contains(inst.word(1)) && module.set_of(*inst) == Some(ExtSet::OpenCl),
         op if (Op::IEqual..=Op::SLessThanEqual).contains(&op) => is_bool(inst.word(3)),
         op if (Op::ConvertFToU..=Op::Bitcast).contains(&op) => {
@@ -246,7 +247,7 @@ impl<'b, 'm> Pass<'b, 'm> {
 
     fn switch(&self, site: Site) -> Option<()> {
         let (b, inst) = (self.b, site.inst);
-        let selector = b.value(inst.word(1)).filter(|it| is_odd(it.ty) && it.ty.lanes == 1)?;
+        let selector = b.value(inst.word(1)).filter(|it| it.ty.is_int() && it.ty.lanes == 1)?;
         let cases =
             inst.from(3).chunks(b.module.case_words(inst)? + 1).filter_map(<[u32]>::split_last);
         b.before(site, || {

@@ -12,6 +12,7 @@ mod instructions;
 mod number;
 mod wide;
 
+use rustc_hash::FxHashSet;
 use spirv::{Capability, Op};
 
 use crate::diagnostic::{Diagnostic, Result};
@@ -82,16 +83,15 @@ pub(crate) fn legalize(module: &mut Module, is_requested: bool, log: &mut Log) -
         drop_declarations(&b);
     }
     let pass = instructions::Pass::new(&b, &odd);
-    let on_bools = IdSet::of(module.bound(), on_bools.iter().map(|inst| inst.word(2)));
-    let is_affected =
-        |inst: &Inst| pass.touches(*inst) || inst.result().is_some_and(|id| on_bools.contains(id));
+    let on_bools: FxHashSet<usize> = on_bools.iter().map(|inst| inst.at).collect();
+    let is_affected = |inst: &Inst| pass.touches(*inst) || on_bools.contains(&inst.at);
     let mut reported = IdSet::new(module.bound());
     let mut obstacles = Vec::new();
     for site in module.sites(module.insts().filter(is_affected)) {
         let outcome = pass.rewrite(site).and_then(|()| b.take_refusal().map_or(Ok(()), Err));
         obstacles.extend(outcome.err().map(|obstacle| (site, obstacle)));
         if site.inst.is(Op::TypeInt)
-            || (on_bools.contains(site.inst.word(2)) && reported.insert(site.function))
+            || (on_bools.contains(&site.inst.at) && reported.insert(site.function))
         {
             let bits = if site.inst.is(Op::TypeInt) { site.inst.word(2) } else { 1 };
             log.rewrites.push(symbols.rewrite(Action::Expanded, RULE, &format!("i{bits}"), site));

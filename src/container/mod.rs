@@ -12,6 +12,8 @@ mod offload;
 mod raw;
 mod rebuild;
 mod search;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use std::path::Path;

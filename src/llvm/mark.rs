@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 
 use super::api::{Ir, Shape, Type, Value};
-use super::survey::TypeCache;
+use super::survey::{TypeCache, is_for_amd};
 use super::{bitcode, instructions};
 use crate::marker::{Facts, PLACEHOLDER_PREFIX, name};
 use crate::rules::{Marking, RuleSet, built_in};
@@ -31,8 +31,7 @@ pub(crate) struct Marked {
 }
 
 pub(crate) fn mark(ir: &Ir, rules: &RuleSet, extent: Extent) -> Marked {
-    // AMD's runtime turns SPIR-V back into LLVM IR, and wants that as it was.
-    let is_for_amd = ir.triple().contains("-amd-");
+    let is_for_amd = is_for_amd(ir);
     let mut marked = Marked::default();
     if !is_for_amd {
         marked.is_changed = answer_object_sizes(ir, rules);

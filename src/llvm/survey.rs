@@ -84,12 +84,14 @@ pub(crate) fn findings(ir: &Ir, rules: &RuleSet) -> Vec<Finding> {
     let calls = CallGraph::new(calls);
     let kernels: Vec<Value> = ir.all_functions().filter(|it| it.is_kernel()).collect();
     let mut types = TypeCache::default();
-    let mut findings = Vec::new();
+    let (is_for_amd, mut findings) = (is_for_amd(ir), Vec::new());
     for function in ir.all_functions() {
         let mut found: Vec<(Cause, Option<Location>)> = Vec::new();
         for instruction in function.instructions() {
-            let intrinsic =
-                instruction.callee().map(Value::name).filter(|it| lacks_rule(it, rules));
+            let intrinsic = instruction
+                .callee()
+                .map(Value::name)
+                .filter(|it| !is_for_amd && lacks_rule(it, rules));
             let is_dynamic = instruction.opcode() == Some(opcode::ALLOCA)
                 && !instruction.operands().all(Value::is_constant_int);
             let cause =
@@ -122,6 +124,11 @@ pub(crate) fn findings(ir: &Ir, rules: &RuleSet) -> Vec<Finding> {
         }
     }
     findings
+}
+
+/// AMD's runtime turns SPIR-V back into LLVM IR, and wants that as it was.
+pub(super) fn is_for_amd(ir: &Ir) -> bool {
+    ir.triple().contains("-amd-")
 }
 
 fn lacks_rule(name: &str, rules: &RuleSet) -> bool {

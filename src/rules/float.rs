@@ -4,7 +4,7 @@ use spirv::{Op, OpenclStd100Op as Cl};
 
 use super::libm::math;
 use super::{Call, Effects, Lowering, Outcome, Rule, binary, computed, rule};
-use crate::module::{Builder, Kind, Type, Value};
+use crate::module::{Builder, Type, Value};
 
 pub(super) fn rules() -> Vec<Rule> {
     const PAIR: &str = "F (F, F)";

@@ -68,10 +68,17 @@ fn intrinsic(op: Cl, signature: &str) -> Rule {
 
 /// An `OpenCL.std` function whose result has the type of its first argument.
 pub(super) fn math(b: &Builder, op: Cl, args: &[Value]) -> Value {
-    match args[0].ty.kind {
+    let result = match args[0].ty.kind {
         Kind::Float(16) => half::math(b, op, args),
         _ => b.opencl(op, args[0].ty, args),
-    }
+    };
+    // OpenCL and C fix the sign of these zeros, but PoCL does not keep to that.
+    let zero = match op {
+        Cl::cospi => b.null(result.ty),
+        Cl::sinpi => b.bitcast(b.and(b.bits_of(args[0]), result.ty.signed_min()), result.ty),
+        _ => return result,
+    };
+    b.select(b.feq(result, 0.0), zero, result)
 }
 
 /// Like [`math`], for a function that also stores a 32-bit integer through its last argument.

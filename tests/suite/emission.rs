@@ -77,6 +77,7 @@ pub fn register(suite: &mut Suite) {
         widths_stay_if_the_user_enabled_them,
         a_wide_kernel_argument_keeps_its_size,
         pointers_of_32_bits_work,
+        intrinsics_for_amd_are_left,
     );
 }
 
@@ -290,4 +291,17 @@ fn pointers_of_32_bits_work(work: &Work) {
         work.emit(&ir, producer).ok().says("expanded llvm.memcpy.inline; spirv-val passed");
         assert!(work.dis("k.spv").contains("Physical32"));
     }
+}
+
+fn intrinsics_for_amd_are_left(work: &Work) {
+    let ir = "target triple = \"spirv64-amd-amdhsa\"
+        define spir_kernel void @k(ptr addrspace(1) %in, ptr addrspace(3) %shared) {
+          call void @llvm.amdgcn.global.load.lds(ptr addrspace(1) %in, ptr addrspace(3) %shared, i32 4, i32 0, i32 0)
+          call void @llvm.amdgcn.s.sleep(i32 1)\n ret void\n}";
+    work.emit(ir, "llc-22").ok().says("nothing to change");
+    work.mend("check k.spv").ok();
+    work.mend("inspect k.spv")
+        .ok()
+        .prints("spirv.llvm_amdgcn_s_sleep (called, supplied by AMD's runtime)");
+    work.emit(&ir.replace("i32 4", "i32 3"), "llc-22").exits(1).says("a size of 1, 2, 4, 12 or 16");
 }

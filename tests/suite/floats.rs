@@ -9,6 +9,9 @@ use crate::support::{RUNTIME, Suite};
 /// The loosest bound that OpenCL sets for any of these functions.
 const ULPS: u128 = 16;
 
+type Unary = fn(f64) -> f64;
+type Binary = fn(f64, f64) -> f64;
+
 pub fn register(suite: &mut Suite) {
     for (bits, lanes) in [16, 32, 64].into_iter().flat_map(|bits| [(bits, 1), (bits, 2)]) {
         let (float, producer) =
@@ -71,7 +74,7 @@ fn add_exact(batch: &mut Batch) {
     let (float, lanes) = (batch.operands[0], batch.lanes);
     let (ty, ints, int) = (float.name(lanes), Scalar::Int(32).name(lanes), Scalar::Int(32));
     let a = (ty.as_str(), "%a");
-    let unary: [(&str, fn(f64) -> f64); 9] = [
+    let unary: [(&str, Unary); 9] = [
         ("llvm.floor", f64::floor),
         ("llvm.ceil", f64::ceil),
         ("llvm.trunc", f64::trunc),
@@ -196,7 +199,7 @@ fn add_to_integer(batch: &mut Batch) {
             Box::new(move |a| Some((x(a) as u128).min(int.mask()))),
         );
     }
-    let roundings: [(&str, u32, fn(f64) -> f64); 4] = [
+    let roundings: [(&str, u32, Unary); 4] = [
         ("lround", 32, f64::round),
         ("llround", 64, f64::round),
         ("lrint", 32, f64::round_ties_even),
@@ -242,12 +245,13 @@ fn class(float: Scalar, bits: u128) -> u32 {
 /// The sine of `x` half turns, with its zeros exact.
 fn sin_pi(x: f64) -> f64 {
     let r = libm::remainder(x, 2.0);
-    (if r.abs() > 0.5 { 1f64.copysign(r) - r } else { r } * PI).sin()
+    let sine = (if r.abs() > 0.5 { 1f64.copysign(r) - r } else { r } * PI).sin();
+    if sine == 0.0 { sine.copysign(x) } else { sine }
 }
 
 fn add_approximate(batch: &mut Batch) {
     let (float, ty) = (batch.operands[0], batch.operands[0].name(batch.lanes));
-    let unary: [(&str, fn(f64) -> f64); 26] = [
+    let unary: [(&str, Unary); 26] = [
         ("llvm.sqrt", libm::sqrt),
         ("llvm.sin", libm::sin),
         ("llvm.cos", libm::cos),
@@ -282,7 +286,7 @@ fn add_approximate(batch: &mut Batch) {
         let is_bounded = move |x: f64| is_moderate(x) && (name != "lgamma" || x > 3.0);
         add(batch, name, 1, ULPS, move |x, _| is_bounded(x).then(|| reference(x)));
     }
-    let binary: [(&str, fn(f64, f64) -> f64); 3] =
+    let binary: [(&str, Binary); 3] =
         [("llvm.atan2", libm::atan2), ("llvm.pow", libm::pow), ("hypot", libm::hypot)];
     for (name, reference) in binary {
         add(batch, name, 2, ULPS, move |x, y| {
@@ -292,18 +296,16 @@ fn add_approximate(batch: &mut Batch) {
     let call = batch.call(&ty, "llvm.powi", &[(&ty, "%a"), ("i32", "-3")]);
     let moderate = move |a| Some(float.decode(a)).filter(|&x| is_moderate(x));
     batch.add(call, float, move |[a, ..]| Some(float.encode(moderate(a)?.powi(-3)))).ulps = ULPS;
-    let pairs: [(&str, [fn(f64) -> f64; 2]); 2] = [
+    let pairs: [(&str, [Unary; 2]); 2] = [
         ("llvm.sincos", [libm::sin, libm::cos]),
-        ("llvm.sincospi", [sin_pi, |x| sin_pi(0.5 - x.abs())]),
+        ("llvm.sincospi", [sin_pi, |x| sin_pi(0.5 - x.abs()) + 0.0]),
     ];
     for (name, references) in pairs {
         let call = batch.call(&format!("{{{ty}, {ty}}}"), name, &[(&ty, "%a")]);
         for (index, reference) in references.into_iter().enumerate() {
             let code = format!("%_pair = {call}\nextractvalue {{{ty}, {ty}}} %_pair, {index}");
-            let nonzero =
-                move |[a, ..]: Operands| Some(reference(moderate(a)?)).filter(|&it| it != 0.0);
             batch
-                .add(code, float, move |operands| nonzero(operands).map(|it| float.encode(it)))
+                .add(code, float, move |[a, ..]| Some(float.encode(reference(moderate(a)?))))
                 .ulps = ULPS;
         }
     }

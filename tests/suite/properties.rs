@@ -1,39 +1,22 @@
-//! Seeded properties of `fix` and the container readers. `FUZZ_SECONDS=600` makes each of the
-//! mutation tests a long run, and `FUZZ_SEED` gives it another start.
-
-use std::time::{Duration, Instant};
+//! Seeded properties of `fix`, on mutated modules.
 
 use fastrand::Rng;
 use spirv_mend::rspirv::binary::Assemble;
 use spirv_mend::{Expand, Gate, Options, Strip, Validator, fix, write_marker};
 
 use crate::library::kernel;
-use crate::support::{self, Suite, Work, add, fixture, fixtures};
+use crate::support::fuzz::{repeat, saving_failure};
+use crate::support::{self, Suite, Work, add, fixtures};
 
 pub fn register(suite: &mut Suite) {
     add!(
         suite,
         ["spirv-as", "spirv-val"],
         mutated_modules_never_panic,
-        mutated_containers_never_panic,
+        mutated_modules_crash_no_command,
         valid_modules_stay_valid,
         deep_control_flow_and_long_chains_need_no_stack,
     );
-}
-
-/// Calls `round` this many times, or for as long as `$FUZZ_SECONDS` says.
-fn repeat(rounds: usize, mut round: impl FnMut(&mut Rng)) {
-    let number = |name| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
-    let deadline =
-        number("FUZZ_SECONDS").map(|seconds| Instant::now() + Duration::from_secs(seconds));
-    let (mut random, mut done) = (Rng::with_seed(number("FUZZ_SEED").unwrap_or(1)), 0);
-    while deadline.map_or(done < rounds, |deadline| Instant::now() < deadline) {
-        round(&mut random);
-        done += 1;
-    }
-    if deadline.is_some() {
-        println!("{done} rounds");
-    }
 }
 
 fn seeds(work: &Work) -> Vec<Vec<u32>> {
@@ -84,33 +67,18 @@ fn everything() -> Options {
     [Strip::Hints, Strip::Nonsemantic, Strip::Debug].into_iter().fold(options, Options::strip)
 }
 
-/// Keeps the input of a failure for `spirv-fixtures/regressions`.
-fn saving_failure(input: &[u8], test: impl FnOnce()) {
-    if let Err(panic) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(test)) {
-        let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR"))
-            .join(format!("failure-{}", input.len()));
-        std::fs::write(&path, input).unwrap();
-        eprintln!("the input is in {}", path.display());
-        std::panic::resume_unwind(panic);
-    }
-}
-
 fn mutated_modules_never_panic(work: &Work) {
     let (seeds, options) = (seeds(work), [Options::default(), everything()]);
-    let check = |words: &[u32]| {
-        for options in &options {
-            let [first, second] =
-                [(); 2].map(|()| fix(words, options).map_err(|error| error.to_string()));
-            assert!(first == second, "fix is not deterministic");
-        }
-    };
-    fixtures("regressions", "spv")
-        .iter()
-        .for_each(|(_, path)| check(&support::words(&std::fs::read(path).unwrap())));
     repeat(3000, |random| {
         let seed = &seeds[random.usize(..seeds.len())];
         let mutant = mutate_module(random, seed);
-        saving_failure(&support::bytes(&mutant), || check(&mutant));
+        saving_failure(&support::bytes(&mutant), || {
+            for options in &options {
+                let [first, second] =
+                    [(); 2].map(|()| fix(&mutant, options).map_err(|error| error.to_string()));
+                assert!(first == second, "fix is not deterministic");
+            }
+        });
     });
 }
 
@@ -140,67 +108,22 @@ fn valid_modules_stay_valid(work: &Work) {
     });
 }
 
-fn mutate_bytes(random: &mut Rng, mut bytes: Vec<u8>) -> Vec<u8> {
-    const MAGICS: [&[u8]; 6] = [
-        b"__CLANG_OFF",
-        b"CCOB",
-        b"\x10\xFF\x10\xAD",
-        b"\x03\x02\x23\x07",
-        b"\x7FELF",
-        b"\x28\xB5\x2F\xFD",
-    ];
-    let headers: Vec<usize> = (0..bytes.len())
-        .filter(|&at| MAGICS.iter().any(|it| bytes[at..].starts_with(it)))
-        .collect();
-    for _ in 0..random.usize(1..4) {
-        // Sizes and offsets lie just behind a magic number.
-        let near_header = random
-            .choice(&headers)
-            .map(|header| header + random.usize(..160))
-            .filter(|_| random.u8(..4) > 0);
-        let at = near_header.unwrap_or(random.usize(..)) % bytes.len().max(1);
-        let number = random
-            .choice([0, 1, 32, 4096, bytes.len() as u64, 1 << 31, 1 << 63, u64::MAX])
-            .unwrap();
-        match random.u8(..8) {
-            0 => bytes.truncate(at),
-            1..4 => bytes[at / 4 * 4..]
-                .iter_mut()
-                .zip(number.to_le_bytes())
-                .for_each(|(old, new)| *old = new),
-            _ => bytes[at..].iter_mut().take(1).for_each(|byte| *byte ^= 1 << random.u8(..8)),
-        }
-    }
-    bytes
-}
-
-fn mutated_containers_never_panic(work: &Work) {
-    let samples = fixture("containers")
-        .read_dir()
-        .unwrap()
-        .map(|entry| std::fs::read(entry.unwrap().path()).unwrap());
-    let mut samples: Vec<Vec<u8>> = samples.collect();
-    samples.sort();
-    repeat(400, |random| {
-        let sample = samples[random.usize(..samples.len())].clone();
-        let mutant = mutate_bytes(random, sample);
+fn mutated_modules_crash_no_command(work: &Work) {
+    let seeds = seeds(work);
+    repeat(200, |random| {
+        let seed = &seeds[random.usize(..seeds.len())];
+        let mutant = support::bytes(&mutate_module(random, seed));
         work.write("input", &mutant);
-        let command = random
-            .choice([
-                "inspect --json",
-                "dis",
-                "check --validate off",
-                "fix --validate off -o /dev/null",
-            ])
-            .unwrap();
         saving_failure(&mutant, || {
-            let ran = work.sh(&format!("exec timeout 60 spirv-mend {command} input"));
-            assert!(
-                matches!(ran.status, Some(0 | 1)),
-                "{command}: {:?} {}",
-                ran.status,
-                ran.stderr
-            );
+            for command in ["inspect --json", "dis", "check --validate off"] {
+                let ran = work.sh(&format!("exec timeout 60 spirv-mend {command} input"));
+                assert!(
+                    matches!(ran.status, Some(0 | 1)),
+                    "{command}: {:?} {}",
+                    ran.status,
+                    ran.stderr
+                );
+            }
         });
     });
 }

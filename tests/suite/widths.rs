@@ -167,7 +167,7 @@ fn add_passing(batch: &mut Batch) {
     let (ty, w) = (int.name(1), Width(int.bits()));
     let lowest = w.signed(1 << (w.0 - 1));
     let cases = if w.0 == 1 {
-        format!("i1 1, label %low")
+        "i1 1, label %low".into()
     } else {
         format!("{ty} {lowest}, label %low {ty} 1, label %one")
     };

@@ -1,6 +1,7 @@
 //! What the tests share.
 
 pub mod differential;
+pub mod fuzz;
 mod work;
 
 use std::path::{Path, PathBuf};

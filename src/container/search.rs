@@ -35,7 +35,9 @@ const FORMATS: [Format; 6] = [
 /// A whole file. If it holds only containers and padding, they may move.
 pub(super) fn read_file(reader: &mut Reader, bytes: &Bytes) -> Result<Content> {
     let (parts, has_other_data) = search(reader, bytes, false)?;
-    let layout = Layout { align: bundle::ALIGN, ..Layout::default() };
+    // LLVM expects one OffloadBinary right behind the other, so padding is not introduced.
+    let is_padded = parts.iter().map(|part| part.bytes.len()).sum::<usize>() < bytes.len();
+    let layout = Layout { align: if is_padded { bundle::ALIGN } else { 1 }, ..Layout::default() };
     let is_bare = |part: &Part| matches!(part.content, Content::Module);
     let may_move = !has_other_data && !parts.iter().any(is_bare);
     Ok(Content::Group(parts, may_move.then_some(layout)))

@@ -38,6 +38,12 @@ fn load_to_lds(b: &Builder, call: &Call) -> Outcome {
             "expected a pointer to local memory as argument 2, found another address space".into(),
         );
     }
+    let is_global = call.name().starts_with("llvm.amdgcn.global.");
+    if is_global && !call.args[0].ty.points_into(StorageClass::CrossWorkgroup) {
+        return Err(
+            "expected a pointer to global memory as argument 1, found another address space".into(),
+        );
+    }
     match call.immediate(b, 2) {
         1 | 2 | 4 | 12 | 16 => Ok(Lowering::Keep),
         size => Err(format!("expected a size of 1, 2, 4, 12 or 16 as argument 3, found {size}")),

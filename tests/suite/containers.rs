@@ -14,7 +14,15 @@ pub fn register(suite: &mut Suite) {
     }
     add!(
         suite,
-        ["spirv-val", "spirv-as", "clang-22", "clang-offload-bundler-19", "ar"],
+        [
+            "spirv-val",
+            "spirv-as",
+            "clang-22",
+            "clang-offload-bundler-19",
+            "clang-offload-packager-19",
+            "ar"
+        ],
+        offload_binaries_grow_and_llvm_reads_them,
         a_bundle_grows_but_an_object_does_not,
         one_damaged_member_hides_no_other,
         modules_are_selected_and_shown,
@@ -102,6 +110,24 @@ fn a_bundle_grows_but_an_object_does_not(work: &Work) {
     let start = old.windows(module.len()).position(|it| it == module).unwrap();
     assert!(
         old[..start] == new[..start] && old[start + module.len()..] == new[start + module.len()..]
+    );
+}
+
+fn offload_binaries_grow_and_llvm_reads_them(work: &Work) {
+    crate::modules::assemble(work, &fixture("modules/copy_in_loop_header.spvasm"));
+    work.copy(&["containers/good.spv"]);
+    let images = |[first, second]: [&str; 2]| {
+        format!(
+            "--image=file={first},triple=spirv64,arch=a --image=file={second},triple=spirv64,arch=b"
+        )
+    };
+    work.sh(&format!("clang-offload-packager-19 -o both.bin {}", images(["in.spv", "good.spv"])))
+        .ok();
+    work.mend("fix both.bin -o both.bin").ok().says("1 of 2 modules");
+    work.sh(&format!("clang-offload-packager-19 both.bin {}", images(["a.spv", "b.spv"]))).ok();
+    assert!(
+        work.read("a.spv") == work.mend("fix in.spv -o -").stdout
+            && work.read("b.spv") == work.read("good.spv")
     );
 }
 

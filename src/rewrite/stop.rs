@@ -175,14 +175,18 @@ impl<'b, 'm> Unwinding<'b, 'm> {
 fn exposed(module: &Module, functions: &IdSet) -> IdSet {
     let exported = module.linkages().map(|linkage| linkage.target());
     let mut exposed = IdSet::of(module.bound(), exported.filter(|&id| functions.contains(id)));
-    for inst in module.mentions(functions) {
-        if inst.annotated().is_none() && !module.is_debug(inst) && !inst.is(Op::FunctionCall) {
-            module.for_each_use(inst, |id| {
-                if functions.contains(id) {
-                    exposed.insert(id);
-                }
-            });
-        }
+    for inst in
+        module.mentions(functions).filter(|&it| it.annotated().is_none() && !module.is_debug(it))
+    {
+        module.walk(inst, |field, at| {
+            let is_callee = inst.is(Op::FunctionCall) && at.start == 3;
+            if matches!(field, Field::Id | Field::Opaque)
+                && !is_callee
+                && functions.contains(inst.word(at.start))
+            {
+                exposed.insert(inst.word(at.start));
+            }
+        });
     }
     exposed
 }
@@ -214,14 +218,17 @@ fn add_flag(b: &Builder, function: &Function, Reporter { id, flag }: Reporter) {
     let parameters: Vec<Type> = function.parameters().map(|inst| b.ty(inst.word(1))).collect();
     let ty = b.function_type(returns, parameters.iter().chain([&flag.ty]).map(|ty| ty.id));
     let control = head.word(3) & !(FunctionControl::CONST | FunctionControl::PURE).bits();
+    if id != function.id {
+        let wrapper =
+            b.function_code(function.id, head.word(3), returns, &parameters, |parameters| {
+                b.pass_like(function.id, parameters);
+                b.call(id, returns, &[parameters, &[cleared_flag(b)]].concat())
+            });
+        // It stands where its id was defined, since not every use may refer forwards.
+        b.insert(head.at, &wrapper);
+    }
     b.replace(head, &encode(Op::Function, &[returns.id, id, control, ty]));
     let last = function.parameters().last().unwrap_or(head);
     b.insert_after(last.at, &encode(Op::FunctionParameter, &[flag.ty.id, flag.id]));
     b.release(head.word(4));
-    if id != function.id {
-        b.define_function(function.id, head.word(3), returns, &parameters, |parameters| {
-            b.pass_like(function.id, parameters);
-            b.call(id, returns, &[parameters, &[cleared_flag(b)]].concat())
-        });
-    }
 }

@@ -48,29 +48,30 @@ impl Builder<'_> {
         let known = self.functions.borrow().shared.get(&key).copied();
         let function = known.unwrap_or_else(|| {
             let id = self.fresh_id();
-            self.define_function(
+            let code = self.function_code(
                 id,
                 FunctionControl::NONE.bits(),
                 result,
                 &args.map(Value::ty),
                 |it| body(std::array::from_fn(|index| it[index])),
             );
+            self.append(Section::Definitions, &code);
             self.functions.borrow_mut().shared.insert(key, id);
             id
         });
         self.call(function, result, &args)
     }
 
-    /// Adds a function that returns what `body` gives for its parameters.
-    pub(crate) fn define_function(
+    /// The code of a function that returns what `body` gives for its parameters.
+    pub(crate) fn function_code(
         &self,
         id: Id,
         control: u32,
         result: Type,
         parameters: &[Type],
         body: impl FnOnce(&[Value]) -> Value,
-    ) {
-        let code = self.aside(id, || {
+    ) -> Vec<u32> {
+        self.aside(id, || {
             let parameters = self.function_head(id, control, result, parameters);
             self.start_block(self.fresh_id());
             let entry = self.cursor.borrow().code.len();
@@ -81,8 +82,7 @@ impl Builder<'_> {
             self.emit(Op::FunctionEnd, &[]);
             let variables = self.functions.borrow_mut().variables.remove(&id).unwrap_or_default();
             self.cursor.borrow_mut().code.splice(entry..entry, declarations(&variables));
-        });
-        self.append(Section::Definitions, &code);
+        })
     }
 
     /// The code that `write` writes for another function, while the current code waits.

@@ -16,14 +16,15 @@ use crate::rules::{Marking, RuleSet, built_in};
 /// How much to take away from the producer.
 #[derive(Clone, Copy)]
 pub(crate) enum Extent<'a> {
-    /// What some producer is known to reject or get wrong.
+    /// The calls that some producer is known to reject or get wrong.
+    Calls,
+    /// Those, and the instructions on types that SPIR-V lacks.
     Needed,
     /// Each intrinsic that has a rule, and these besides.
     Everything(&'a [&'a str]),
 }
 
 /// What marking did.
-#[derive(Default)]
 pub(crate) struct Marked {
     pub(crate) is_changed: bool,
     /// The integer widths that the producer must carry although SPIR-V lacks them.
@@ -32,21 +33,24 @@ pub(crate) struct Marked {
 
 pub(crate) fn mark(ir: &Ir, rules: &RuleSet, extent: Extent) -> Marked {
     let is_for_amd = is_for_amd(ir);
-    let mut marked = Marked::default();
-    if !is_for_amd {
-        marked.is_changed = answer_object_sizes(ir, rules);
+    let is_changed = !is_for_amd && answer_object_sizes(ir, rules);
+    let mut marked = Marked { is_changed, odd_widths: BTreeSet::new() };
+    if !is_for_amd && !matches!(extent, Extent::Calls) {
         instructions::prepare(ir, matches!(extent, Extent::Everything(_)), &mut marked);
     }
     marked.is_changed |= mark_calls(ir, rules, extent, is_for_amd);
     marked
 }
 
-/// Whether bitcode certainly declares nothing that needs marking, and has no odd type.
-pub(crate) fn has_nothing_to_mark(bytes: &[u8], rules: &RuleSet) -> bool {
-    bitcode::outline(bytes).is_some_and(|outline| {
-        outline.oddities.is_empty()
-            && !outline.declarations.iter().any(|name| is_needed(name, rules))
-    })
+/// How much of some bitcode the translator needs marked, from its declarations and types alone.
+/// `None` if nothing. It passes arithmetic on booleans on as it is, so that needs no look.
+pub(crate) fn extent_for_translator(bytes: &[u8], rules: &RuleSet) -> Option<Extent<'static>> {
+    match bitcode::outline(bytes).filter(|outline| outline.oddities.is_empty()) {
+        Some(outline) => {
+            outline.declarations.iter().any(|name| is_needed(name, rules)).then_some(Extent::Calls)
+        }
+        None => Some(Extent::Needed),
+    }
 }
 
 /// Whether calls of a declaration are marked at any type.

@@ -170,17 +170,20 @@ impl Emitter<'_> {
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Attempt, Failure> {
         let unmarked = |exit| Attempt { exit, odd_widths: BTreeSet::new() };
-        // The translator passes arithmetic on booleans on as it is. A backend needs that marked,
-        // which takes a look at every instruction.
-        if producer.is_translator() && llvm::has_nothing_to_mark(source.bytes, &self.options.rules)
-        {
+        let extent = match producer.is_translator() {
+            true => llvm::extent_for_translator(source.bytes, &self.options.rules),
+            false => Some(Extent::Needed),
+        };
+        if extent.is_none() {
             let exit = producer.run(source.path, &self.output())?;
             if exit.succeeded() {
                 return Ok(unmarked(exit));
             }
         }
         match self.llvm(&producer.program)? {
-            Some(llvm) => self.produce_marked(llvm, source, producer),
+            Some(llvm) => {
+                self.produce_marked(llvm, source, producer, extent.unwrap_or(Extent::Calls))
+            }
             None => self.produce_unmarked(source, producer, warnings).map(unmarked),
         }
     }
@@ -190,9 +193,10 @@ impl Emitter<'_> {
         llvm: &'static Llvm,
         source: &Source,
         producer: &Producer,
+        extent: Extent,
     ) -> Result<Attempt, Failure> {
         let attempt = |extent: Extent| self.attempt(parse(llvm, source)?, source, producer, extent);
-        let first = attempt(Extent::Needed)?;
+        let first = attempt(extent)?;
         if first.exit.succeeded() {
             return Ok(first);
         }
@@ -230,6 +234,10 @@ impl Emitter<'_> {
             })?;
         }
         let exit = producer.run(&input, &self.output())?;
+        if exit.succeeded() {
+            // Freeing a module takes almost as long as reading it, and the process is about to end.
+            std::mem::forget(ir);
+        }
         Ok(Attempt { exit, odd_widths })
     }
 

@@ -26,10 +26,10 @@ pub(crate) fn check(module: &Module) -> Result<()> {
     {
         return truncated("it has neither an entry point nor linkage");
     }
+    let is_fully_known = !module.has_unknown_ops();
     let entries = module.entry_points().map(|entry| entry.function());
     let callees = module.find(Op::FunctionCall).map(|call| call.word(3));
-    let linked =
-        module.linkages().map(|linkage| linkage.target()).filter(|_| !module.has_unknown_ops());
+    let linked = module.linkages().map(|linkage| linkage.target()).filter(|_| is_fully_known);
     match entries.chain(callees).chain(linked).find(|&id| module.def(id).is_none()) {
         Some(id) => truncated(&format!("it refers to %{id}, which it does not define")),
         None => Ok(()),

@@ -96,6 +96,12 @@ fn mark_calls(ir: &Ir, rules: &RuleSet, extent: Extent, is_for_amd: bool) -> boo
     !wanted.is_empty()
 }
 
+/// The bitcode of the module, with no debug information but its lines.
+pub(crate) fn with_only_line_tables(ir: &Ir) -> Vec<u8> {
+    ir.run_passes(&[c"strip-nonlinetable-debuginfo"], |_| true);
+    ir.to_bitcode()
+}
+
 /// Lets LLVM answer `llvm.objectsize`, while it still knows the objects.
 fn answer_object_sizes(ir: &Ir, rules: &RuleSet) -> bool {
     let mut intrinsics = ir.all_functions().filter(|it| it.is_used()).map(Value::name);

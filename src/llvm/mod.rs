@@ -11,5 +11,5 @@ mod survey;
 pub(crate) use api::{Ir, Llvm};
 pub(crate) use instructions::unmarked_wide_constant;
 pub(crate) use locate::library_of;
-pub(crate) use mark::{Extent, Marked, extent_for_translator, mark};
+pub(crate) use mark::{Extent, Marked, extent_for_translator, mark, with_only_line_tables};
 pub(crate) use survey::{Cause, Finding, findings};

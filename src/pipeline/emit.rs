@@ -1,5 +1,6 @@
 //! The patched emission path: mark the IR, run the stock producer, and mend what it wrote.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -163,6 +164,13 @@ impl Emitter<'_> {
         self.scratch.join("produced.spv")
     }
 
+    fn store(&self, name: &str, bytes: &[u8]) -> Result<PathBuf, Error> {
+        let path = self.scratch.join(name);
+        std::fs::write(&path, bytes)
+            .map_err(|cause| Error::tool(format!("cannot write `{}`: {cause}", path.display())))?;
+        Ok(path)
+    }
+
     fn produce(
         &self,
         source: &Source,
@@ -181,9 +189,13 @@ impl Emitter<'_> {
             }
         }
         match self.llvm(&producer.program)? {
-            Some(llvm) => {
-                self.produce_marked(llvm, source, producer, extent.unwrap_or(Extent::Calls))
-            }
+            Some(llvm) => self.produce_marked(
+                llvm,
+                source,
+                producer,
+                extent.unwrap_or(Extent::Calls),
+                warnings,
+            ),
             None => self.produce_unmarked(source, producer, warnings).map(unmarked),
         }
     }
@@ -194,15 +206,42 @@ impl Emitter<'_> {
         source: &Source,
         producer: &Producer,
         extent: Extent,
+        warnings: &mut Vec<Diagnostic>,
     ) -> Result<Attempt, Failure> {
-        let attempt = |extent: Extent| self.attempt(parse(llvm, source)?, source, producer, extent);
+        // The translator crashes on the locations that the optimizer gives some variables.
+        let debug_crash = OnceCell::new();
+        let attempt = |extent: Extent| {
+            self.attempt(parse(llvm, source)?, source, producer, extent).inspect(
+                |Attempt { exit, .. }| {
+                    if memchr::memmem::find(&exit.messages, b"DIExpression").is_some() {
+                        debug_crash.get_or_init(|| refusal::first_words(producer, exit));
+                    }
+                },
+            )
+        };
         let first = attempt(extent)?;
         if first.exit.succeeded() {
             return Ok(first);
         }
         let findings = llvm::findings(&parse(llvm, source)?, &self.options.rules);
         let retry = |besides: &[&str]| Ok(attempt(Extent::Everything(besides))?.exit);
-        Ok(Attempt { exit: refusal::explain(producer, &findings, retry)?, ..first })
+        match (refusal::explain(producer, &findings, retry), debug_crash.get()) {
+            (Err(_), Some(words)) if warnings.is_empty() => {
+                let message =
+                    "dropped the debug records of variables and types; line information is kept";
+                warnings.push(Diagnostic::warning("debug-info", message).note(words));
+                let bytes = llvm::with_only_line_tables(&parse(llvm, source)?);
+                let path = self.store("lines.bc", &bytes)?;
+                self.produce_marked(
+                    llvm,
+                    &Source { path: &path, bytes: &bytes, ..*source },
+                    producer,
+                    extent,
+                    warnings,
+                )
+            }
+            (exit, _) => Ok(Attempt { exit: exit?, ..first }),
+        }
     }
 
     /// Marks `ir` and runs the producer on it.
@@ -228,10 +267,7 @@ impl Emitter<'_> {
         }
         let mut input = source.path.to_owned();
         if is_changed || (producer.is_translator() && !is_bitcode(source.bytes)) {
-            input = self.scratch.join("marked.bc");
-            std::fs::write(&input, ir.to_bitcode()).map_err(|cause| {
-                Error::tool(format!("cannot write `{}`: {cause}", input.display()))
-            })?;
+            input = self.store("marked.bc", &ir.to_bitcode())?;
         }
         let exit = producer.run(&input, &self.output())?;
         if exit.succeeded() {

@@ -78,6 +78,7 @@ pub fn register(suite: &mut Suite) {
         a_wide_kernel_argument_keeps_its_size,
         pointers_of_32_bits_work,
         intrinsics_for_amd_are_left,
+        debug_expressions_that_crash_the_translator_are_dropped,
     );
 }
 
@@ -304,4 +305,13 @@ fn intrinsics_for_amd_are_left(work: &Work) {
         .ok()
         .prints("spirv.llvm_amdgcn_s_sleep (called, supplied by AMD's runtime)");
     work.emit(&ir.replace("i32 4", "i32 3"), "llc-22").exits(1).says("a size of 1, 2, 4, 12 or 16");
+}
+
+fn debug_expressions_that_crash_the_translator_are_dropped(work: &Work) {
+    work.copy(&["scoreboard/kernels/loop_zero_fill.cl"]);
+    let build =
+        format!("cc --validate strict clang-19 {OPENCL} -O2 -g -c loop_zero_fill.cl -o k.spv");
+    work.mend(&build).ok().says("line information is kept");
+    assert!(work.dis("k.spv").contains("OpLine"));
+    work.assert_computes("k.spv", "1 2 3");
 }

@@ -78,6 +78,7 @@ impl Module {
             starts,
             opcodes: Vec::new(),
             census: Vec::new(),
+            present: Vec::new(),
             definitions: Vec::new(),
             redefined: None,
             ext_sets: FxHashMap::default(),

@@ -57,6 +57,8 @@ pub(crate) struct Module {
     opcodes: Vec<u16>,
     /// How often each opcode occurs, which lets most passes return without a scan.
     census: Vec<u32>,
+    /// The opcodes that occur and that the grammar knows, in ascending order.
+    present: Vec<Op>,
     /// For each id: one more than the position of its definition, or 0.
     definitions: Vec<u32>,
     redefined: Option<Id>,
@@ -72,12 +74,16 @@ impl Module {
         self.census = vec![0; shapes.len()];
         self.definitions = Vec::new();
         self.definitions = vec![0; self.bound as usize];
+        self.present.clear();
         self.opcodes.clear();
         self.opcodes.reserve_exact(self.starts.len());
         for (at, &start) in self.starts.iter().enumerate() {
             let first = self.words[start as usize];
             self.opcodes.push(first as u16);
             let slot = grammar::slot(first as u16);
+            if self.census[slot] == 0 {
+                self.present.extend(shapes[slot].entry.map(|entry| entry.opcode));
+            }
             self.census[slot] += 1;
             let result_word = u32::from(shapes[slot].result_word);
             if result_word == 0 || result_word >= first >> 16 {
@@ -90,6 +96,7 @@ impl Module {
                 None => stray = Some(id),
             }
         }
+        self.present.sort_unstable();
         let imports = self.find(Op::ExtInstImport);
         self.ext_sets = imports.map(|it| (it.word(1), ExtSet::named(&it.string(2)))).collect();
         stray
@@ -151,10 +158,8 @@ impl Module {
         self.census[op as usize] as usize
     }
 
-    /// The opcodes that occur and that the grammar knows.
     pub(crate) fn ops(&self) -> impl Iterator<Item = Op> {
-        let shapes = self.census.iter().zip(grammar::shapes());
-        shapes.filter(|(count, _)| **count > 0).filter_map(|(_, shape)| Some(shape.entry?.opcode))
+        self.present.iter().copied()
     }
 
     /// Whether some opcode is newer than the grammar, so that what it defines is unknown.

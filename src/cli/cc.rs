@@ -12,7 +12,7 @@ use clap::Args;
 use super::emit::EmitFlags;
 use super::render::{self, Sources};
 use super::{DONE, Status, fail_compiling, files, shim};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::module::Module;
 use crate::pipeline::emit::{Emitter, Failure, succeed};
 use crate::toolchain::clang::{Job, Plan};
@@ -68,7 +68,7 @@ impl Cc {
                 (Build { is_for_temps: true, ..build }).run(&with_temps, &done)?
         {
             let warning = Diagnostic::warning(
-                "save-temps",
+                Code::SaveTemps,
                 "not all of the files for `-save-temps` could be made",
             );
             render::diagnostics([&warning], &source, Sources::Hide);

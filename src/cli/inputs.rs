@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::files;
 use super::render::{self, Sources};
 use crate::container::{Bytes, DEFAULT_MAX_DECOMPRESSED_MIB, Item, Part};
-use crate::diagnostic::{Diagnostic, Error, counted, demangle};
+use crate::diagnostic::{Code, Diagnostic, Error, counted, demangle};
 use crate::module::Module;
 
 #[derive(Args)]
@@ -66,15 +66,13 @@ impl Input {
     }
 
     fn is_unrelated(&self) -> bool {
-        self.content.as_ref().is_err_and(|diagnostic| diagnostic.code == NO_SPIRV)
+        self.content.as_ref().is_err_and(|diagnostic| diagnostic.kind == Code::NoSpirv)
     }
 }
 
-const NO_SPIRV: &str = "no-spirv";
-
 fn nothing_in(bytes: &[u8]) -> Diagnostic {
     Diagnostic::error(
-        NO_SPIRV,
+        Code::NoSpirv,
         match bytes {
             [] => "the input is empty",
             [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => {
@@ -114,11 +112,11 @@ impl<'a> Inventory<'a> {
                         modules.push(Found { index: modules.len() + 1, place: found.place, bytes })
                     }
                     Item::Damaged(reason) => {
-                        other.push((found.place, Diagnostic::error("damaged", reason)))
+                        other.push((found.place, Diagnostic::error(Code::Damaged, reason)))
                     }
                     Item::Bitcode => {
                         let diagnostic = Diagnostic::warning(
-                            "bitcode",
+                            Code::Bitcode,
                             "this is LLVM bitcode, not SPIR-V",
                         )
                         .help("SPIR-V is made from it at link time, or with `spirv-mend emit`");
@@ -135,9 +133,10 @@ impl<'a> Inventory<'a> {
         if self.modules.is_empty() && !self.has_errors() {
             match self.other.last_mut() {
                 Some((_, bitcode)) => bitcode.severity = crate::Severity::Error,
-                None => self
-                    .other
-                    .push((String::new(), Diagnostic::error(NO_SPIRV, "found no SPIR-V module"))),
+                None => self.other.push((
+                    String::new(),
+                    Diagnostic::error(Code::NoSpirv, "found no SPIR-V module"),
+                )),
             }
         }
         self
@@ -194,7 +193,7 @@ impl Selection {
             if inventory.modules.is_empty() {
                 inventory.other.push((
                     String::new(),
-                    Diagnostic::error("no-match", format!("no kernel matches `{pattern}`")),
+                    Diagnostic::error(Code::NoMatch, format!("no kernel matches `{pattern}`")),
                 ));
             }
         }

@@ -12,9 +12,9 @@ use super::inputs::{Found, Input, Inventory, Limits, Selection, for_each_module}
 use super::render::Sources;
 use super::{BAD_INPUT, DONE, Status, fail, files, json};
 use crate::Error;
+use crate::diagnostic::Log;
 use crate::module::Module;
 use crate::pipeline::inspect::{Description, describe, forecast};
-use crate::report::Log;
 
 /// List modules and what they hold. It starts no validator; that is `check`
 #[derive(Args)]

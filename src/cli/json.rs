@@ -5,8 +5,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::diagnostic::{Diagnostic, Location, demangle};
-use crate::report::{Report, Rewrite};
+use crate::diagnostic::{Diagnostic, Location, Report, Rewrite, demangle};
 
 const SCHEMA: u32 = 1;
 

@@ -19,7 +19,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::diagnostic::{Diagnostic, Error, ErrorKind};
+use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind};
 use crate::pipeline::emit::Failure;
 use render::Sources;
 
@@ -93,7 +93,7 @@ pub fn main() -> ExitCode {
         Ok(error) => fail(&error, "", Sources::Hide),
         Err(error) => {
             render::diagnostics(
-                [&Diagnostic::error("io", format!("{error:#}"))],
+                [&Diagnostic::error(Code::Io, format!("{error:#}"))],
                 "",
                 Sources::Hide,
             );

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use crate::diagnostic::{Diagnostic, Location, counted, printable};
+use crate::diagnostic::{Code, Diagnostic, Location, counted, printable};
 
 /// Whether to open the source files that debug information names.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,7 +57,7 @@ fn group<'a>(diagnostic: &Diagnostic, place: &str, sources: Sources) -> Group<'a
     );
     let lacks_lines =
         diagnostic.function.is_some() && diagnostic.location.is_none() && diagnostic.is_error();
-    let hint = (lacks_lines && diagnostic.code != "defect")
+    let hint = (lacks_lines && diagnostic.kind != Code::Defect)
         .then_some("compile with `-gline-tables-only` to see the file and line");
     group.elements(
         diagnostic

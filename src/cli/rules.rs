@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::Args;
 
 use super::{DONE, Status, files};
-use crate::diagnostic::{Diagnostic, Error, ErrorKind};
+use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::repair::{REPAIRS, Repair};
 use crate::rules::{self, Effects, FAMILIES, Marking, Rule};
 
@@ -40,9 +40,9 @@ impl Rules {
         let repairs: Vec<&Repair> =
             REPAIRS.iter().filter(|it| exact.is_none() && it.name.contains(&name)).collect();
         if rules.is_empty() && repairs.is_empty() {
-            let diagnostic = Diagnostic::error("no-rule", format!("no rule for `{name}`"))
+            let diagnostic = Diagnostic::error(Code::NoRule, format!("no rule for `{name}`"))
                 .help("`spirv-mend rules` lists them all");
-            return Err(Error::new(ErrorKind::Unsupported, diagnostic).into());
+            return Err(Error::unsupported(diagnostic).into());
         }
         files::print(|out| {
             rules.iter().try_for_each(|rule| explain(out, rule))?;
@@ -124,5 +124,9 @@ fn reference_page(out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "\n## Repairs\n\n| Name | Defect | Cure |\n|---|---|---|")?;
     REPAIRS
         .iter()
-        .try_for_each(|it| writeln!(out, "| `{}` | {} | {} |", it.name, it.defect, it.cure))
+        .try_for_each(|it| writeln!(out, "| `{}` | {} | {} |", it.name, it.defect, it.cure))?;
+    writeln!(out, "\n## Diagnostic codes\n\n| Code | Meaning |\n|---|---|")?;
+    Code::ALL
+        .iter()
+        .try_for_each(|(code, meaning)| writeln!(out, "| `{}` | {meaning} |", code.name()))
 }

@@ -21,7 +21,7 @@ use std::path::Path;
 pub(crate) use bytes::Bytes;
 pub(crate) use raw::starts_like_module;
 
-use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result};
+use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::module::is_bitcode;
 
 const MAX_DEPTH: usize = 16;
@@ -218,9 +218,9 @@ impl Reader {
         let limit = self.max_decompressed_mib;
         self.room = self.room.checked_sub(size).ok_or_else(|| {
             let message = format!("the file decompresses to more than the limit of {limit} MiB");
-            let diagnostic = Diagnostic::error("limit", message)
+            let diagnostic = Diagnostic::error(Code::Limit, message)
                 .help("if you trust it, raise `--max-decompressed`");
-            Error::new(ErrorKind::Unsupported, diagnostic)
+            Error::unsupported(diagnostic)
         })?;
         Ok(())
     }
@@ -238,5 +238,5 @@ struct Member {
 type Reading = Result<(usize, Content), String>;
 
 fn over_limit(message: String) -> Error {
-    Error::new(ErrorKind::Unsupported, Diagnostic::error("limit", message))
+    Error::unsupported(Diagnostic::error(Code::Limit, message))
 }

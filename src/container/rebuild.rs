@@ -5,7 +5,7 @@ use std::ops::Range;
 use spirv::Op;
 
 use super::{Bytes, Content, Layout, Part};
-use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result};
+use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::module::{Edits, Module, Section, encode, string_words};
 
 /// For each module in the order in which they were found: its new bytes, if it changed.
@@ -138,17 +138,17 @@ fn pad(module: &[u8], size: usize) -> Result<Vec<u8>> {
 fn does_not_fit(place: &str, needed: usize, room: usize) -> Error {
     let message =
         format!("`{place}` does not fit after mending: it needs {needed} bytes and has {room}");
-    let diagnostic = Diagnostic::error("no-room", message)
+    let diagnostic = Diagnostic::error(Code::NoRoom, message)
         .note("an object or linked file cannot grow safely, so nothing was written")
         .help(
             "get the module with `spirv-mend extract`, fix it, then bundle it and relink; \
          or make room with `--strip debug`",
         );
-    Error::new(ErrorKind::Unsupported, diagnostic)
+    Error::unsupported(diagnostic)
 }
 
 fn read_only(place: &str) -> Error {
-    let diagnostic = Diagnostic::error("no-room", format!("`{place}` is text or a thin archive, which `fix` does not rewrite"))
+    let diagnostic = Diagnostic::error(Code::NoRoom, format!("`{place}` is text or a thin archive, which `fix` does not rewrite"))
         .help("fix the archive's members directly, or get the module with `spirv-mend extract` and fix that");
-    Error::new(ErrorKind::Unsupported, diagnostic)
+    Error::unsupported(diagnostic)
 }

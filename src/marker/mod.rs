@@ -13,8 +13,8 @@ use spirv::Op;
 
 pub(crate) use facts::Facts;
 
-use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result};
-use crate::module::{Builder, ExtSet, Id, Module, Site, Symbols, Words};
+use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Result};
+use crate::module::{Builder, ExtSet, Id, Inst, Module, Site, Symbols, Words};
 
 /// The one instruction of the marker set.
 pub(crate) const CALL: u32 = 1;
@@ -82,7 +82,7 @@ pub(crate) fn find(module: &Module, adopts: impl Fn(&Callee) -> bool) -> Result<
     if let Some(set) = sets(module, ExtSet::FutureMarker).next() {
         let set = module.def(set).map(|import| import.string(2)).unwrap_or_default();
         let message = format!("the module uses the marker set `{set}`, which this version lacks");
-        return Err(malformed(Diagnostic::error("marker", message).help("upgrade spirv-mend")));
+        return Err(malformed(Diagnostic::error(Code::Marker, message).help("upgrade spirv-mend")));
     }
     if callees.is_empty() && sets(module, ExtSet::Marker).next().is_none() {
         return Ok(Vec::new());
@@ -91,32 +91,32 @@ pub(crate) fn find(module: &Module, adopts: impl Fn(&Callee) -> bool) -> Result<
     let mut found = Vec::new();
     for inst in module.find_any([Op::FunctionCall, Op::ExtInst]) {
         if inst.is(Op::FunctionCall) {
-            let callee = callees.get(&inst.word(3)).filter(|it| it.origin != Origin::Instruction);
-            found.extend(callee.map(|callee| (inst, Rc::clone(callee), inst.from(4))));
-        } else if module.ext_set(inst.word(3)) == ExtSet::Marker {
+            let callee = callees.get(&inst.callee()).filter(|it| it.origin != Origin::Instruction);
+            found.extend(callee.map(|callee| (inst, Rc::clone(callee), inst.arguments())));
+        } else if module.ext_set(inst.set()) == ExtSet::Marker {
             let fault = |what: &str| {
-                let message = format!("the marker %{} {what}", inst.word(2));
-                malformed(Diagnostic::error("marker", message))
+                let message = format!("the marker %{} {what}", inst.id());
+                malformed(Diagnostic::error(Code::Marker, message))
             };
-            if inst.word(4) != CALL {
+            if inst.number() != CALL {
                 return Err(fault(&format!(
                     "is instruction {}, but the set has only {CALL}",
-                    inst.word(4)
+                    inst.number()
                 )));
             }
-            let id = inst.word(5);
+            let (&id, args) = inst.arguments().split_first().unwrap_or((&0, &[]));
             if !module.def(id).is_some_and(|def| def.is(Op::String)) {
                 return Err(fault("needs an OpString with a name as its first operand"));
             }
             let text = || module.string(id).unwrap_or_default();
             let parse = || Rc::new(Callee::parse(id, Origin::Instruction, &text()));
-            found.push((inst, Rc::clone(callees.entry(id).or_insert_with(parse)), inst.from(6)));
+            found.push((inst, Rc::clone(callees.entry(id).or_insert_with(parse)), args));
         }
     }
     let sites = module.sites(found.iter().map(|(inst, ..)| *inst));
     let markers = sites.zip(&found).map(|(site, (_, callee, args))| match site.block {
         0 => Err(malformed(Diagnostic::error(
-            "marker",
+            Code::Marker,
             format!("`{}` is called outside a block", callee.name),
         ))),
         _ => Ok(Marker { site, callee: Rc::clone(callee), args }),
@@ -130,7 +130,7 @@ fn malformed(diagnostic: Diagnostic) -> Error {
 
 /// The ids under which the module imports `set`.
 fn sets(module: &Module, set: ExtSet) -> impl Iterator<Item = Id> {
-    let imports = module.find(Op::ExtInstImport).map(|inst| inst.word(1));
+    let imports = module.find(Op::ExtInstImport).map(Inst::id);
     imports.filter(move |&id| module.ext_set(id) == set)
 }
 
@@ -141,29 +141,32 @@ pub(crate) fn materialize(module: &mut Module, adopts: impl Fn(&Callee) -> bool)
         if callee.origin != Origin::Instruction {
             let set = b.ext_inst_import(ExtSet::MARKER_NAME);
             let text = b.string(&callee.facts.join(&callee.symbol));
-            let head = [site.inst.word(1), site.inst.word(2), set, CALL, text];
+            let head = [site.inst.type_id(), site.inst.id(), set, CALL, text];
             b.before(site, || {
                 b.emit(Op::ExtInst, &head.iter().chain(args).copied().collect::<Words>())
             });
             b.substitute(site.inst, None);
         }
     }
-    Ok(module.commit(b.finish())?)
+    module.commit(b.finish())
 }
 
 /// Puts undefined values in the place of real markers, so that a validator can judge the rest.
 pub(crate) fn blank(module: &mut Module) -> Result<()> {
     let mut edits = crate::module::Edits::new(module);
     for inst in module.find_any([Op::ExtInstImport, Op::ExtInst]) {
-        let set = if inst.is(Op::ExtInst) { inst.word(3) } else { inst.word(1) };
+        let set = if inst.is(Op::ExtInst) { inst.set() } else { inst.id() };
         if module.ext_set(set) == ExtSet::Marker {
             edits.remove(inst);
-            if inst.is(Op::ExtInst) && !module.ty(inst.word(1)).is_void() {
-                edits.insert(inst.at, &crate::module::encode(Op::Undef, &inst.words[1..3]));
+            if inst.is(Op::ExtInst) && !module.ty(inst.type_id()).is_void() {
+                edits.insert(
+                    inst.at,
+                    &crate::module::encode(Op::Undef, &[inst.type_id(), inst.id()]),
+                );
             }
         }
     }
-    Ok(module.apply(edits)?)
+    module.apply(edits)
 }
 
 /// The marker set and the placeholder declarations, none of which may outlast the markers.

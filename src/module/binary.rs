@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use spirv::MAGIC_NUMBER;
 
 use super::{HEADER_WORDS, Id, Module, Version};
+use crate::diagnostic::Error;
 
 /// The universal limit of the specification. A larger bound needs as many words to back it.
 const MAX_ID_BOUND: u32 = 0x3F_FFFF;
@@ -32,6 +33,12 @@ pub(crate) enum ReadError {
     IdOutOfBounds { id: Id, bound: u32 },
     #[error("the module is over the size limit of 1 GiB")]
     TooLarge,
+}
+
+impl From<ReadError> for Error {
+    fn from(error: ReadError) -> Self {
+        Self::malformed(error)
+    }
 }
 
 impl Module {

@@ -53,6 +53,6 @@ fn closure<F: Copy + Eq + Hash>(
 impl Module {
     pub(crate) fn call_graph(&self) -> CallGraph {
         let calls = self.sites(self.find(Op::FunctionCall));
-        CallGraph::new(calls.map(|call| (call.function, call.inst.word(3))))
+        CallGraph::new(calls.map(|call| (call.function, call.inst.callee())))
     }
 }

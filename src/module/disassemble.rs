@@ -47,7 +47,9 @@ impl Module {
             let _ = write!(text, " {operand}");
         });
         let is_marker = self.set_of(inst) == Some(super::ExtSet::Marker);
-        if let Some(name) = self.string(inst.word(5)).filter(|_| is_marker) {
+        if let Some(name) =
+            inst.arguments().first().filter(|_| is_marker).and_then(|&it| self.string(it))
+        {
             let _ = write!(text, " ; {}", printable(&name));
         }
         text
@@ -58,10 +60,10 @@ impl Module {
         let name = match kind {
             OperandKind::LiteralInteger => return literal_bits(words).to_string(),
             OperandKind::LiteralContextDependentNumber => {
-                return self.number_text(self.ty(inst.word(1)), words);
+                return self.number_text(self.ty(inst.type_id()), words);
             }
             OperandKind::LiteralExtInstInteger => {
-                let entry = self.ext_set(inst.word(3)).instruction(word);
+                let entry = self.ext_set(inst.set()).instruction(word);
                 return entry.map_or(word.to_string(), |entry| entry.opname.into());
             }
             OperandKind::LiteralSpecConstantOpInteger => {
@@ -74,7 +76,7 @@ impl Module {
 
     fn number_text(&self, ty: Type, words: &[u32]) -> String {
         let bits = literal_bits(words);
-        let signed = self.def(ty.id).is_some_and(|def| def.word(3) == 1);
+        let signed = self.def(ty.id).is_some_and(|def| def.signedness() == 1);
         let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits as u64));
         match (ty.kind, words.len()) {
             (Kind::Int(..=32), 1) if signed => (bits as i32).to_string(),

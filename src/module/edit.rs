@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use spirv::Op;
 
 use super::{Field, Id, IdSet, Inst, Module, Version, encode};
+use crate::diagnostic::{Code, Diagnostic, Error, Result};
 
 /// The parts of a module's logical layout, in order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
@@ -42,11 +43,6 @@ impl Section {
         }
     }
 }
-
-/// An instruction grew past the 65,535 words that SPIR-V can encode.
-#[derive(Debug, thiserror::Error)]
-#[error("the rewrite needs an instruction of more than 65,535 words, which SPIR-V cannot encode")]
-pub(crate) struct TooLong;
 
 pub(crate) struct Edits {
     bound: u32,
@@ -150,9 +146,11 @@ impl Module {
         end - self.range(0..end).rev().take_while(|inst| inst.is_line()).count()
     }
 
-    pub(crate) fn apply(&mut self, mut edits: Edits) -> Result<(), TooLong> {
+    pub(crate) fn apply(&mut self, mut edits: Edits) -> Result<()> {
         if edits.too_long {
-            return Err(TooLong);
+            let message = "the rewrite needs an instruction of more than 65,535 words, \
+                           which SPIR-V cannot encode";
+            return Err(Error::unsupported(Diagnostic::error(Code::Limit, message)));
         }
         if edits.is_empty() {
             return Ok(());

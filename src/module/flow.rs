@@ -44,7 +44,7 @@ impl Module {
                 return None;
             }
             let start = open.take()?;
-            Some(Function { module: self, id: start.word(2), range: start.at..inst.at + 1 })
+            Some(Function { module: self, id: start.id(), range: start.at..inst.at + 1 })
         })
     }
 
@@ -67,7 +67,7 @@ impl Module {
 
     fn block_at(&self, start: usize) -> Block<'_> {
         let end = self.next_of([Op::Label, Op::FunctionEnd], start + 1);
-        Block { module: self, label: self.inst(start).word(1), range: start..end }
+        Block { module: self, label: self.inst(start).id(), range: start..end }
     }
 
     /// Adds the surroundings to instructions, which must come in module order.
@@ -83,14 +83,14 @@ impl Module {
         insts.map(move |inst| {
             while let Some(mark) = landmarks.next_if(|mark| mark.at <= inst.at) {
                 match mark.op() {
-                    Op::Function => (function, block, line) = (mark.word(2), 0, None),
+                    Op::Function => (function, block, line) = (mark.id(), 0, None),
                     Op::FunctionEnd => (function, block, line) = (0, 0, None),
-                    Op::Label => (block, line, records) = (mark.word(1), None, [None; 2]),
+                    Op::Label => (block, line, records) = (mark.id(), None, [None; 2]),
                     Op::Line => line = Some(mark),
                     Op::NoLine => line = None,
                     _ if !self.is_debug(mark) => {}
                     // All debug sets give the scope instructions the same numbers.
-                    _ => match Debug::from_u32(mark.word(4)) {
+                    _ => match Debug::from_u32(mark.number()) {
                         Some(Debug::DebugScope | Debug::DebugNoScope) => records[0] = Some(mark),
                         Some(Debug::DebugLine | Debug::DebugNoLine) => records[1] = Some(mark),
                         _ => {}

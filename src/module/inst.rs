@@ -85,26 +85,6 @@ impl<'m> Inst<'m> {
         words
     }
 
-    /// The id that this instruction only names or decorates.
-    pub(crate) fn annotated(self) -> Option<Id> {
-        use Op::*;
-        let annotates = matches!(
-            self.op(),
-            Name | MemberName
-                | Decorate
-                | DecorateId
-                | DecorateString
-                | MemberDecorate
-                | MemberDecorateString
-        );
-        annotates.then(|| self.word(1))
-    }
-
-    /// Whether this is `OpDecorate` with the given decoration.
-    pub(crate) fn decorates(self, decoration: spirv::Decoration) -> bool {
-        self.is(Op::Decorate) && self.word(2) == decoration as u32
-    }
-
     pub(crate) fn is_line(self) -> bool {
         self.is(Op::Line) || self.is(Op::NoLine)
     }

@@ -15,6 +15,7 @@ mod flow;
 pub(crate) mod grammar;
 mod ids;
 mod inst;
+mod names;
 mod operands;
 mod sweep;
 mod symbols;
@@ -24,12 +25,12 @@ mod version;
 use rustc_hash::FxHashMap;
 use spirv::Op;
 
-pub(crate) use binary::{ReadError, is_bitcode};
+pub(crate) use binary::is_bitcode;
 pub(crate) use builder::Access;
 pub use builder::{Builder, Value};
 pub(crate) use calls::CallGraph;
 pub(crate) use cfg::Cfg;
-pub(crate) use edit::{Edits, Section, TooLong};
+pub(crate) use edit::{Edits, Section};
 pub(crate) use flow::{Block, Function, Site};
 pub(crate) use ids::{Id, IdSet};
 pub(crate) use inst::{Inst, Words, encode, string_words};
@@ -98,7 +99,7 @@ impl Module {
         }
         self.present.sort_unstable();
         let imports = self.find(Op::ExtInstImport);
-        self.ext_sets = imports.map(|it| (it.word(1), ExtSet::named(&it.string(2)))).collect();
+        self.ext_sets = imports.map(|it| (it.id(), ExtSet::named(&it.string(2)))).collect();
         stray
     }
 

@@ -127,14 +127,14 @@ impl Module {
     /// The set of an extended instruction.
     pub(crate) fn set_of(&self, inst: Inst) -> Option<ExtSet> {
         let extended = inst.is(Op::ExtInst) || inst.is(Op::ExtInstWithForwardRefsKHR);
-        extended.then(|| self.ext_set(inst.word(3)))
+        extended.then(|| self.ext_set(inst.set()))
     }
 
     /// The instructions of one extended set.
     pub(crate) fn ext_insts(&self, set: ExtSet) -> impl Iterator<Item = Inst<'_>> {
         let is_imported = self.ext_sets.values().any(|&imported| imported == set);
         let all = is_imported.then(|| self.find(Op::ExtInst)).into_iter().flatten();
-        all.filter(move |inst| self.ext_set(inst.word(3)) == set)
+        all.filter(move |inst| self.ext_set(inst.set()) == set)
     }
 
     /// Whether `inst` only says where code came from.
@@ -144,8 +144,8 @@ impl Module {
 
     /// How many words each case literal of an `OpSwitch` takes.
     pub(crate) fn case_words(&self, switch: Inst) -> Option<usize> {
-        let selector = self.def(self.def(switch.word(1))?.result_type()?)?;
-        let width = if selector.is(Op::TypeInt) { selector.word(2) } else { 1 };
+        let selector = self.def(self.def(switch.selector())?.result_type()?)?;
+        let width = if selector.is(Op::TypeInt) { selector.width() } else { 1 };
         Some(width.div_ceil(32).max(1) as usize)
     }
 }
@@ -235,7 +235,7 @@ impl<F: FnMut(Field, Range<usize>)> Walk<'_, F> {
     /// The operands of an extended instruction, which end the walk.
     fn extended(&mut self, number: u32) -> Option<()> {
         use spirv::OpenclStd100Op::{vloadn, vstorea_halfn_r};
-        let set = self.module.ext_set(self.inst.word(3));
+        let set = self.module.ext_set(self.inst.set());
         let only_ids = match set {
             ExtSet::OpenCl => !(vloadn as u32..=vstorea_halfn_r as u32).contains(&number),
             ExtSet::Glsl | ExtSet::Marker | ExtSet::ShaderDebug | ExtSet::NonSemantic => true,

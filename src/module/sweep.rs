@@ -29,7 +29,7 @@ impl Module {
         let mut in_dead_declaration = false;
         for inst in self.range(0..if dead.is_empty() { 0 } else { self.len() }) {
             if inst.is(Op::Function) {
-                in_dead_declaration = dead.contains(inst.word(2));
+                in_dead_declaration = dead.contains(inst.id());
             }
             if !dead.contains_any(inst.from(1))
                 || inst.result().is_some_and(|id| dead.contains(id))
@@ -47,7 +47,7 @@ impl Module {
                 if let Some(def) = self.def(id).filter(|_| dead.remove(id)) {
                     self.for_each_use(def, |used| pending.push(used));
                     let parameters = self.function(id).into_iter().flat_map(|it| it.parameters());
-                    pending.extend(parameters.map(|parameter| parameter.word(1)));
+                    pending.extend(parameters.map(|parameter| parameter.type_id()));
                 }
             }
         }
@@ -55,7 +55,7 @@ impl Module {
         let mut edits = Edits::new(self);
         for def in candidates.iter().filter(|def| def.result().is_some_and(|id| dead.contains(id)))
         {
-            match self.function(def.word(2)).filter(|_| def.is(Op::Function)) {
+            match self.function(def.id()).filter(|_| def.is(Op::Function)) {
                 Some(declaration) => declaration.insts().for_each(|inst| edits.remove(inst)),
                 None => edits.remove(*def),
             }
@@ -75,7 +75,7 @@ impl<'m> Purity<'m> {
     fn new(module: &'m Module) -> Self {
         let imports = module.imported_functions();
         let pure = imports.filter(|import| {
-            let control = module.def(import.target()).map_or(0, |function| function.word(3));
+            let control = module.def(import.target()).map_or(0, |function| function.control());
             builtins::is_pure_function(&import.name(), FunctionControl::from_bits_truncate(control))
         });
         let volatile = Decoration::Volatile;
@@ -83,7 +83,7 @@ impl<'m> Purity<'m> {
             module,
             pure_builtins: IdSet::of(module.bound, pure.map(|import| import.target())),
             has_volatile_objects: module.decorations(volatile).next().is_some()
-                || module.find(Op::MemberDecorate).any(|inst| inst.word(3) == volatile as u32),
+                || module.find(Op::MemberDecorate).any(|inst| inst.decoration() == volatile as u32),
         }
     }
 
@@ -91,15 +91,16 @@ impl<'m> Purity<'m> {
         use Op::*;
         let between = |first: Op, last: Op| (first..=last).contains(&inst.op());
         match inst.op() {
-            Function => self.module.function(inst.word(2)).is_some_and(|it| !it.has_body()),
-            FunctionCall => self.pure_builtins.contains(inst.word(3)),
+            Function => self.module.function(inst.id()).is_some_and(|it| !it.has_body()),
+            FunctionCall => self.pure_builtins.contains(inst.callee()),
             ExtInst => {
                 self.module.set_of(inst) == Some(ExtSet::OpenCl)
-                    && builtins::is_pure_instruction(inst.word(4))
+                    && builtins::is_pure_instruction(inst.number())
             }
             Load => {
                 let plain = MemoryAccess::ALIGNED | MemoryAccess::NONTEMPORAL;
-                !self.has_volatile_objects && inst.word(4) & !plain.bits() == 0
+                !self.has_volatile_objects
+                    && inst.memory_operands().first().is_none_or(|mask| mask & !plain.bits() == 0)
             }
             // A composite may go on in the next instruction, which has no id to follow.
             TypeStruct | ConstantComposite => inst.words.len() < 0xFFFF,

@@ -6,8 +6,7 @@ use rustc_hash::FxHashMap;
 use spirv::{AddressingModel, Capability, Decoration, LinkageType, Op};
 
 use super::{CallGraph, Id, Inst, Module, Site};
-use crate::diagnostic::{Diagnostic, Location};
-use crate::report::{Action, Rewrite};
+use crate::diagnostic::{Action, Diagnostic, Location, Rewrite};
 
 #[derive(Clone, Copy)]
 pub(crate) struct EntryPoint<'m>(pub(crate) Inst<'m>);
@@ -32,7 +31,7 @@ pub(crate) struct Linkage<'m>(Inst<'m>);
 
 impl Linkage<'_> {
     pub(crate) fn target(self) -> Id {
-        self.0.word(1)
+        self.0.target()
     }
 
     pub(crate) fn name(self) -> String {
@@ -46,7 +45,7 @@ impl Linkage<'_> {
 
 impl Module {
     pub(crate) fn has_capability(&self, capability: Capability) -> bool {
-        self.find(Op::Capability).any(|inst| inst.word(1) == capability as u32)
+        self.find(Op::Capability).any(|inst| inst.capability() == capability as u32)
     }
 
     pub(crate) fn extensions(&self) -> impl Iterator<Item = String> {
@@ -113,7 +112,7 @@ impl<'m> Symbols<'m> {
 
     pub(crate) fn name(&self, id: Id) -> Option<String> {
         let names = self.names.get_or_init(|| {
-            let debug = self.module.find(Op::Name).map(|inst| (inst.word(1), (inst, 2)));
+            let debug = self.module.find(Op::Name).map(|inst| (inst.target(), (inst, 2)));
             let linked = self.module.linkages().map(|it| (it.target(), (it.0, 3)));
             let entries = self.module.entry_points().map(|it| (it.function(), (it.0, 3)));
             debug.chain(linked).chain(entries).collect()

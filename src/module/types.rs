@@ -38,12 +38,12 @@ impl Type {
             def(id).map_or(Kind::Other, |inst| match inst.op() {
                 Op::TypeVoid => Kind::Void,
                 Op::TypeBool => Kind::Bool,
-                Op::TypeInt if inst.word(2) > 0 => Kind::Int(inst.word(2)),
+                Op::TypeInt if inst.width() > 0 => Kind::Int(inst.width()),
                 // A fourth word names another encoding, such as bfloat16.
-                Op::TypeFloat if inst.words.len() == 3 && matches!(inst.word(2), 16 | 32 | 64) => {
-                    Kind::Float(inst.word(2))
+                Op::TypeFloat if inst.words.len() == 3 && matches!(inst.width(), 16 | 32 | 64) => {
+                    Kind::Float(inst.width())
                 }
-                Op::TypePointer | Op::TypeUntypedPointerKHR => Kind::Pointer(inst.word(2)),
+                Op::TypePointer | Op::TypeUntypedPointerKHR => Kind::Pointer(inst.storage_class()),
                 Op::TypeStruct => Kind::Struct,
                 Op::TypeArray => Kind::Array,
                 _ => Kind::Other,
@@ -51,7 +51,7 @@ impl Type {
         };
         match def(id).filter(|inst| inst.is(Op::TypeVector)) {
             None => Self { id, kind: scalar(id), lanes: 1 },
-            Some(vector) => match (scalar(vector.word(2)), vector.word(3)) {
+            Some(vector) => match (scalar(vector.element_type()), vector.lanes()) {
                 (
                     kind @ (Kind::Bool | Kind::Int(_) | Kind::Float(_) | Kind::Pointer(_)),
                     lanes @ 2..=Self::MAX_LANES,
@@ -152,7 +152,7 @@ pub(super) fn constant_bits(inst: Inst, ty: Type) -> Option<u128> {
         _ if ty.lanes != 1 || ty.bits() == 0 => return None,
         Op::ConstantNull | Op::ConstantFalse => 0,
         Op::ConstantTrue => 1,
-        Op::Constant => literal_bits(inst.from(3)),
+        Op::Constant => literal_bits(inst.operands()),
         _ => return None,
     };
     Some(bits & ty.unsigned_max())
@@ -181,7 +181,7 @@ impl Module {
     /// The type that a typed pointer points to.
     pub(crate) fn pointee(&self, pointer: Type) -> Option<Type> {
         let def = self.def(pointer.id).filter(|def| def.is(Op::TypePointer))?;
-        Some(self.ty(def.word(3)))
+        Some(self.ty(def.pointee()))
     }
 
     /// The pointer that `id` was cast from, through any number of casts that keep the address.
@@ -200,8 +200,8 @@ impl Module {
     fn cast_source(&self, inst: Inst) -> Option<Id> {
         use Op::*;
         let (op, operands) = match inst.op() {
-            SpecConstantOp => (Op::from_u32(inst.word(3))?, inst.from(4)),
-            op => (op, inst.from(3)),
+            SpecConstantOp => (Op::from_u32(inst.operation())?, inst.from(4)),
+            op => (op, inst.operands()),
         };
         let keeps_address = match op {
             Bitcast | PtrCastToGeneric | GenericCastToPtr | CopyObject => true,

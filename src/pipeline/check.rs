@@ -5,11 +5,12 @@ use spirv::Op;
 
 use super::fix::mend;
 use super::gate;
-use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result, Severity, demangle};
+use crate::diagnostic::{
+    Action, Code, Diagnostic, Error, ErrorKind, Result, Rewrite, Severity, demangle,
+};
 use crate::marker::{self, name};
 use crate::module::{Module, Symbols};
 use crate::options::{Gate, Options};
-use crate::report::{Action, Rewrite};
 use crate::rewrite::{imports, widths};
 
 pub(crate) struct Finding {
@@ -56,7 +57,7 @@ fn examine(bytes: &[u8], options: &Options) -> Result<Checked> {
     let mut findings: Vec<Finding> =
         log.rewrites.iter().map(|it| pending(it, invalidity)).collect();
     let remarks =
-        log.diagnostics.into_iter().filter(|it| it.is_error() || it.code == "not-repaired");
+        log.diagnostics.into_iter().filter(|it| it.is_error() || it.kind == Code::NotRepaired);
     findings.extend(remarks.chain(unresolved).map(Finding::from));
 
     let Some((validator, _)) = &options.gate else {
@@ -80,16 +81,20 @@ fn examine(bytes: &[u8], options: &Options) -> Result<Checked> {
 fn pending(rewrite: &Rewrite, invalidity: Severity) -> Finding {
     let Rewrite { action, rule, subject, location, function } = rewrite;
     let diagnostic = match action {
-        Action::Repaired => {
-            Diagnostic { severity: invalidity, ..Diagnostic::error("defect", subject).about(rule) }
-        }
+        Action::Repaired => Diagnostic {
+            severity: invalidity,
+            ..Diagnostic::error(Code::Defect, subject).about(rule)
+        },
         _ if rule == widths::RULE => {
             let message =
                 format!("{subject} is used as an integer, which the module does not enable");
-            Diagnostic { severity: invalidity, ..Diagnostic::error("defect", message).about(rule) }
+            Diagnostic {
+                severity: invalidity,
+                ..Diagnostic::error(Code::Defect, message).about(rule)
+            }
         }
         _ => Diagnostic::error(
-            "leftover",
+            Code::Leftover,
             format!("`{subject}` is called, and no runtime supplies it"),
         )
         .about(subject),
@@ -117,7 +122,7 @@ fn unknown_imports(module: &Module, options: &Options) -> Result<Vec<Diagnostic>
         let message =
             format!("`{}` is called, and no runtime is known to supply it", demangle(name));
         let help = format!("if it is linked in later, pass `--allow-import {name}`");
-        call.locate(Diagnostic::warning("import", message).help(help), &symbols)
+        call.locate(Diagnostic::warning(Code::Import, message).help(help), &symbols)
     });
     Ok(warnings.collect())
 }

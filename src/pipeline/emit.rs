@@ -6,12 +6,11 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::refusal;
-use crate::diagnostic::{Diagnostic, Error, ErrorKind, Severity};
+use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Report, Severity};
 use crate::llvm::{self, Extent, Ir, Llvm, Marked};
 use crate::marker::{self, Callee};
 use crate::module::{Module, is_bitcode};
 use crate::options::{Expand, Options};
-use crate::report::Report;
 use crate::rewrite::widths;
 use crate::toolchain::clang::{Emission, Plan};
 use crate::toolchain::{Exit, Producer, backend_triple};
@@ -229,7 +228,7 @@ impl Emitter<'_> {
             (Err(_), Some(words)) if warnings.is_empty() => {
                 let message =
                     "dropped the debug records of variables and types; line information is kept";
-                warnings.push(Diagnostic::warning("debug-info", message).note(words));
+                warnings.push(Diagnostic::warning(Code::DebugInfo, message).note(words));
                 let bytes = llvm::with_only_line_tables(&parse(llvm, source)?);
                 let path = self.store("lines.bc", &bytes)?;
                 self.produce_marked(
@@ -297,14 +296,14 @@ impl Emitter<'_> {
             false => match producer.clone().with_hatch().run(source.path, &self.output())? {
                 hatch if hatch.succeeded() => hatch,
                 _ => {
-                    let diagnostic = Diagnostic::error("tool", message)
+                    let diagnostic = Diagnostic::error(Code::Tool, message)
                         .note("it fails with its escape hatch too, or has none")
                         .note(refusal::first_words(&producer, &stock));
                     return Err(Error::new(ErrorKind::Tool, diagnostic.help(help)).into());
                 }
             },
         };
-        let warning = Diagnostic::warning("no-libllvm", message);
+        let warning = Diagnostic::warning(Code::NoLibllvm, message);
         warnings
             .push(warning.note("what it mistranslates without complaint stays wrong").help(help));
         Ok(exit)
@@ -326,7 +325,8 @@ fn fix_with_widths(
 ) -> Result<Report, Error> {
     match super::fix(module, &options.clone().expand(Expand::IntegerWidths)) {
         Err(error)
-            if producer.allows_all() && error.diagnostics().iter().all(|it| it.code == "width") =>
+            if producer.allows_all()
+                && error.diagnostics().iter().all(|it| it.kind == Code::Width) =>
         {
             *module = module.original();
             let mut report = super::fix(module, options)?;
@@ -365,7 +365,7 @@ fn parse(llvm: &'static Llvm, source: &Source) -> Result<Ir, Error> {
             llvm.major
         );
         let diagnostic =
-            Diagnostic::error("malformed", message).note(words.replacen("error: ", "", 1));
+            Diagnostic::error(Code::Malformed, message).note(words.replacen("error: ", "", 1));
         Error::new(
             ErrorKind::Malformed,
             diagnostic.note(format!("the reader is `{}`", llvm.path.display())),

@@ -1,11 +1,10 @@
 //! The way of a module from markers and defects to validated SPIR-V.
 
 use super::{gate, structure};
-use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result};
+use crate::diagnostic::{Diagnostic, Error, ErrorKind, Log, Report, Result};
 use crate::module::Module;
 use crate::options::{Expand, Options};
 use crate::repair::{self, Stage};
-use crate::report::{Log, Report};
 use crate::rewrite;
 
 /// Rewrites a module and runs the gate on the result.

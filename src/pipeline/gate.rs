@@ -1,13 +1,13 @@
 //! The last checks on a rewritten module, and whose fault it is if they fail.
 
-use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result, Severity};
-use crate::marker;
+use crate::diagnostic::{
+    Action, Code, Diagnostic, Error, ErrorKind, Report, Result, Rewrite, Severity,
+};
 use crate::module::{Builder, ExtSet, Module};
 use crate::options::{Gate, Options};
 use crate::repair::DEBUG_RECORDS;
-use crate::report::{Action, Report, Rewrite};
-use crate::rewrite;
 use crate::toolchain::Validator;
+use crate::{marker, rewrite};
 
 pub(super) fn run(module: &mut Module, options: &Options, report: &mut Report) -> Result<()> {
     check_leftovers(module, options)?;
@@ -27,7 +27,7 @@ pub(super) fn run(module: &mut Module, options: &Options, report: &mut Report) -
         report.rewrites.push(Rewrite::new(Action::Repaired, DEBUG_RECORDS, defect));
         let message =
             "dropped the debug records, which spirv-val refuses; line information is kept";
-        report.warnings.push(Diagnostic::warning("debug-info", message).note(complaint));
+        report.warnings.push(Diagnostic::warning(Code::DebugInfo, message).note(complaint));
         report.validated = true;
         return Ok(());
     }
@@ -39,14 +39,14 @@ pub(super) fn run(module: &mut Module, options: &Options, report: &mut Report) -
             Ok(())
         }
         Gate::Strict => {
-            let reasons = report.warnings.drain(..).filter(|it| it.code == "not-repaired");
+            let reasons = report.warnings.drain(..).filter(|it| it.kind == Code::NotRepaired);
             Err(Error::many(ErrorKind::Invalid, reasons.chain([diagnostic]).collect()))
         }
     }
 }
 
 pub(super) fn refusal(validator: &Validator, message: &str, complaint: &str) -> Diagnostic {
-    Diagnostic::error("invalid", message).note(format!("{}: {complaint}", validator.version()))
+    Diagnostic::error(Code::Invalid, message).note(format!("{}: {complaint}", validator.version()))
 }
 
 /// spirv-val passes calls of imports that nothing supplies, so this does not rely on it.
@@ -68,7 +68,7 @@ fn check_leftovers(module: &Module, options: &Options) -> Result<()> {
         }
         None => return Ok(()),
     };
-    Err(Error::new(ErrorKind::Unsupported, Diagnostic::error("leftover", message)))
+    Err(Error::unsupported(Diagnostic::error(Code::Leftover, message)))
 }
 
 /// What spirv-val says of the module as it was read. It refuses markers, so they are left out.

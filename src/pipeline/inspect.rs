@@ -6,11 +6,10 @@ use serde::Serialize;
 use spirv::{Capability, Decoration, FunctionParameterAttribute, Op, StorageClass};
 
 use super::fix::mend;
-use crate::diagnostic::{Result, demangle};
+use crate::diagnostic::{Log, Result, demangle};
 use crate::marker::{self, name};
 use crate::module::{Id, IdSet, Kind, Module, Symbols};
 use crate::options::Options;
-use crate::report::Log;
 use crate::rewrite::imports;
 
 #[derive(Serialize)]
@@ -67,7 +66,10 @@ pub(crate) fn describe(module: &Module, size: usize, details: bool) -> Result<De
         version: module.version().to_string(),
         producer: module.producer(),
         kernels: kernels.collect(),
-        capabilities: module.find(Op::Capability).map(|inst| capability(inst.word(1))).collect(),
+        capabilities: module
+            .find(Op::Capability)
+            .map(|inst| capability(inst.capability()))
+            .collect(),
         extensions: module.extensions().collect(),
         imports: list_imports(module, details),
         markers: marker::find(module, |_| false)?.iter().map(|it| it.callee.name.clone()).collect(),
@@ -87,7 +89,7 @@ fn list_imports(module: &Module, with_variables: bool) -> Vec<Import> {
         .filter(|it| it.is_import() && (with_variables || !is_variable(it.target())));
     let imports: BTreeMap<String, Id> = linkages.map(|it| (it.name(), it.target())).collect();
     let mut used =
-        IdSet::of(module.bound(), module.find(Op::FunctionCall).map(|call| call.word(3)));
+        IdSet::of(module.bound(), module.find(Op::FunctionCall).map(|call| call.callee()));
     let variables =
         IdSet::of(module.bound(), imports.values().copied().filter(|&id| is_variable(id)));
     for inst in
@@ -98,7 +100,7 @@ fn list_imports(module: &Module, with_variables: bool) -> Vec<Import> {
         });
     }
     let built_ins =
-        IdSet::of(module.bound(), module.decorations(Decoration::BuiltIn).map(|it| it.word(1)));
+        IdSet::of(module.bound(), module.decorations(Decoration::BuiltIn).map(|it| it.target()));
     let described = imports.into_iter().map(|(name, id)| {
         let is_for_amd =
             module.is_amd_flavoured() && name::is_intrinsic(&name::llvm_spelling(&name));
@@ -114,11 +116,12 @@ fn list_imports(module: &Module, with_variables: bool) -> Vec<Import> {
 
 fn arguments(module: &Module, symbols: &Symbols, kernel: Id) -> Vec<Argument> {
     let by_value = module.decorations(Decoration::FuncParamAttr);
-    let by_value = by_value.filter(|inst| inst.word(3) == FunctionParameterAttribute::ByVal as u32);
-    let by_value = IdSet::of(module.bound(), by_value.map(|inst| inst.word(1)));
+    let by_value =
+        by_value.filter(|inst| inst.decoration_value() == FunctionParameterAttribute::ByVal as u32);
+    let by_value = IdSet::of(module.bound(), by_value.map(|inst| inst.target()));
     let parameters = module.function(kernel).into_iter().flat_map(|kernel| kernel.parameters());
     let arguments = parameters.map(|parameter| {
-        let (id, ty) = (parameter.word(2), module.ty(parameter.word(1)));
+        let (id, ty) = (parameter.id(), module.ty(parameter.type_id()));
         let ty = module.pointee(ty).filter(|_| by_value.contains(id)).unwrap_or(ty);
         Argument { name: symbols.name(id), ty: spell(module, symbols, ty.id, 4) }
     });
@@ -138,7 +141,7 @@ fn spell(module: &Module, symbols: &Symbols, id: Id, depth: u32) -> String {
         Kind::Int(32) => "int".into(),
         Kind::Int(64) => "long".into(),
         Kind::Int(_) | Kind::Float(_) => {
-            module.ty(if ty.lanes > 1 { def.word(2) } else { id }).to_string()
+            module.ty(if ty.lanes > 1 { def.element_type() } else { id }).to_string()
         }
         Kind::Pointer(class) => {
             let pointee = module.pointee(ty).map_or("void".into(), |pointee| inner(pointee.id));
@@ -146,7 +149,11 @@ fn spell(module: &Module, symbols: &Symbols, id: Id, depth: u32) -> String {
         }
         Kind::Struct => symbols.name(id).unwrap_or_else(|| "struct".into()),
         Kind::Array => {
-            format!("{}[{}]", inner(def.word(2)), module.constant(def.word(3)).unwrap_or(0))
+            format!(
+                "{}[{}]",
+                inner(def.element_type()),
+                module.constant(def.operand(1)).unwrap_or(0)
+            )
         }
         Kind::Other => format!("{:?}", def.op()).trim_start_matches("Type").to_lowercase(),
     };

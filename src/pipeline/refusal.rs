@@ -2,7 +2,7 @@
 
 use super::emit::{Failure, succeed};
 use super::structure;
-use crate::diagnostic::{Diagnostic, Error, ErrorKind, Location, demangle};
+use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Location, demangle};
 use crate::llvm::{Cause, Finding};
 use crate::rewrite::imports;
 use crate::toolchain::{Exit, Producer};
@@ -64,7 +64,8 @@ pub(super) fn explain(
     if !without_suspects.succeeded() && findings.iter().all(|it| intrinsic(it).is_some()) {
         let message = format!("`{}` fails even without those intrinsics", producer.name());
         diagnostics.push(
-            Diagnostic::error("producer", message).note(first_words(producer, &without_suspects)),
+            Diagnostic::error(Code::Producer, message)
+                .note(first_words(producer, &without_suspects)),
         );
     }
     Err(Error::many(ErrorKind::Unsupported, diagnostics).into())
@@ -88,7 +89,7 @@ pub(super) fn first_words(producer: &Producer, exit: &Exit) -> String {
 
 fn uncarried_width(producer: &Producer, bits: u32) -> Diagnostic {
     Diagnostic::error(
-        "width",
+        Code::Width,
         format!("`{}` cannot carry this use of a {bits}-bit integer (i{bits})", producer.name()),
     )
     .help(WIDTH_HELP)
@@ -102,11 +103,11 @@ pub(super) fn cut_constant(producer: &Producer, owner: &str, location: Option<Lo
     );
     Error::new(
         ErrorKind::Unsupported,
-        Diagnostic::error("width", message).at(location).help(WIDTH_HELP),
+        Diagnostic::error(Code::Width, message).at(location).help(WIDTH_HELP),
     )
 }
 
 fn dynamic_alloca() -> Diagnostic {
-    Diagnostic::error("alloca", "SPIR-V has no dynamic alloca: the size of a local array must be a constant")
+    Diagnostic::error(Code::Alloca, "SPIR-V has no dynamic alloca: the size of a local array must be a constant")
         .help("give the array its largest size, or enable SPV_INTEL_variable_length_array if the runtime has it")
 }

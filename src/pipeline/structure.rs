@@ -2,9 +2,8 @@
 
 use spirv::{Capability, Op};
 
-use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::diagnostic::{Code, Diagnostic, Error, Log, Result};
 use crate::module::{IdSet, Inst, Module, Symbols};
-use crate::report::Log;
 
 /// Fails if the module was cut between instructions, or is damaged so that passes would go wrong.
 pub(crate) fn check(module: &Module) -> Result<()> {
@@ -28,7 +27,7 @@ pub(crate) fn check(module: &Module) -> Result<()> {
     }
     let is_fully_known = !module.has_unknown_ops();
     let entries = module.entry_points().map(|entry| entry.function());
-    let callees = module.find(Op::FunctionCall).map(|call| call.word(3));
+    let callees = module.find(Op::FunctionCall).map(|call| call.callee());
     let linked = module.linkages().map(|linkage| linkage.target()).filter(|_| is_fully_known);
     match entries.chain(callees).chain(linked).find(|&id| module.def(id).is_none()) {
         Some(id) => truncated(&format!("it refers to %{id}, which it does not define")),
@@ -39,7 +38,7 @@ pub(crate) fn check(module: &Module) -> Result<()> {
 /// Explains the types that producers let through although no runtime can read them.
 pub(super) fn report_foreign_types(module: &Module, log: &mut Log) {
     let any_length = [Capability::VectorAnyINTEL, Capability::LongVectorEXT];
-    let complaint = |inst: Inst| match (inst.op(), inst.word(2), inst.word(3)) {
+    let complaint = |inst: Inst| match (inst.op(), inst.width(), inst.lanes()) {
         (Op::TypeFloat, 128, _) => Some(fp128()),
         (Op::TypeVector, _, 2 | 3 | 4 | 8 | 16) => None,
         (Op::TypeVector, _, lanes) if !any_length.iter().any(|&it| module.has_capability(it)) => {
@@ -50,8 +49,8 @@ pub(super) fn report_foreign_types(module: &Module, log: &mut Log) {
     let symbols = Symbols::new(module);
     for inst in module.find_any([Op::TypeFloat, Op::TypeVector]) {
         if let Some(diagnostic) = complaint(inst) {
-            let ty = IdSet::of(module.bound(), [inst.word(1)]);
-            let uses = module.mentions(&ty).filter(|it| it.result_type() == Some(inst.word(1)));
+            let ty = IdSet::of(module.bound(), [inst.id()]);
+            let uses = module.mentions(&ty).filter(|it| it.result_type() == Some(inst.id()));
             log.say(match module.sites(uses).find(|site| site.block != 0) {
                 Some(site) => symbols.locate(diagnostic, site),
                 None => diagnostic,
@@ -61,12 +60,12 @@ pub(super) fn report_foreign_types(module: &Module, log: &mut Log) {
 }
 
 pub(super) fn fp128() -> Diagnostic {
-    Diagnostic::error("type", "SPIR-V has no 128-bit floating-point type (fp128)")
+    Diagnostic::error(Code::Type, "SPIR-V has no 128-bit floating-point type (fp128)")
         .note("in OpenCL C, `long double` is fp128")
         .help("use `double`")
 }
 
 pub(super) fn odd_vector(lanes: u32) -> Diagnostic {
-    Diagnostic::error("type", format!("SPIR-V has no vector of {lanes} components"))
+    Diagnostic::error(Code::Type, format!("SPIR-V has no vector of {lanes} components"))
         .help("use vectors of 2, 3, 4, 8 or 16 components")
 }

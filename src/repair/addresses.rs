@@ -44,8 +44,8 @@ impl<'m> Addresses<'m> {
             for &user in self.users(pointer).iter().filter(|user| seen.insert((pointer, user.at))) {
                 match user.op() {
                     Load | LifetimeStart | LifetimeStop | EntryPoint => {}
-                    Store if user.word(2) != pointer => usage.is_written = true,
-                    CopyMemory | CopyMemorySized => usage.is_written |= user.word(1) == pointer,
+                    Store if user.stored_value() != pointer => usage.is_written = true,
+                    CopyMemory | CopyMemorySized => usage.is_written |= user.pointer() == pointer,
                     AccessChain
                     | InBoundsAccessChain
                     | PtrAccessChain
@@ -55,15 +55,15 @@ impl<'m> Addresses<'m> {
                     | CopyObject
                     | Select
                     | Bitcast
-                        if self.module.ty(user.word(1)).is_pointer() =>
+                        if self.module.ty(user.type_id()).is_pointer() =>
                     {
-                        pending.push(user.word(2));
+                        pending.push(user.id());
                     }
                     FunctionCall if let Some(parameters) = self.parameters_for(user, pointer) => {
                         pending.extend(parameters);
                     }
                     // Built-ins and intrinsics may write through a pointer, but do not keep it.
-                    ExtInst if !self.module.ty(user.word(1)).is_pointer() => {
+                    ExtInst if !self.module.ty(user.type_id()).is_pointer() => {
                         usage.is_written = true
                     }
                     _ => usage = Usage { is_written: true, escapes: true },
@@ -75,8 +75,8 @@ impl<'m> Addresses<'m> {
 
     /// The parameters that get `pointer`, if the callee has a body to follow them into.
     fn parameters_for(&self, call: Inst, pointer: Id) -> Option<Vec<Id>> {
-        let callee = self.module.function(call.word(3)).filter(|callee| callee.has_body())?;
-        let passed = callee.parameters().zip(call.from(4)).filter(|&(_, &arg)| arg == pointer);
-        Some(passed.map(|(parameter, _)| parameter.word(2)).collect())
+        let callee = self.module.function(call.callee()).filter(|callee| callee.has_body())?;
+        let passed = callee.parameters().zip(call.arguments()).filter(|&(_, &arg)| arg == pointer);
+        Some(passed.map(|(parameter, _)| parameter.id()).collect())
     }
 }

@@ -18,7 +18,7 @@ fn run(pass: &mut Pass) {
     let module = pass.module;
     let aligned = MemoryAccess::ALIGNED.bits();
     for inst in module.find_any([Op::Load, Op::Store, Op::CopyMemory, Op::CopyMemorySized]) {
-        let operands = inst.from(if inst.is(Op::Store) || inst.is(Op::CopyMemory) { 3 } else { 4 });
+        let operands = inst.memory_operands();
         if matches!(operands, [] | [_]) || matches!(operands, [_, align] if align.is_power_of_two())
         {
             continue;

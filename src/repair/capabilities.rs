@@ -46,7 +46,7 @@ fn run(pass: &mut Pass) {
     };
     for inst in module.find(Op::Capability) {
         // What an unknown capability implies is unknown too.
-        let Some(capability) = Capability::from_u32(inst.word(1)) else { return };
+        let Some(capability) = Capability::from_u32(inst.capability()) else { return };
         declared.capabilities.extend(implied(capability));
     }
 
@@ -76,10 +76,10 @@ fn run(pass: &mut Pass) {
     for inst in module.find_any([Op::TypeInt, Op::TypeFloat, Op::TypeVector]) {
         declared.need_for_type(inst);
     }
-    if module.find(Op::TypeInt).any(|inst| inst.word(2) == 64) {
+    if module.find(Op::TypeInt).any(|inst| inst.width() == 64) {
         let is_atomic = |op: Op| (Op::AtomicLoad..=Op::AtomicXor).contains(&op);
         let mut atomics = module.ops().filter(|&op| is_atomic(op)).flat_map(|op| module.find(op));
-        let value = |it: Inst| if it.is(Op::AtomicStore) { it.word(4) } else { it.word(2) };
+        let value = |it: Inst| if it.is(Op::AtomicStore) { it.operand(3) } else { it.id() };
         let is_wide =
             |it: &Inst| module.type_of(value(*it)).is_some_and(|ty| ty.kind == Kind::Int(64));
         if let Some(inst) = atomics.find(is_wide) {
@@ -87,7 +87,7 @@ fn run(pass: &mut Pass) {
         }
     }
     for import in module.find(Op::ExtInstImport) {
-        if module.ext_set(import.word(1)).is_non_semantic() {
+        if module.ext_set(import.id()).is_non_semantic() {
             declared.need(import, &[], &["SPV_KHR_non_semantic_info"]);
         }
     }
@@ -166,7 +166,7 @@ impl<'m> Declared<'_, 'm> {
         let has = |extension: &str| self.extensions.iter().any(|name| name.starts_with(extension));
         let storage_16 = [StorageBuffer16BitAccess, StoragePushConstant16, StorageInputOutput16];
         let storage_16 = [&storage_16[..], &[WorkgroupMemoryExplicitLayout16BitAccessKHR]].concat();
-        let any_of = match (inst.op(), inst.from(2)) {
+        let any_of = match (inst.op(), inst.operands()) {
             (Op::TypeInt, [8, _]) => {
                 vec![
                     Int8,

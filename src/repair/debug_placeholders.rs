@@ -21,7 +21,7 @@ const LINKAGE_NAME: usize = 11;
 fn run(pass: &mut Pass) {
     let module = pass.module;
     let kind = |inst: Inst| {
-        Debug::from_u32(inst.word(4)).filter(|_| module.set_of(inst) == Some(ExtSet::OpenClDebug))
+        Debug::from_u32(inst.number()).filter(|_| module.set_of(inst) == Some(ExtSet::OpenClDebug))
     };
     let is_none = |id| module.def(id).and_then(kind) == Some(Debug::DebugInfoNone);
     for record in module.ext_insts(ExtSet::OpenClDebug) {
@@ -37,7 +37,7 @@ fn run(pass: &mut Pass) {
         pass.edits.replace(record, &mended);
         pass.mended(
             record,
-            format!("the debug record %{} has DebugInfoNone where it may not", record.word(2)),
+            format!("the debug record %{} has DebugInfoNone where it may not", record.id()),
         );
     }
 }

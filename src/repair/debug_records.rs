@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use spirv::{Op, OpenclDebuginfo100Op as Debug};
 
 use super::{Pass, Repair, Stage};
-use crate::diagnostic::{Diagnostic, counted};
+use crate::diagnostic::{Code, Diagnostic, counted};
 use crate::module::{ExtSet, Field, Id, IdSet, Inst, Module, Section};
 
 pub(crate) const NAME: &str = "debug-records";
@@ -26,7 +26,7 @@ struct Reference {
 
 fn run(pass: &mut Pass) {
     let module = pass.module;
-    if !module.find(Op::ExtInstImport).any(|import| module.ext_set(import.word(1)).is_debug()) {
+    if !module.find(Op::ExtInstImport).any(|import| module.ext_set(import.id()).is_debug()) {
         return;
     }
     let all = module.find_any([Op::ExtInst, Op::ExtInstWithForwardRefsKHR]);
@@ -39,23 +39,21 @@ fn run(pass: &mut Pass) {
         let is_later = |id| module.def(id).is_some_and(|def| def.at >= record.at);
         references(module, record).iter().any(|it| !it.may_point_forwards && is_later(it.id))
     };
-    let mut broken: Vec<Id> =
-        records.iter().filter(|&&it| dangles(it)).map(|it| it.word(2)).collect();
+    let mut broken: Vec<Id> = records.iter().filter(|&&it| dangles(it)).map(|it| it.id()).collect();
     let Some(&first) = records
         .iter()
-        .find(|&&it| broken.first() == Some(&it.word(2)) || (it.at < end && is_early(it)))
+        .find(|&&it| broken.first() == Some(&it.id()) || (it.at < end && is_early(it)))
     else {
         return;
     };
 
     let sorted = sort(module, globals, end, &mut broken);
     let dropped = with_dependants(module, &records, broken);
-    for record in sorted.into_iter().filter(|record| !dropped.contains(record.word(2))) {
+    for record in sorted.into_iter().filter(|record| !dropped.contains(record.id())) {
         pass.edits.append(Section::Globals, record.words);
     }
     globals.iter().for_each(|&record| pass.edits.remove(record));
-    let lost: Vec<Inst> =
-        records.iter().copied().filter(|it| dropped.contains(it.word(2))).collect();
+    let lost: Vec<Inst> = records.iter().copied().filter(|it| dropped.contains(it.id())).collect();
     lost.iter().for_each(|&record| pass.edits.remove(record));
     pass.mended(first, "debug records refer forwards or to nothing");
     if !lost.is_empty() {
@@ -63,20 +61,20 @@ fn run(pass: &mut Pass) {
             "dropped {} that no order can mend; line information is kept",
             counted(lost.len(), "debug record")
         );
-        pass.remarks.push((first, Diagnostic::warning("debug-info", message)));
+        pass.remarks.push((first, Diagnostic::warning(Code::DebugInfo, message)));
     }
 }
 
 fn references(module: &Module, record: Inst) -> Vec<Reference> {
     // The words from which a composite lists its members, and at which a function names its code.
-    let forwards_from = match (module.set_of(record), Debug::from_u32(record.word(4))) {
+    let forwards_from = match (module.set_of(record), Debug::from_u32(record.number())) {
         _ if record.is(Op::ExtInstWithForwardRefsKHR) => 5,
         (Some(ExtSet::OpenClDebug), Some(Debug::DebugTypeComposite | Debug::DebugFunction)) => 14,
         (Some(ExtSet::LegacyDebug), Some(Debug::DebugTypeComposite)) => 13,
         (Some(ExtSet::LegacyDebug), Some(Debug::DebugFunction)) => 14,
         _ => usize::MAX,
     };
-    let is_function = record.word(4) == Debug::DebugFunction as u32 && record.is(Op::ExtInst);
+    let is_function = record.number() == Debug::DebugFunction as u32 && record.is(Op::ExtInst);
     let mut references = Vec::new();
     module.walk(record, |field, at| {
         if field == Field::Id {
@@ -100,20 +98,20 @@ fn sort<'m>(
     let needs = |record| references(module, record).into_iter().filter(|it| !it.may_point_forwards);
     let mut sorted = Vec::with_capacity(globals.len());
     for &root in globals {
-        let mut stack = Vec::from_iter(started.insert(root.word(2)).then(|| (root, needs(root))));
+        let mut stack = Vec::from_iter(started.insert(root.id()).then(|| (root, needs(root))));
         while let Some((record, rest)) = stack.last_mut() {
             let record = *record;
             match rest.next().map(|reference| (reference.id, module.def(reference.id))) {
-                Some((_, Some(def))) if def.at >= end => broken.push(record.word(2)),
+                Some((_, Some(def))) if def.at >= end => broken.push(record.id()),
                 Some((id, Some(def))) if module.is_debug(def) && !done.contains(id) => {
                     match started.insert(id) {
                         true => stack.push((def, needs(def))),
-                        false => broken.push(record.word(2)),
+                        false => broken.push(record.id()),
                     }
                 }
                 Some(_) => {}
                 None => {
-                    done.insert(record.word(2));
+                    done.insert(record.id());
                     sorted.push(record);
                     stack.pop();
                 }
@@ -128,7 +126,7 @@ fn with_dependants(module: &Module, records: &[Inst], mut broken: Vec<Id>) -> Id
     let mut users = FxHashMap::<Id, Vec<Id>>::default();
     for &record in records.iter().filter(|_| !broken.is_empty()) {
         for reference in references(module, record) {
-            users.entry(reference.id).or_default().push(record.word(2));
+            users.entry(reference.id).or_default().push(record.id());
         }
     }
     let mut dropped = IdSet::new(module.bound());

@@ -18,10 +18,10 @@ pub(super) const REPAIR: Repair = Repair {
 fn run(pass: &mut Pass) {
     let module = pass.module;
     let records = || module.ext_insts(ExtSet::OpenClDebug);
-    let sources = records().filter(|it| it.word(4) == Debug::DebugSource as u32);
+    let sources = records().filter(|it| it.number() == Debug::DebugSource as u32);
     let lines = |source: Inst| Some(module.string(source.word(6))?.split('\n').count() as u32);
     let mut with_text: FxHashMap<Id, u32> =
-        sources.filter_map(|it| Some((it.word(2), lines(it)?))).collect();
+        sources.filter_map(|it| Some((it.id(), lines(it)?))).collect();
     for record in records() {
         // Wherever a literal follows a source, it is a line.
         let mut last_id = 0;

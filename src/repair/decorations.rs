@@ -21,23 +21,21 @@ fn run(pass: &mut Pass) {
     let (all, mut once) =
         (|| module.find_any([Op::Decorate, Op::MemberDecorate]), IdSet::new(module.bound()));
     let several =
-        IdSet::of(module.bound(), all().map(|inst| inst.word(1)).filter(|&id| !once.insert(id)));
-    for inst in all().filter(|inst| several.contains(inst.word(1))) {
-        let (member, number) = match inst.op() {
-            Op::Decorate => (u32::MAX, inst.word(2)),
-            _ => (inst.word(2), inst.word(3)),
-        };
+        IdSet::of(module.bound(), all().map(|inst| inst.target()).filter(|&id| !once.insert(id)));
+    for inst in all().filter(|inst| several.contains(inst.target())) {
+        let (member, number) =
+            (inst.is(Op::MemberDecorate).then(|| inst.word(2)), inst.decoration());
         if number == Decoration::FuncParamAttr as u32 || number == Decoration::UserSemantic as u32 {
             continue;
         }
-        let earlier = module.inst(*first.entry((inst.word(1), member, number)).or_insert(inst.at));
+        let earlier = module.inst(*first.entry((inst.target(), member, number)).or_insert(inst.at));
         if earlier.at != inst.at
             && (earlier.words == inst.words || inst.decorates(Decoration::Alignment))
         {
             let name =
                 Decoration::from_u32(number).map_or(number.to_string(), |it| format!("{it:?}"));
             pass.edits.remove(inst);
-            pass.mended(inst, format!("%{} is decorated with {name} twice", inst.word(1)));
+            pass.mended(inst, format!("%{} is decorated with {name} twice", inst.target()));
         }
     }
 }

@@ -21,7 +21,7 @@ fn run(pass: &mut Pass) {
         return;
     }
     for inst in merge(pass.module, &mut pass.edits) {
-        pass.mended(inst, format!("%{} repeats an earlier Op{:?}", inst.word(1), inst.op()));
+        pass.mended(inst, format!("%{} repeats an earlier Op{:?}", inst.id(), inst.op()));
     }
 }
 
@@ -32,7 +32,7 @@ pub(crate) fn merge<'m>(module: &'m Module, edits: &mut Edits) -> Vec<Inst<'m>> 
     let mut repeats = Vec::new();
     for inst in module.range(0..module.section_end(Section::Globals)).filter(|it| is_mergeable(*it))
     {
-        let mut key = inst.with_word(1, 0);
+        let mut key = inst.with_id(0);
         let mut is_affected = false;
         if !merged.is_empty() {
             module.walk(inst, |field, at| {
@@ -42,20 +42,20 @@ pub(crate) fn merge<'m>(module: &'m Module, edits: &mut Edits) -> Vec<Inst<'m>> 
             });
         }
         match first.entry(key) {
-            Entry::Vacant(entry) => drop(entry.insert(inst.word(1))),
+            Entry::Vacant(entry) => drop(entry.insert(inst.id())),
             // Equal pointers are allowed, and in a shader their decorations tell them apart.
             Entry::Occupied(_)
                 if inst.is(Op::TypePointer) && !(is_affected && module.is_kernel()) => {}
             Entry::Occupied(entry) => {
-                merged.insert(inst.word(1), *entry.get());
+                merged.insert(inst.id(), *entry.get());
                 repeats.push(inst);
             }
         }
     }
     let pinned = module.pinned(&IdSet::of(module.bound(), merged.keys().copied()));
-    repeats.retain(|inst| !pinned.contains(inst.word(1)) && module.def(inst.word(1)).is_some());
+    repeats.retain(|inst| !pinned.contains(inst.id()) && module.def(inst.id()).is_some());
     for &inst in &repeats {
-        edits.rename(inst.word(1), merged[&inst.word(1)]);
+        edits.rename(inst.id(), merged[&inst.id()]);
         edits.remove(inst);
     }
     repeats

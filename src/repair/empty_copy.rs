@@ -14,7 +14,8 @@ pub(super) const REPAIR: Repair = Repair {
 
 fn run(pass: &mut Pass) {
     let module = pass.module;
-    for copy in module.find(Op::CopyMemorySized).filter(|it| module.constant(it.word(3)) == Some(0))
+    for copy in
+        module.find(Op::CopyMemorySized).filter(|it| module.constant(it.copy_size()) == Some(0))
     {
         pass.edits.remove(copy);
         pass.mended(copy, REPAIR.defect);

@@ -17,9 +17,13 @@ pub(super) fn enumerants(module: &Module) -> Vec<(Inst<'_>, Operand)> {
     let mut found = Vec::new();
     for inst in head.chain(module.find_any([Op::Function, Op::LoopMerge])) {
         // Most decorations differ only in their target, or in a name or number that needs nothing.
-        let parameter =
-            if inst.words.len() == 4 { inst.word(3) } else { inst.words[inst.words.len() - 1] };
-        if inst.is(Op::Decorate) && !seen.insert((OperandKind::IdRef, inst.word(2), parameter)) {
+        let parameter = if inst.words.len() == 4 {
+            inst.decoration_value()
+        } else {
+            inst.words[inst.words.len() - 1]
+        };
+        if inst.is(Op::Decorate) && !seen.insert((OperandKind::IdRef, inst.decoration(), parameter))
+        {
             continue;
         }
         module.walk(inst, |field, at| {

@@ -25,8 +25,8 @@ fn run(pass: &mut Pass) {
     let addresses = LazyCell::new(|| Addresses::new(module));
     // For each instruction that changes: its function's copy of each variable that it uses.
     let mut changes = BTreeMap::<usize, FxHashMap<Id, Id>>::new();
-    for variable in globals.filter(|inst| inst.word(3) == StorageClass::Function as u32) {
-        let id = variable.word(2);
+    for variable in globals.filter(|inst| inst.storage_class() == StorageClass::Function as u32) {
+        let id = variable.id();
         let users = addresses.users(id).iter().copied().filter(|it| !it.is(Op::EntryPoint));
         let users: Vec<Site> = module.sites(users).collect();
         let mut functions: Vec<Id> = users.iter().map(|user| user.function).collect();
@@ -41,10 +41,11 @@ fn run(pass: &mut Pass) {
         for users in users.chunk_by(|a, b| a.function == b.function) {
             let Some(function) = module.function(users[0].function) else { continue };
             let copy = pass.edits.fresh_id();
-            pass.edits.insert_after(function.body_start(), &variable.with_word(2, copy));
-            for alignment in module.decorations(Decoration::Alignment).filter(|it| it.word(1) == id)
+            pass.edits.insert_after(function.body_start(), &variable.with_id(copy));
+            for alignment in
+                module.decorations(Decoration::Alignment).filter(|it| it.target() == id)
             {
-                pass.edits.append(Section::Annotations, &alignment.with_word(1, copy));
+                pass.edits.append(Section::Annotations, &alignment.with_target(copy));
             }
             for user in users {
                 changes.entry(user.inst.at).or_default().insert(id, copy);
@@ -66,7 +67,7 @@ fn run(pass: &mut Pass) {
 fn is_private_to_kernel(module: &Module, variable: Id, functions: &[Id]) -> bool {
     let &[function] = functions else { return false };
     module.entry_points().any(|entry| entry.function() == function)
-        && module.find(Op::FunctionCall).all(|call| call.word(3) != function)
+        && module.find(Op::FunctionCall).all(|call| call.callee() != function)
         && module.linkages().all(|linkage| linkage.target() != variable)
 }
 

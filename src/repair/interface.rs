@@ -24,7 +24,7 @@ fn run(pass: &mut Pass) {
     }
     let lists_all = module.version() >= Version::new(1, 4);
     let is_variable = |inst: &Inst| inst.is(Op::Variable) || inst.is(Op::UntypedVariableKHR);
-    let belongs = |variable: Inst| match StorageClass::from_u32(variable.word(3)) {
+    let belongs = |variable: Inst| match StorageClass::from_u32(variable.storage_class()) {
         Some(StorageClass::Input | StorageClass::Output) => true,
         class => lists_all && class != Some(StorageClass::Function),
     };

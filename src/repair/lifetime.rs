@@ -17,7 +17,7 @@ fn run(pass: &mut Pass) {
     let module = pass.module;
     let markers = || module.find_any([Op::LifetimeStart, Op::LifetimeStop]);
     let is_wrong = |marker: Inst| {
-        module.type_of(marker.word(1)).is_some_and(|ty| !ty.points_into(StorageClass::Function))
+        module.type_of(marker.pointer()).is_some_and(|ty| !ty.points_into(StorageClass::Function))
     };
     if !markers().any(is_wrong) {
         return;

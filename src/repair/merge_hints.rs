@@ -19,13 +19,13 @@ fn run(pass: &mut Pass) {
     let (mut merge_blocks, mut headers) = (IdSet::new(module.bound()), IdSet::new(module.bound()));
     let is_label = |id| module.def(id).is_some_and(|def| def.is(Op::Label));
     for site in module.sites(module.find_any([Op::LoopMerge, Op::SelectionMerge])) {
-        let (merge, target) = (site.inst, site.inst.word(1));
+        let (merge, target) = (site.inst, site.inst.merge_block());
         let branch = (!headers.contains(site.block)).then(|| module.block(site.block)).flatten();
         let branch = branch.map(|block| block.terminator()).filter(|branch| match merge.op() {
             Op::LoopMerge => {
                 matches!(branch.op(), Op::Branch | Op::BranchConditional)
-                    && is_label(merge.word(2))
-                    && ![site.block, merge.word(2)].contains(&target)
+                    && is_label(merge.continue_target())
+                    && ![site.block, merge.continue_target()].contains(&target)
             }
             _ => matches!(branch.op(), Op::BranchConditional | Op::Switch),
         });

@@ -27,10 +27,9 @@ mod weak_exchange;
 pub(crate) use debug_records::NAME as DEBUG_RECORDS;
 pub(crate) use duplicate_types::merge as merge_duplicate_types;
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Action, Code, Diagnostic, Log, Result};
 use crate::module::{Edits, Inst, Module, Symbols, Version};
 use crate::options::Options;
-use crate::report::{Action, Log};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Stage {
@@ -95,7 +94,7 @@ impl<'m> Pass<'m> {
 
     /// Says why a defect stays.
     fn cannot_mend(&mut self, inst: Inst<'m>, reason: impl Into<String>) {
-        self.remarks.push((inst, Diagnostic::warning("not-repaired", reason)));
+        self.remarks.push((inst, Diagnostic::warning(Code::NotRepaired, reason)));
     }
 
     fn finish(mut self, name: &str, log: &mut Log) -> Edits {

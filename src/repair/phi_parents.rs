@@ -17,7 +17,7 @@ pub(super) const REPAIR: Repair = Repair {
 fn run(pass: &mut Pass) {
     let mut values = FxHashMap::default();
     for phi in pass.module.find(Op::Phi) {
-        let (pairs, []) = phi.from(3).as_chunks::<2>() else { continue };
+        let (pairs, []) = phi.operands().as_chunks::<2>() else { continue };
         if pairs.len() < 2 || matches!(pairs, [[_, first], [_, second]] if first != second) {
             continue;
         }
@@ -31,10 +31,10 @@ fn run(pass: &mut Pass) {
             }
         }
         if !agree {
-            pass.cannot_mend(phi, format!("%{} has different values for one parent", phi.word(2)));
+            pass.cannot_mend(phi, format!("%{} has different values for one parent", phi.id()));
         } else if values.len() < pairs.len() {
             pass.edits.replace(phi, &encode(Op::Phi, &operands));
-            pass.mended(phi, format!("%{} lists a parent more than once", phi.word(2)));
+            pass.mended(phi, format!("%{} lists a parent more than once", phi.id()));
         }
     }
 }

@@ -18,21 +18,24 @@ fn run(pass: &mut Pass) {
     let casts = [Op::PtrCastToGeneric as u32, Op::GenericCastToPtr as u32];
     let end = module.section_end(Section::Globals);
     for cast in
-        module.find(Op::SpecConstantOp).filter(|it| it.at < end && casts.contains(&it.word(3)))
+        module.find(Op::SpecConstantOp).filter(|it| it.at < end && casts.contains(&it.operation()))
     {
-        let types = [Some(cast.word(1)), module.type_of(cast.word(4)).map(|ty| ty.id)];
+        let types = [Some(cast.type_id()), module.type_of(cast.operand(1)).map(|ty| ty.id)];
         let pointers = types.map(|ty| module.def(ty?).filter(|def| def.is(Op::TypePointer)));
         if let [Some(to), Some(from)] = pointers
-            && to.word(3) != from.word(3)
+            && to.pointee() != from.pointee()
         {
             let (ty, retyped) = (pass.edits.fresh_id(), pass.edits.fresh_id());
-            pass.edits.insert(cast.at, &encode(Op::TypePointer, &[ty, from.word(2), to.word(3)]));
-            let bitcast = [ty, retyped, Op::Bitcast as u32, cast.word(4)];
+            pass.edits.insert(
+                cast.at,
+                &encode(Op::TypePointer, &[ty, from.storage_class(), to.pointee()]),
+            );
+            let bitcast = [ty, retyped, Op::Bitcast as u32, cast.operand(1)];
             pass.edits.insert(cast.at, &encode(Op::SpecConstantOp, &bitcast));
             pass.edits.replace(cast, &cast.with_word(4, retyped));
             pass.mended(
                 cast,
-                format!("the cast %{} changes the type that is pointed to", cast.word(2)),
+                format!("the cast %{} changes the type that is pointed to", cast.id()),
             );
         }
     }

@@ -18,7 +18,7 @@ fn run(pass: &mut Pass) {
     let module = pass.module;
     let kinds =
         [SpecConstantTrue, SpecConstantFalse, SpecConstant, SpecConstantComposite, SpecConstantOp];
-    let mut specialized = IdSet::of(module.bound(), module.find_any(kinds).map(|it| it.word(2)));
+    let mut specialized = IdSet::of(module.bound(), module.find_any(kinds).map(|it| it.id()));
     if specialized.is_empty() {
         return;
     }
@@ -26,10 +26,10 @@ fn run(pass: &mut Pass) {
         // A composite that is too long for one instruction goes on in the next ones.
         let rest = module.range(composite.at + 1..module.len());
         let rest = rest.take_while(|inst| inst.is(ConstantCompositeContinuedINTEL));
-        if specialized.contains_any(composite.from(3))
+        if specialized.contains_any(composite.operands())
             || rest.clone().any(|it| specialized.contains_any(it.from(1)))
         {
-            specialized.insert(composite.word(2));
+            specialized.insert(composite.id());
             pass.edits.replace(composite, &encode(SpecConstantComposite, composite.from(1)));
             for part in rest {
                 pass.edits
@@ -37,7 +37,7 @@ fn run(pass: &mut Pass) {
             }
             pass.mended(
                 composite,
-                format!("%{} has a specialization constant as a member", composite.word(2)),
+                format!("%{} has a specialization constant as a member", composite.id()),
             );
         }
     }

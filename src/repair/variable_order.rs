@@ -34,7 +34,7 @@ fn run(pass: &mut Pass) {
         });
         let inside = std::iter::from_fn(|| variables.next_if(|it| it.at < function.range.end));
         for variable in inside.filter(|variable| variable.at > body && variable.words.len() >= 4) {
-            let (id, (repeats, blocks)) = (variable.word(2), &*loops);
+            let (id, (repeats, blocks)) = (variable.id(), &*loops);
             // Each round of a loop gets memory of its own, which one slot cannot stand for if the
             // address outlives the round.
             let block = blocks.partition_point(|block| block.range.end <= variable.at);
@@ -43,7 +43,7 @@ fn run(pass: &mut Pass) {
                 continue;
             }
             pass.edits.insert_after(entry, &encode(Op::Variable, &variable.words[1..4]));
-            match variable.word(4) {
+            match variable.initializer() {
                 0 => pass.edits.remove(variable),
                 initializer => pass.edits.replace(variable, &encode(Op::Store, &[id, initializer])),
             }

@@ -61,7 +61,7 @@ fn run(pass: &mut Pass) {
 fn drop_hints(pass: &mut Pass, op: Op) -> bool {
     use Decoration::{AliasScopeINTEL, AlignmentId, MaxByteOffsetId, NoAliasINTEL};
     let is_hint = |inst: Inst| {
-        let decoration = Decoration::from_u32(inst.word(2)).filter(|_| op == Op::DecorateId);
+        let decoration = Decoration::from_u32(inst.decoration()).filter(|_| op == Op::DecorateId);
         matches!(op, Op::ModuleProcessed | Op::LoopMerge)
             || matches!(
                 decoration,
@@ -72,8 +72,11 @@ fn drop_hints(pass: &mut Pass, op: Op) -> bool {
     for inst in pass.module.find(op).filter(|_| all_hints) {
         pass.edits.remove(inst);
         if op == Op::LoopMerge {
-            let control = inst.word(3) & (LoopControl::UNROLL | LoopControl::DONT_UNROLL).bits();
-            pass.edits.insert(inst.at, &encode(op, &[inst.word(1), inst.word(2), control]));
+            let control = inst.control() & (LoopControl::UNROLL | LoopControl::DONT_UNROLL).bits();
+            pass.edits.insert(
+                inst.at,
+                &encode(op, &[inst.merge_block(), inst.continue_target(), control]),
+            );
         }
     }
     all_hints
@@ -118,13 +121,12 @@ fn enumerant_since(operand: &Operand) -> u8 {
 fn newer_forms(module: &Module) -> impl Iterator<Item = Inst<'_>> {
     let is_old = module.version() < Version::new(1, 4);
     let selects_whole = |inst: &Inst| {
-        let ty = module.ty(inst.word(1));
+        let ty = module.ty(inst.type_id());
         matches!(ty.kind, Kind::Struct | Kind::Array)
-            || (ty.lanes > 1 && module.type_of(inst.word(3)).is_some_and(|it| it.lanes == 1))
+            || (ty.lanes > 1 && module.type_of(inst.operand(0)).is_some_and(|it| it.lanes == 1))
     };
     let has_two_accesses = |inst: &Inst| {
-        let operands = inst.from(if inst.is(Op::CopyMemory) { 3 } else { 4 });
-        Access::parse(operands).is_some_and(|(_, rest)| !rest.is_empty())
+        Access::parse(inst.memory_operands()).is_some_and(|(_, rest)| !rest.is_empty())
     };
     let select = is_old.then(|| module.find(Op::Select).find(selects_whole));
     let copy = is_old

@@ -2,10 +2,9 @@
 
 use spirv::{Decoration, Op, OpenclStd100Op as Cl, StorageClass};
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Action, Code, Diagnostic, Log, Result};
 use crate::module::{Access, Builder, Id, IdSet, Inst, Module, Symbols, Value};
 use crate::options::Expand;
-use crate::report::{Action, Log};
 use crate::rules::memory::{self, Region};
 
 /// Gives the value for the instruction's uses, if it has a result. `None` if it is malformed.
@@ -50,21 +49,22 @@ fn replace_all<const N: usize>(
                 let reason = reason.unwrap_or("has operands that plain instructions cannot carry");
                 let message = format!("expanding {subject} failed: it {reason}");
                 log.say(
-                    symbols.locate(Diagnostic::error("unsupported", message).about(rule), site),
+                    symbols.locate(Diagnostic::error(Code::Unsupported, message).about(rule), site),
                 );
             }
         }
     }
-    if log.has_errors() { Ok(()) } else { Ok(module.commit(b.finish())?) }
+    if log.has_errors() { Ok(()) } else { module.commit(b.finish()) }
 }
 
 fn copy(b: &Builder, inst: Inst, zeros: &IdSet) -> Option<()> {
-    let [target, source, length] = [1, 2, 3].map(|index| b.value(inst.word(index)));
+    let [target, source, length] =
+        [inst.pointer(), inst.copy_source(), inst.copy_size()].map(|id| b.value(id));
     let (target, source) =
         (target.filter(|it| it.ty.is_pointer())?, source.filter(|it| it.ty.is_pointer())?);
     let length = length.filter(|it| it.ty.is_int() && it.ty.lanes == 1)?;
     // One group of memory operands serves both sides; a second one is the source's.
-    let (write, rest) = Access::parse(inst.from(4))?;
+    let (write, rest) = Access::parse(inst.memory_operands())?;
     let read = if rest.is_empty() { write } else { Access::parse(rest)?.0 };
     let target = Region { start: target, access: write };
     if zeros.contains(b.module.uncast(source.id))
@@ -79,21 +79,21 @@ fn copy(b: &Builder, inst: Inst, zeros: &IdSet) -> Option<()> {
 
 /// The read-only variables whose every byte is zero.
 fn constant_zeros(module: &Module) -> IdSet {
-    let decorated = |decoration| module.decorations(decoration).map(|inst| inst.word(1));
+    let decorated = |decoration| module.decorations(decoration).map(Inst::target);
     let read_only = IdSet::of(module.bound(), decorated(Decoration::Constant));
     let mut zeros = IdSet::new(module.bound());
     let ops = [Op::ConstantNull, Op::Constant, Op::ConstantComposite, Op::Variable];
     for inst in module.find_any(ops) {
-        let id: Id = inst.word(2);
+        let id: Id = inst.id();
         let is_zero = match inst.op() {
-            Op::ConstantComposite => inst.from(3).iter().all(|&part| zeros.contains(part)),
+            Op::ConstantComposite => inst.operands().iter().all(|&part| zeros.contains(part)),
             Op::Variable => {
-                let is_constant = inst.word(3) == StorageClass::UniformConstant as u32;
+                let is_constant = inst.storage_class() == StorageClass::UniformConstant as u32;
                 (is_constant || read_only.contains(id))
-                    && zeros.contains(inst.word(4))
-                    && module.def(inst.word(4)).is_some_and(|it| !it.is(Op::Variable))
+                    && zeros.contains(inst.initializer())
+                    && module.def(inst.initializer()).is_some_and(|it| !it.is(Op::Variable))
             }
-            _ => inst.from(3).iter().all(|&word| word == 0),
+            _ => inst.operands().iter().all(|&word| word == 0),
         };
         if is_zero {
             zeros.insert(id);
@@ -103,7 +103,7 @@ fn constant_zeros(module: &Module) -> IdSet {
 }
 
 fn extended(b: &Builder, inst: Inst) -> Option<Value> {
-    let (x, y) = (b.value(inst.word(3)).filter(|x| x.ty.is_int())?, b.value(inst.word(4))?);
+    let (x, y) = (b.value(inst.operand(0)).filter(|x| x.ty.is_int())?, b.value(inst.operand(1))?);
     let parts = match inst.op() {
         Op::IAddCarry => {
             let sum = b.add(x, y);
@@ -113,5 +113,5 @@ fn extended(b: &Builder, inst: Inst) -> Option<Value> {
         Op::UMulExtended => [b.mul(x, y), b.opencl(Cl::u_mul_hi, x.ty, &[x, y])],
         _ => [b.mul(x, y), b.opencl(Cl::s_mul_hi, x.ty, &[x, y])],
     };
-    Some(b.compose(b.ty(inst.word(1)), parts))
+    Some(b.compose(b.ty(inst.type_id()), parts))
 }

@@ -1,6 +1,6 @@
 //! What is known of the functions that a module imports.
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::marker::name;
 use crate::module::builtins;
 use crate::rules::HIPSTDPAR_PREFIX;
@@ -26,7 +26,7 @@ pub(crate) fn supplier(symbol: &str) -> Option<&'static str> {
 pub(crate) fn no_rule(intrinsic: &str) -> Diagnostic {
     let stem = name::stem(intrinsic);
     let diagnostic =
-        Diagnostic::error("no-rule", format!("no rule for `{intrinsic}`")).about(intrinsic);
+        Diagnostic::error(Code::NoRule, format!("no rule for `{intrinsic}`")).about(intrinsic);
     let diagnostic = match foreign_target(intrinsic) {
         Some(target) => {
             diagnostic.note(format!("it is specific to {target}, and has no meaning in SPIR-V"))

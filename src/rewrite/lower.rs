@@ -7,11 +7,10 @@ use smallvec::SmallVec;
 use spirv::{ExecutionMode, FunctionControl, Op};
 
 use super::{imports, stop};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Action, Code, Diagnostic, Log, Result};
 use crate::marker::{self, Callee, Marker, Origin, name};
 use crate::module::{Builder, Id, Module, Section, Symbols, Value, encode};
 use crate::options::Options;
-use crate::report::{Action, Log};
 use crate::rules::{Call, Effects, Environment, Lowering, Rule, RuleSet, Signature};
 
 /// Whether calls of an import count as markers.
@@ -79,7 +78,7 @@ impl Driver<'_, '_> {
         let args = arguments(b, marker)?;
         let call = Call {
             callee,
-            result_type: b.ty(site.inst.word(1)),
+            result_type: b.ty(site.inst.type_id()),
             args: &args,
             environment: &self.environment,
             warning: Cell::new(None),
@@ -89,11 +88,11 @@ impl Driver<'_, '_> {
         let outcome = b.before(*site, || expand(b, rule, &call));
         let outcome = b.take_refusal().map_or(outcome, |reason| Err(reason.into()));
         let refused =
-            |reason| Diagnostic::error("unsupported", format!("`{}` {reason}", callee.name));
+            |reason| Diagnostic::error(Code::Unsupported, format!("`{}` {reason}", callee.name));
         let Some((mut action, value)) = outcome.map_err(refused)? else { return Ok(()) };
 
         if rule.effects.contains(Effects::NO_RETURN) {
-            self.traps.push(site.inst.word(2));
+            self.traps.push(site.inst.id());
             action = Action::Expanded;
         } else {
             b.substitute(site.inst, value);
@@ -102,7 +101,7 @@ impl Driver<'_, '_> {
             self.unfused.insert(site.function);
         }
         if let Some(warning) = call.warning.get().filter(|warning| self.warned.insert(warning)) {
-            self.log.say(marker.locate(Diagnostic::warning("caveat", warning), &self.symbols));
+            self.log.say(marker.locate(Diagnostic::warning(Code::Caveat, warning), &self.symbols));
         }
         let mut rewrite = self.symbols.rewrite(action, &rule.name, &callee.name, *site);
         rewrite.location = callee.facts.location.clone().or(rewrite.location);
@@ -119,7 +118,7 @@ fn arguments(b: &Builder, marker: &Marker) -> Result<SmallVec<[Value; 4]>, Fault
             let message = format!(
                 "`{name}` expected a value as argument {number}, found %{id}, which is none"
             );
-            Diagnostic::error("signature", message).into()
+            Diagnostic::error(Code::Signature, message).into()
         })
     });
     values.collect()
@@ -128,7 +127,7 @@ fn arguments(b: &Builder, marker: &Marker) -> Result<SmallVec<[Value; 4]>, Fault
 fn check_signature(b: &Builder, rule: &Rule, call: &Call) -> Result<(), Fault> {
     rule.signature.check(b, call.result_type, call.args).map_err(|mismatch| {
         let name = call.name();
-        let diagnostic = Diagnostic::error("signature", format!("`{name}` {mismatch}"))
+        let diagnostic = Diagnostic::error(Code::Signature, format!("`{name}` {mismatch}"))
             .note(format!("its signature is `{}`", rule.signature))
             .note(format!("the call is `{}`", Signature::of_call(b, call.result_type, call.args)));
         Box::new(match name::is_intrinsic(name) {
@@ -179,8 +178,8 @@ fn forbid_contraction(b: &Builder, functions: FxHashSet<Id>) {
     for mode in b.module.find_any([Op::ExecutionMode, Op::ExecutionModeId]) {
         // A module may not combine the two, and the second says for itself what may be fused.
         let settled = [ExecutionMode::ContractionOff, ExecutionMode::FPFastMathDefault];
-        if settled.iter().any(|&settled| mode.word(2) == settled as u32) {
-            lacking.remove(&mode.word(1));
+        if settled.iter().any(|&settled| mode.mode() == settled as u32) {
+            lacking.remove(&mode.target());
         }
     }
     for kernel in b.module.entry_points().map(|it| it.function()).filter(|id| lacking.remove(id)) {

@@ -9,13 +9,12 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 use spirv::{FunctionControl, Op, StorageClass};
 
-use crate::diagnostic::{Diagnostic, Result, demangle};
+use crate::diagnostic::{Code, Diagnostic, Log, Result, demangle};
 use crate::module::{
     Builder, CallGraph, Field, Function, Id, IdSet, Inst, Module, Site, Symbols, Type, Value,
     Words, encode,
 };
 use crate::options::Trap;
-use crate::report::Log;
 
 /// Replaces the markers with these result ids.
 pub(super) fn lower_traps(
@@ -34,11 +33,11 @@ pub(super) fn lower_traps(
         Trap::Unreachable => traps.iter().for_each(|&trap| replace(&b, trap, || b.unreachable())),
     }
     if let Some(reason) = b.take_refusal() {
-        let diagnostic = Diagnostic::error("unsupported", format!("a trap {reason}"));
+        let diagnostic = Diagnostic::error(Code::Unsupported, format!("a trap {reason}"));
         log.say(Symbols::new(module).locate(diagnostic, traps[0]));
         return Ok(());
     }
-    Ok(module.commit(b.finish())?)
+    module.commit(b.finish())
 }
 
 /// The instruction that runs after `inst`.
@@ -85,15 +84,15 @@ impl<'b, 'm> Unwinding<'b, 'm> {
     fn plan(b: &'b Builder<'m>, traps: &[Site]) -> Self {
         let module = b.module;
         let trapping = module.call_graph().reaching(traps.iter().map(|trap| trap.function));
-        let calls = module.find(Op::FunctionCall).filter(|call| trapping.contains(&call.word(3)));
+        let calls = module.find(Op::FunctionCall).filter(|call| trapping.contains(&call.callee()));
         let calls: Vec<Site> = module.sites(calls).collect();
         let exposed = exposed(module, &IdSet::of(module.bound(), trapping.iter().copied()));
 
         // After a call that is followed by a return, the caller stops anyway. So it needs a report
         // only to pass it on.
         let is_last = |call: &Site| next(module, call.inst).is_some_and(|next| next.is(Op::Return));
-        let tested = calls.iter().filter(|call| !is_last(call)).map(|call| call.inst.word(3));
-        let graph = CallGraph::new(calls.iter().map(|call| (call.function, call.inst.word(3))));
+        let tested = calls.iter().filter(|call| !is_last(call)).map(|call| call.inst.callee());
+        let graph = CallGraph::new(calls.iter().map(|call| (call.function, call.inst.callee())));
         let mut reporting: Vec<Id> = graph.reached_from(tested).into_iter().collect();
         reporting.sort_unstable();
         let reporting = reporting.into_iter().map(|function| {
@@ -110,14 +109,15 @@ impl<'b, 'm> Unwinding<'b, 'm> {
         sites.extend(self.calls.iter().map(|&call| (call, false)));
         sites.sort_by_key(|(site, _)| site.inst.at);
         for (site, is_trap) in sites {
-            let returns = b.ty(b.module.def(site.function).map_or(0, |function| function.word(1)));
+            let returns =
+                b.ty(b.module.def(site.function).map_or(0, |function| function.type_id()));
             let own_flag = self.reporting.get(&site.function).map(|own| own.flag);
             if is_trap {
                 replace(b, site, || {
                     own_flag.into_iter().for_each(|flag| set(b, flag, 1));
                     b.return_early(returns);
                 });
-            } else if let Some(callee) = self.reporting.get(&site.inst.word(3)) {
+            } else if let Some(callee) = self.reporting.get(&site.inst.callee()) {
                 b.before(site, || call_and_test(b, site.inst, callee.id, own_flag, returns));
                 b.remove(site.inst);
             }
@@ -162,7 +162,7 @@ impl<'b, 'm> Unwinding<'b, 'm> {
                 let message = format!(
                     "a trap in `{name}` cannot stop a caller in another module or one that calls through a pointer"
                 );
-                let warning = Diagnostic::warning("trap", message)
+                let warning = Diagnostic::warning(Code::Trap, message)
                     .note("the function is exported or has its address taken; direct callers in this module do stop")
                     .help("make it `static` if nothing else calls it");
                 log.say(symbols.place(warning, function));
@@ -214,13 +214,13 @@ fn call_and_test(b: &Builder, call: Inst, callee: Id, own_flag: Option<Value>, r
 }
 
 fn add_flag(b: &Builder, function: &Function, Reporter { id, flag }: Reporter) {
-    let (head, returns) = (function.head(), b.ty(function.head().word(1)));
-    let parameters: Vec<Type> = function.parameters().map(|inst| b.ty(inst.word(1))).collect();
+    let (head, returns) = (function.head(), b.ty(function.head().type_id()));
+    let parameters: Vec<Type> = function.parameters().map(|inst| b.ty(inst.type_id())).collect();
     let ty = b.function_type(returns, parameters.iter().chain([&flag.ty]).map(|ty| ty.id));
-    let control = head.word(3) & !(FunctionControl::CONST | FunctionControl::PURE).bits();
+    let control = head.control() & !(FunctionControl::CONST | FunctionControl::PURE).bits();
     if id != function.id {
         let wrapper =
-            b.function_code(function.id, head.word(3), returns, &parameters, |parameters| {
+            b.function_code(function.id, head.control(), returns, &parameters, |parameters| {
                 b.pass_like(function.id, parameters);
                 b.call(id, returns, &[parameters, &[cleared_flag(b)]].concat())
             });
@@ -230,5 +230,5 @@ fn add_flag(b: &Builder, function: &Function, Reporter { id, flag }: Reporter) {
     b.replace(head, &encode(Op::Function, &[returns.id, id, control, ty]));
     let last = function.parameters().last().unwrap_or(head);
     b.insert_after(last.at, &encode(Op::FunctionParameter, &[flag.ty.id, flag.id]));
-    b.release(head.word(4));
+    b.release(head.function_type());
 }

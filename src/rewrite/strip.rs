@@ -4,10 +4,9 @@ use spirv::{
     Capability, Decoration, ExecutionMode, FPFastMathMode, FunctionControl, MemoryAccess, Op,
 };
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{Action, Log, Result, Rewrite};
 use crate::module::{Builder, ExtSet, Field, IdSet, Inst, Module, Section, Words, encode, grammar};
 use crate::options::Strip;
-use crate::report::{Action, Log, Rewrite};
 
 pub(crate) fn strip(module: &mut Module, requests: &[Strip], log: &mut Log) -> Result<()> {
     let passes = [
@@ -33,7 +32,7 @@ pub(crate) fn drop_instruction_sets(b: &Builder, picks: fn(ExtSet) -> bool) {
     let module = b.module;
     let mut needs_extension = false;
     for import in module.find(Op::ExtInstImport) {
-        match module.ext_set(import.word(1)) {
+        match module.ext_set(import.id()) {
             set if picks(set) => b.remove(import),
             set => needs_extension |= set.is_non_semantic(),
         }
@@ -41,9 +40,9 @@ pub(crate) fn drop_instruction_sets(b: &Builder, picks: fn(ExtSet) -> bool) {
     // Other non-semantic instructions may refer to the ones that go.
     let mut gone = IdSet::new(module.bound());
     for inst in module.find_any([Op::ExtInst, Op::ExtInstWithForwardRefsKHR]) {
-        let set = module.ext_set(inst.word(3));
-        if picks(set) || (set.is_non_semantic() && gone.contains_any(inst.from(5))) {
-            gone.insert(inst.word(2));
+        let set = module.ext_set(inst.set());
+        if picks(set) || (set.is_non_semantic() && gone.contains_any(inst.arguments())) {
+            gone.insert(inst.id());
             b.substitute(inst, None);
         }
     }
@@ -64,7 +63,7 @@ fn debug(b: &Builder) {
     for inst in b.module.insts().filter(|inst| inst.op().is_debug()) {
         match inst.op() {
             // Other instruction sets keep text in strings too.
-            String => b.release(inst.word(1)),
+            String => b.release(inst.id()),
             _ => b.remove(inst),
         }
     }
@@ -81,7 +80,7 @@ fn hints(b: &Builder) {
         fast_math(b);
     }
     for inst in b.module.find(Op::Capability) {
-        if let Some(&capability) = capabilities.iter().find(|&&it| it as u32 == inst.word(1)) {
+        if let Some(&capability) = capabilities.iter().find(|&&it| it as u32 == inst.capability()) {
             extensions.extend(rspirv::dr::Operand::from(capability).required_extensions());
             b.remove(inst);
         }
@@ -95,16 +94,19 @@ fn hint(b: &Builder, inst: Inst) {
     let optnone = FunctionControl::OPT_NONE_EXT.bits();
     match inst.op() {
         Op::AssumeTrueKHR | Op::LoopControlINTEL => b.substitute(inst, None),
-        Op::ExpectKHR => b.substitute(inst, b.value(inst.word(3))),
+        Op::ExpectKHR => b.substitute(inst, b.value(inst.operand(0))),
         Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL => {
             b.substitute(inst, None);
         }
-        Op::Decorate | Op::DecorateId if aliasing.contains(&inst.word(2)) => b.remove(inst),
-        Op::LoopMerge if inst.word(3) != 0 => {
-            b.replace(inst, &encode(Op::LoopMerge, &[inst.word(1), inst.word(2), 0]));
+        Op::Decorate | Op::DecorateId if aliasing.contains(&inst.decoration()) => b.remove(inst),
+        Op::LoopMerge if inst.control() != 0 => {
+            b.replace(
+                inst,
+                &encode(Op::LoopMerge, &[inst.merge_block(), inst.continue_target(), 0]),
+            );
         }
-        Op::Function if inst.word(3) & optnone != 0 => {
-            b.replace(inst, &inst.with_word(3, inst.word(3) & !optnone));
+        Op::Function if inst.control() & optnone != 0 => {
+            b.replace(inst, &inst.with_word(3, inst.control() & !optnone));
         }
         Op::Load | Op::Store | Op::CopyMemory | Op::CopyMemorySized => drop_alias_operands(b, inst),
         _ => {}
@@ -132,19 +134,19 @@ fn fast_math(b: &Builder) {
     let core = FPFastMathMode::FAST.bits() * 2 - 1;
     let has_controls = module.has_capability(Capability::FloatControls2);
     for inst in module.decorations(Decoration::FPFastMathMode) {
-        match inst.word(3) & core {
+        match inst.decoration_value() & core {
             flags if flags == 0 || has_controls => b.remove(inst),
-            flags if flags != inst.word(3) => b.replace(inst, &inst.with_word(3, flags)),
+            flags if flags != inst.decoration_value() => b.replace(inst, &inst.with_word(3, flags)),
             _ => {}
         }
     }
     let mut kernels = IdSet::new(module.bound());
     let modes = module.find_any([Op::ExecutionMode, Op::ExecutionModeId]);
-    for mode in modes.filter(|mode| mode.word(2) == ExecutionMode::FPFastMathDefault as u32) {
+    for mode in modes.filter(|mode| mode.mode() == ExecutionMode::FPFastMathDefault as u32) {
         // The default may have forbidden contraction, which is allowed without it.
         b.substitute(mode, None);
-        if kernels.insert(mode.word(1)) {
-            let strict = [mode.word(1), ExecutionMode::ContractionOff as u32];
+        if kernels.insert(mode.target()) {
+            let strict = [mode.target(), ExecutionMode::ContractionOff as u32];
             b.append(Section::EntryPoints, &encode(Op::ExecutionMode, &strict));
         }
     }

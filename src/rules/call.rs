@@ -105,8 +105,8 @@ impl<'m> Environment<'m> {
     fn alignment(&self, pointer: Id) -> u32 {
         let alignments = self.alignments.get_or_init(|| {
             let decorations = self.module.decorations(Decoration::Alignment);
-            let sound = decorations.filter(|inst| inst.word(3).is_power_of_two());
-            sound.map(|inst| (inst.word(1), inst.word(3))).collect()
+            let sound = decorations.filter(|inst| inst.decoration_value().is_power_of_two());
+            sound.map(|inst| (inst.target(), inst.decoration_value())).collect()
         });
         let of = |id| alignments.get(&id).copied().unwrap_or(1);
         of(pointer).max(of(self.module.uncast(pointer)))
@@ -116,7 +116,7 @@ impl<'m> Environment<'m> {
 fn declared_rounding(module: &Module) -> Option<String> {
     use ExecutionMode::{RoundingModeRTNINTEL, RoundingModeRTPINTEL, RoundingModeRTZ};
     let mut modes =
-        module.find(Op::ExecutionMode).filter_map(|it| ExecutionMode::from_u32(it.word(2)));
+        module.find(Op::ExecutionMode).filter_map(|it| ExecutionMode::from_u32(it.mode()));
     let mode = modes
         .find(|it| matches!(it, RoundingModeRTZ | RoundingModeRTPINTEL | RoundingModeRTNINTEL));
     let mut functions = module.decorations(Decoration::FunctionRoundingModeINTEL);

@@ -3,8 +3,7 @@
 use spirv::{Op, OpenclStd100Op as Cl};
 
 use super::float::{split_exponent, split_fraction};
-use super::half;
-use super::{Call, Lowering, Rule, computed, rule};
+use super::{Call, Lowering, Rule, computed, half, rule};
 use crate::module::{Access, Builder, Kind, Value};
 
 const BASIS: &str = "C17 7.12 and the LangRef set no accuracy; OpenCL's bound applies";

@@ -94,7 +94,7 @@ fn spell(b: &Builder, ty: Type) -> String {
 
 /// The members of a struct that has two.
 fn members(b: &Builder, ty: Type) -> Option<[Type; 2]> {
-    let is_pair = ty.kind == Kind::Struct && b.module.def(ty.id)?.from(2).len() == 2;
+    let is_pair = ty.kind == Kind::Struct && b.module.def(ty.id)?.operands().len() == 2;
     is_pair.then(|| [0, 1].map(|index| b.member_type(ty, index)))
 }
 

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::modules::assemble;
-use crate::support::{Suite, Work, add, fixture};
+use crate::support::{Suite, Work, add, fixture, text_of};
 
 pub fn register(suite: &mut Suite) {
     add!(
@@ -52,7 +52,7 @@ fn check_tells_good_from_leftover(work: &Work) {
 }
 
 fn check_lists_every_defect_in_one_run(work: &Work) {
-    let text = crate::support::text_of(fixture("scoreboard/faults/many_faults.spvasm"));
+    let text = text_of(fixture("scoreboard/faults/many_faults.spvasm"));
     work.assemble("in.spv", &text, "1.4");
     let report = work.mend("check --json in.spv").exits(1).json();
     assert_eq!(
@@ -148,9 +148,24 @@ fn the_target_environment_is_passed_on(work: &Work) {
     assert!(work.dis("out.spv").contains("Version: 1.0"));
 }
 
-/// `stored/marked-1.spv` is in the first marker format. It must never be made again.
+/// The files in `stored` are in released formats. They are no snapshots, and are never made again.
 fn a_stored_module_and_its_report_keep_their_meaning(work: &Work) {
     work.copy(&["stored/marked-1.spv"]);
-    let report = work.mend("fix marked-1.spv -o out.spv --report -").ok().text();
-    crate::support::assert_snapshot(&fixture("stored/report-1.json"), &report);
+    let report = work.mend("fix marked-1.spv -o out.spv --report -").ok().json();
+    let stored = serde_json::from_str(&text_of(fixture("stored/report-1.json"))).unwrap();
+    assert_holds(&report, &stored);
+}
+
+/// A report may gain fields, and must keep those that `stored` has.
+fn assert_holds(report: &Value, stored: &Value) {
+    match (report, stored) {
+        (Value::Object(report), Value::Object(stored)) => {
+            stored.iter().for_each(|(field, value)| assert_holds(&report[field], value));
+        }
+        (Value::Array(report), Value::Array(stored)) => {
+            assert_eq!(report.len(), stored.len());
+            report.iter().zip(stored).for_each(|(item, value)| assert_holds(item, value));
+        }
+        _ => assert_eq!(report, stored),
+    }
 }

@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
 use super::Inspected;
-use crate::diagnostic::{counted, printable};
+use crate::diagnostic::{Log, counted, printable, summarize};
 use crate::pipeline::inspect::Kernel;
-use crate::report::{Log, summarize};
 
 /// The most modules that get lines of their own.
 pub(super) const LISTED: usize = 12;

@@ -103,14 +103,14 @@ impl Builder<'_> {
     pub(crate) fn pass_like(&self, function: Id, parameters: &[Value]) {
         let decorations = &mut self.functions.borrow_mut().decorations;
         let decorations = decorations.get_or_insert_with(|| {
-            let all = self.module.find(Op::Decorate).map(|inst| (inst.word(1), inst.at));
+            let all = self.module.find(Op::Decorate).map(|inst| (inst.target(), inst.at));
             all.collect()
         });
         let counterparts =
             self.module.function(function).into_iter().flat_map(|it| it.parameters());
-        for (old, new) in counterparts.map(|inst| inst.word(2)).zip(parameters) {
+        for (old, new) in counterparts.map(|inst| inst.id()).zip(parameters) {
             for &(_, at) in decorations.range((old, 0)..(old, usize::MAX)) {
-                self.append(Section::Annotations, &self.module.inst(at).with_word(1, new.id));
+                self.append(Section::Annotations, &self.module.inst(at).with_target(new.id));
             }
         }
     }
@@ -157,7 +157,8 @@ impl Builder<'_> {
             let functions = self.module.linkages().filter_map(|linkage| {
                 let function =
                     self.module.def(linkage.target()).filter(|it| it.is(Op::Function))?;
-                let types = Words::from_slice(self.module.def(function.word(4))?.from(2));
+                let types =
+                    Words::from_slice(self.module.def(function.function_type())?.operands());
                 Some((linkage.name(), (linkage.target(), types)))
             });
             functions.collect()

@@ -32,7 +32,7 @@ impl Globals {
                 by_operands.entry(key).or_insert(id);
             }
         }
-        let capabilities = module.find(Op::Capability).map(|inst| inst.word(1)).collect();
+        let capabilities = module.find(Op::Capability).map(|inst| inst.capability()).collect();
         Self { by_operands, added: FxHashMap::default(), capabilities }
     }
 
@@ -136,8 +136,8 @@ impl Builder<'_> {
 
     /// The type of a member of a struct, array or vector.
     pub(crate) fn member_type(&self, ty: Type, index: u32) -> Type {
-        let word = if ty.kind == Kind::Struct { 2 + index as usize } else { 2 };
-        self.ty(self.globals.borrow().def(self.module, ty.id).map_or(0, |inst| inst.word(word)))
+        let index = if ty.kind == Kind::Struct { index as usize } else { 0 };
+        self.ty(self.globals.borrow().def(self.module, ty.id).map_or(0, |inst| inst.operand(index)))
     }
 
     /// The bits of `value`, zero-extended, if it is a scalar constant.
@@ -169,7 +169,7 @@ impl Builder<'_> {
     /// Whether this is an integer type with the signedness that only shaders use.
     pub(super) fn is_signed(&self, ty: Type) -> bool {
         let def = self.module.def(self.lane_type(ty).id);
-        def.is_some_and(|def| def.is(Op::TypeInt) && def.word(3) == 1)
+        def.is_some_and(|def| def.is(Op::TypeInt) && def.signedness() == 1)
     }
 
     /// The floating-point number nearest to `number`, in every lane.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use spirv::Op;
 
 use super::{Builder, Value};
+use crate::diagnostic::Result;
 use crate::module::{Block, Edits, Id, IdSet, Inst, Module, Section, Site, Words, encode};
 
 /// The code that is being written, and where it will run.
@@ -71,7 +72,7 @@ impl Builder<'_> {
         if cursor.block != block && !site.inst.is(Op::Unreachable) {
             // A label ends a scope too, and runtimes refuse a call that has lost its scope.
             for record in site.records.into_iter().flatten() {
-                cursor.code.extend(record.with_word(2, self.fresh_id()));
+                cursor.code.extend(record.with_id(self.fresh_id()));
             }
         }
         if !cursor.code.is_empty() {
@@ -153,7 +154,7 @@ pub(crate) struct Rewritten {
 
 impl Module {
     /// Applies what a builder wrote, then removes what it left unused.
-    pub(crate) fn commit(&mut self, rewritten: Rewritten) -> Result<(), crate::module::TooLong> {
+    pub(crate) fn commit(&mut self, rewritten: Rewritten) -> Result<()> {
         self.apply(rewritten.edits)?;
         if rewritten.released.is_empty() {
             return Ok(());
@@ -163,7 +164,7 @@ impl Module {
 }
 
 fn hand_over_results(module: &Module, results: &[(usize, Value)], edits: &mut Edits) {
-    let result = |at: usize| module.inst(at).word(2);
+    let result = |at: usize| module.inst(at).id();
     let pinned = module.pinned(&IdSet::of(module.bound, results.iter().map(|it| result(it.0))));
     for &(at, value) in results {
         match result(at) {
@@ -183,9 +184,9 @@ fn loop_merge<'m>(block: &Block<'m>) -> Option<Inst<'m>> {
 /// Keeps the `OpLoopMerge` of a split block in the piece that the back edge goes to.
 fn keep_loop_header(header: &Block, body: Id, tail: Id, edits: &mut Edits) {
     let Some(merge) = loop_merge(header) else { return };
-    let is_own_latch = merge.word(2) == header.label;
+    let is_own_latch = merge.continue_target() == header.label;
     let body_start = header.body_start();
-    let mut code = merge.with_word(2, if is_own_latch { tail } else { merge.word(2) });
+    let mut code = merge.with_word(2, if is_own_latch { tail } else { merge.continue_target() });
     code.extend(encode(Op::Branch, &[body]));
     code.extend(encode(Op::Label, &[body]));
     for debug in
@@ -194,7 +195,7 @@ fn keep_loop_header(header: &Block, body: Id, tail: Id, edits: &mut Edits) {
         code.extend(if debug.is_line() {
             debug.words.into()
         } else {
-            debug.with_word(2, edits.fresh_id())
+            debug.with_id(edits.fresh_id())
         });
     }
     edits.remove(merge);

@@ -9,7 +9,7 @@ use crate::module::{Builder, IdSet, Inst, Module, Site, Type, Value, Words, enco
 
 /// Redefines an odd integer type, or a vector of one.
 pub(super) fn redefine_type(b: &Builder, inst: Inst) {
-    let ty = b.ty(inst.word(1));
+    let ty = b.ty(inst.id());
     // This declares the container's capability. The repeated types are merged afterwards.
     b.int_type(container_bits(ty.bits()).min(64));
     let code = match (inst.op(), is_wide(ty)) {
@@ -21,7 +21,7 @@ pub(super) fn redefine_type(b: &Builder, inst: Inst) {
         }
         (_, false) => return,
         (_, true) => {
-            let members = (0..ty.lanes).map(|_| inst.word(2));
+            let members = (0..ty.lanes).map(|_| inst.element_type());
             encode(Op::TypeStruct, &[ty.id].into_iter().chain(members).collect::<Words>())
         }
     };
@@ -35,11 +35,11 @@ pub(super) fn literal(ty: Type, words: &[u32]) -> Words {
 }
 
 pub(super) fn redefine_constant(b: &Builder, inst: Inst) -> Result<(), Obstacle> {
-    let (ty, id) = (b.ty(inst.word(1)), inst.word(2));
-    if inst.from(3).len() != ty.bits().div_ceil(32) as usize {
+    let (ty, id) = (b.ty(inst.type_id()), inst.id());
+    if inst.operands().len() != ty.bits().div_ceil(32) as usize {
         return Err("the producer wrote a constant with the wrong number of words");
     }
-    let mut words = literal(ty, inst.from(3));
+    let mut words = literal(ty, inst.operands());
     if !is_wide(ty) {
         b.replace(inst, &encode(inst.op(), &[&[ty.id, id], &words[..]].concat()));
         return Ok(());
@@ -62,7 +62,7 @@ pub(super) fn redefine_constant(b: &Builder, inst: Inst) -> Result<(), Obstacle>
 pub(super) fn retype_kernel(b: &Builder, site: Site) -> Result<(), Obstacle> {
     let Some(kernel) = b.module.function(site.function) else { return Ok(()) };
     let parameters: Vec<(Inst, Type)> =
-        kernel.parameters().map(|it| (it, b.ty(it.word(1)))).collect();
+        kernel.parameters().map(|it| (it, b.ty(it.type_id()))).collect();
     if parameters.iter().any(|&(_, ty)| is_odd(ty) && ty.lanes > 1) {
         return Err("the layout of a kernel's vector argument would change");
     }
@@ -71,7 +71,10 @@ pub(super) fn retype_kernel(b: &Builder, site: Site) -> Result<(), Obstacle> {
     }
     let pair = b.int_lanes(64, 2);
     let types = parameters.iter().map(|&(_, ty)| if is_wide(ty) { pair.id } else { ty.id });
-    b.replace(site.inst, &site.inst.with_word(4, b.function_type(b.ty(site.inst.word(1)), types)));
+    b.replace(
+        site.inst,
+        &site.inst.with_word(4, b.function_type(b.ty(site.inst.type_id()), types)),
+    );
     let mut body = b.module.range(kernel.body_start() + 1..kernel.range.end);
     let Some(first) = body.find(|&inst| !inst.is(Op::Variable) && !b.module.is_debug(inst)) else {
         return Ok(());

@@ -15,19 +15,21 @@ const UNKNOWN: Obstacle = "this operation is not supported at such a width";
 
 /// The instructions that take a boolean for an integer.
 pub(super) fn on_booleans<'m>(module: &'m Module, bools: &IdSet) -> impl Iterator<Item = Inst<'m>> {
-    let is_bool = |id| module.def(id).is_some_and(|def| bools.contains(def.word(1)));
+    let is_bool = |id| module.def(id).is_some_and(|def| bools.contains(def.type_id()));
     let candidates = module
         .find_any(ON_INTEGERS)
         .chain(module.find_any([Op::ExtInst, Op::Switch]))
         .take_while(|_| !bools.is_empty());
     candidates.filter(move |inst| match inst.op() {
-        Op::Switch => is_bool(inst.word(1)),
-        Op::ExtInst => bools.contains(inst.word(1)) && module.set_of(*inst) == Some(ExtSet::OpenCl),
-        op if (Op::IEqual..=Op::SLessThanEqual).contains(&op) => is_bool(inst.word(3)),
-        op if (Op::ConvertFToU..=Op::Bitcast).contains(&op) => {
-            bools.contains(inst.word(1)) || is_bool(inst.word(3))
+        Op::Switch => is_bool(inst.selector()),
+        Op::ExtInst => {
+            bools.contains(inst.type_id()) && module.set_of(*inst) == Some(ExtSet::OpenCl)
         }
-        _ => bools.contains(inst.word(1)),
+        op if (Op::IEqual..=Op::SLessThanEqual).contains(&op) => is_bool(inst.operand(0)),
+        op if (Op::ConvertFToU..=Op::Bitcast).contains(&op) => {
+            bools.contains(inst.type_id()) || is_bool(inst.operand(0))
+        }
+        _ => bools.contains(inst.type_id()),
     })
 }
 
@@ -51,18 +53,18 @@ impl<'b, 'm> Pass<'b, 'm> {
             IdSet::of(module.bound(), types.iter().filter(|ty| ty.lanes > 1).map(|ty| ty.id));
         for inst in module.insts() {
             if inst.result_type().is_some_and(|ty| types_only.contains(ty)) {
-                odd.insert(inst.word(2));
+                odd.insert(inst.id());
             } else if matches!(inst.op(), Op::TypeStruct | Op::TypeArray)
-                && packed.contains_any(inst.from(2))
+                && packed.contains_any(inst.operands())
             {
-                packed.insert(inst.word(1));
+                packed.insert(inst.id());
             }
         }
         let conversions = [Decoration::FPRoundingMode, Decoration::SaturatedConversion];
         let conversions = conversions
             .into_iter()
             .flat_map(|it| module.decorations(it))
-            .map(|it| (it.word(1), it));
+            .map(|it| (it.target(), it));
         Self {
             b,
             odd,
@@ -82,14 +84,14 @@ impl<'b, 'm> Pass<'b, 'm> {
     }
 
     fn addresses_packed(&self, inst: Inst) -> bool {
-        let pointee = || self.b.module.pointee(self.b.module.ty(inst.word(1)));
+        let pointee = || self.b.module.pointee(self.b.module.ty(inst.type_id()));
         !self.packed.is_empty() && pointee().is_some_and(|ty| self.packed.contains(ty.id))
     }
 
     pub(super) fn rewrite(&self, site: Site) -> Result<(), Obstacle> {
         use Op::*;
         let (b, inst) = (self.b, site.inst);
-        let mut widest = if inst.op().is_type() { b.ty(inst.word(1)).bits() } else { 0 };
+        let mut widest = if inst.op().is_type() { b.ty(inst.id()).bits() } else { 0 };
         b.module.for_each_use(inst, |id| {
             widest = widest.max(b.module.type_of(id).unwrap_or_else(|| b.ty(id)).bits());
         });
@@ -106,7 +108,7 @@ impl<'b, 'm> Pass<'b, 'm> {
             Function if self.kernels.contains(site.function) => {
                 declarations::retype_kernel(b, site)?
             }
-            FunctionCall if self.kernels.contains(inst.word(3)) => {
+            FunctionCall if self.kernels.contains(inst.callee()) => {
                 declarations::call_kernel(b, site)
             }
             Decorate => self.drop_extension_attribute(inst),
@@ -166,17 +168,17 @@ impl<'b, 'm> Pass<'b, 'm> {
         let (b, inst) = (self.b, site.inst);
         let (operation, operands) = match inst.op() {
             Op::ExtInst if b.module.set_of(inst) == Some(ExtSet::OpenCl) => {
-                (Operation::OpenCl(Cl::from_u32(inst.word(4)).ok_or(UNKNOWN)?), inst.from(5))
+                (Operation::OpenCl(Cl::from_u32(inst.number()).ok_or(UNKNOWN)?), inst.arguments())
             }
-            Op::ExpectKHR => return self.replace(site, || b.value(inst.word(3))),
+            Op::ExpectKHR => return self.replace(site, || b.value(inst.operand(0))),
             op @ (Op::Select | Op::ConvertPtrToU | Op::ConvertUToPtr) => {
-                (Operation::Core(op), inst.from(3))
+                (Operation::Core(op), inst.operands())
             }
-            op if ON_INTEGERS.contains(&op) => (Operation::Core(op), inst.from(3)),
+            op if ON_INTEGERS.contains(&op) => (Operation::Core(op), inst.operands()),
             _ => return Err(UNKNOWN),
         };
         let operands = self.values(operands).ok_or(UNKNOWN)?;
-        let decoration = self.conversions.get(&inst.word(2));
+        let decoration = self.conversions.get(&inst.id());
         let is_carried = ty.is_float() && operands.iter().all(|operand| !is_wide(operand.ty));
         if decoration.is_some() && !is_carried {
             return Err(
@@ -191,7 +193,7 @@ impl<'b, 'm> Pass<'b, 'm> {
                 _ => compute(b, operation, ty, &operands),
             }?;
             if let Some(decoration) = decoration {
-                b.append(Section::Annotations, &decoration.with_word(1, value.id));
+                b.append(Section::Annotations, &decoration.with_target(value.id));
             }
             Some(value)
         })
@@ -206,11 +208,10 @@ impl<'b, 'm> Pass<'b, 'm> {
 
     fn access_memory(&self, site: Site) -> Result<(), Obstacle> {
         let (b, inst) = (self.b, site.inst);
-        let (pointer, object, operands) = if inst.is(Op::Load) { (3, 2, 4) } else { (1, 2, 3) };
-        let [pointer, object] =
-            [pointer, object].map(|word| b.value(inst.word(word)).ok_or(UNKNOWN));
+        let object = if inst.is(Op::Load) { inst.id() } else { inst.stored_value() };
+        let [pointer, object] = [inst.pointer(), object].map(|id| b.value(id).ok_or(UNKNOWN));
         let (pointer, object, (access, _)) =
-            (pointer?, object?, Access::parse(inst.from(operands)).ok_or(UNKNOWN)?);
+            (pointer?, object?, Access::parse(inst.memory_operands()).ok_or(UNKNOWN)?);
         match inst.op() {
             _ if !is_odd(object.ty) || site.block == 0 => return Err(UNKNOWN),
             _ if object.ty.lanes > 1 => {
@@ -247,9 +248,12 @@ impl<'b, 'm> Pass<'b, 'm> {
 
     fn switch(&self, site: Site) -> Option<()> {
         let (b, inst) = (self.b, site.inst);
-        let selector = b.value(inst.word(1)).filter(|it| it.ty.is_int() && it.ty.lanes == 1)?;
-        let cases =
-            inst.from(3).chunks(b.module.case_words(inst)? + 1).filter_map(<[u32]>::split_last);
+        let selector = b.value(inst.selector()).filter(|it| it.ty.is_int() && it.ty.lanes == 1)?;
+        let cases = inst
+            .operands()
+            .get(2..)?
+            .chunks(b.module.case_words(inst)? + 1)
+            .filter_map(<[u32]>::split_last);
         b.before(site, || {
             let number = Number::read(b, selector, HighBits::Zero);
             // No switch takes a wide selector, so that gets the number of the matching case.
@@ -267,22 +271,22 @@ impl<'b, 'm> Pass<'b, 'm> {
                     targets.extend(literal.into_iter().chain([target]));
                 }
             }
-            b.emit(Op::Switch, &[&[chosen.id, inst.word(2)], &targets[..]].concat());
+            b.emit(Op::Switch, &[&[chosen.id, inst.operand(1)], &targets[..]].concat());
         });
         b.remove(inst);
         Some(())
     }
 
     fn has_wide_vector(&self, inst: Inst) -> bool {
-        self.b.value(inst.word(3)).is_some_and(|vector| is_wide(vector.ty))
+        self.b.value(inst.operand(0)).is_some_and(|vector| is_wide(vector.ty))
     }
 
     /// Shuffles and dynamic indexing, on a vector that has become a struct.
     fn pick_lanes(&self, inst: Inst, ty: Type) -> Option<Value> {
         let b = self.b;
-        let mut lanes = b.lanes(b.value(inst.word(3))?);
+        let mut lanes = b.lanes(b.value(inst.operand(0))?);
         if inst.is(Op::VectorShuffle) {
-            lanes.extend(b.lanes(b.value(inst.word(4))?));
+            lanes.extend(b.lanes(b.value(inst.operand(1))?));
             let picked = inst
                 .from(5)
                 .iter()
@@ -299,7 +303,7 @@ impl<'b, 'm> Pass<'b, 'm> {
                 .zip(&lanes)
                 .try_fold(lanes[0], |chosen, (lane, &value)| if_lane(lane, value, chosen));
         }
-        let new = b.value(inst.word(4))?;
+        let new = b.value(inst.operand(1))?;
         let lanes = (0..).zip(lanes).map(|(lane, old)| if_lane(lane, new, old));
         Some(b.join_lanes(ty, lanes.collect::<Option<_>>()?))
     }

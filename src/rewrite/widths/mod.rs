@@ -15,12 +15,11 @@ mod wide;
 use rustc_hash::FxHashSet;
 use spirv::{Capability, Op};
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Action, Code, Diagnostic, Log, Result};
 use crate::module::{
     Builder, Edits, IdSet, Inst, Kind, Module, Section, Site, Symbols, Type, encode, string_words,
 };
 use crate::repair::merge_duplicate_types;
-use crate::report::{Action, Log};
 
 pub(crate) const RULE: &str = "integer-widths";
 
@@ -51,7 +50,7 @@ fn is_wide(ty: Type) -> bool {
 pub(crate) fn request(module: &mut Module) -> Result<()> {
     let mut edits = Edits::new(module);
     edits.append(Section::Strings, &encode(Op::SourceExtension, &string_words(REQUEST)));
-    Ok(module.apply(edits)?)
+    module.apply(edits)
 }
 
 /// Replaces odd widths if that `is_requested`, if the module asks for it, or if it fails to declare
@@ -61,9 +60,8 @@ pub(crate) fn legalize(module: &mut Module, is_requested: bool, log: &mut Log) -
         module.find(Op::SourceExtension).filter(|it| it.string(1) == REQUEST).collect();
     let is_declared = CAPABILITIES.iter().any(|&capability| module.has_capability(capability));
     let replaces_types = is_requested || !requests.is_empty() || !is_declared;
-    let types = module
-        .find_any([Op::TypeBool, Op::TypeInt, Op::TypeVector])
-        .map(|it| module.ty(it.word(1)));
+    let types =
+        module.find_any([Op::TypeBool, Op::TypeInt, Op::TypeVector]).map(|it| module.ty(it.id()));
     let (odd, bools): (Vec<Type>, Vec<Type>) = types
         .filter(|&ty| ty.is_bool() || (replaces_types && is_odd(ty)))
         .partition(|&ty| is_odd(ty));
@@ -93,7 +91,7 @@ pub(crate) fn legalize(module: &mut Module, is_requested: bool, log: &mut Log) -
         if site.inst.is(Op::TypeInt)
             || (on_bools.contains(&site.inst.at) && reported.insert(site.function))
         {
-            let bits = if site.inst.is(Op::TypeInt) { site.inst.word(2) } else { 1 };
+            let bits = if site.inst.is(Op::TypeInt) { site.inst.width() } else { 1 };
             log.rewrites.push(symbols.rewrite(Action::Expanded, RULE, &format!("i{bits}"), site));
         }
     }
@@ -104,14 +102,14 @@ pub(crate) fn legalize(module: &mut Module, is_requested: bool, log: &mut Log) -
     module.commit(b.finish())?;
     let mut edits = Edits::new(module);
     merge_duplicate_types(module, &mut edits);
-    Ok(module.apply(edits)?)
+    module.apply(edits)
 }
 
 fn drop_declarations(b: &Builder) {
     for inst in b.module.find_any([Op::Capability, Op::Extension]) {
         let is_for_widths = match inst.op() {
             Op::Capability => {
-                CAPABILITIES.iter().any(|&capability| capability as u32 == inst.word(1))
+                CAPABILITIES.iter().any(|&capability| capability as u32 == inst.capability())
             }
             _ => EXTENSIONS.contains(&inst.string(1).as_str()),
         };
@@ -133,7 +131,7 @@ fn report(mut obstacles: Vec<(Site, Obstacle)>, symbols: &Symbols, log: &mut Log
     obstacles.dedup_by_key(|(site, obstacle)| (site.function, *obstacle));
     for (site, obstacle) in obstacles {
         let message = format!("an integer of an odd width cannot be replaced: {obstacle}");
-        let diagnostic = Diagnostic::error("width", message)
+        let diagnostic = Diagnostic::error(Code::Width, message)
             .about(RULE)
             .note(format!("the instruction is Op{:?}", site.inst.op()));
         log.say(symbols.locate(diagnostic, site));

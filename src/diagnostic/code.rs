@@ -1,0 +1,52 @@
+//! The kinds of finding. Their names are part of the JSON schema, and the reference page lists them.
+
+macro_rules! codes {
+    ($($variant:ident = $name:literal: $meaning:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Code {
+            $(#[doc = $meaning] $variant,)*
+        }
+
+        impl Code {
+            /// Each code, with what it means.
+            pub(crate) const ALL: &[(Self, &str)] = &[$((Self::$variant, $meaning),)*];
+
+            pub(crate) fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    Leftover = "leftover": "A marker, or a call of an import that has a rule, is in the module.",
+    NoRule = "no-rule": "An intrinsic has no rule.",
+    Signature = "signature": "A call does not fit the signature of its rule.",
+    Unsupported = "unsupported": "A call or an instruction cannot be lowered in this module.",
+    Defect = "defect": "The module has a defect that a repair mends.",
+    NotRepaired = "not-repaired": "The module has a defect that cannot be mended safely.",
+    Invalid = "invalid": "spirv-val refuses the module. Its words and its version are in the notes.",
+    Import = "import": "An import is called that no runtime is known to supply.",
+    Type = "type": "SPIR-V lacks a type that the program uses.",
+    Width = "width": "An integer of an odd width cannot be carried or replaced.",
+    Trap = "trap": "A trap cannot stop every caller.",
+    Caveat = "caveat": "A rewrite was made, and has a limit.",
+    DebugInfo = "debug-info": "Debug records were dropped.",
+    Malformed = "malformed": "The input is not a whole module.",
+    Marker = "marker": "A marker is malformed, or of a newer format.",
+    Limit = "limit": "The input or the result is past a limit.",
+    Usage = "usage": "The options make no sense.",
+    Tool = "tool": "Another program is missing or did not work.",
+    Alloca = "alloca": "The size of a local array is not a constant.",
+    Producer = "producer": "The producer failed for a reason of its own.",
+    NoLibllvm = "no-libllvm": "The producer ran unmarked, since it has no libLLVM.",
+    SaveTemps = "save-temps": "Some files for `-save-temps` could not be made.",
+    Damaged = "damaged": "A member of a container is damaged.",
+    Bitcode = "bitcode": "LLVM bitcode stands where SPIR-V was looked for.",
+    NoSpirv = "no-spirv": "A file holds no SPIR-V.",
+    NoMatch = "no-match": "No kernel has the name that was asked for.",
+    NoRoom = "no-room": "A mended module cannot go back into its container.",
+    Io = "io": "A file cannot be read or written.",
+}

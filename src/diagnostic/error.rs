@@ -1,0 +1,78 @@
+//! Why there is no result.
+
+use std::fmt;
+
+use super::{Code, Diagnostic};
+
+/// What kind of thing went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The input is not a whole SPIR-V module.
+    Malformed,
+    /// The input holds something that cannot be lowered: no rule, a wrong signature, or a rule
+    /// that the module cannot serve.
+    Unsupported,
+    /// The validator refuses the output, and it refuses the input too.
+    Invalid,
+    /// The validator accepts the input but not the output: a bug in a rule or in spirv-mend.
+    Rewrite,
+    /// The options make no sense.
+    Usage,
+    /// An external tool is missing or did not work.
+    Tool,
+}
+
+/// Why there is no result. It holds every fault that was found, not only the first.
+#[derive(Clone, Debug)]
+pub struct Error {
+    kind: ErrorKind,
+    diagnostics: Vec<Diagnostic>,
+}
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, diagnostic: Diagnostic) -> Self {
+        Self::many(kind, vec![diagnostic])
+    }
+
+    pub(crate) fn many(kind: ErrorKind, diagnostics: Vec<Diagnostic>) -> Self {
+        Self { kind, diagnostics }
+    }
+
+    pub(crate) fn unsupported(diagnostic: Diagnostic) -> Self {
+        Self::new(ErrorKind::Unsupported, diagnostic)
+    }
+
+    pub(crate) fn malformed(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Malformed, Diagnostic::error(Code::Malformed, message.to_string()))
+    }
+
+    pub(crate) fn usage(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Usage, Diagnostic::error(Code::Usage, message))
+    }
+
+    pub(crate) fn tool(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Tool, Diagnostic::error(Code::Tool, message))
+    }
+
+    /// What kind of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// Each fault, with its location.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines: Vec<String> = self.diagnostics.iter().map(Diagnostic::to_string).collect();
+        f.write_str(&lines.join("\n"))
+    }
+}
+
+impl std::error::Error for Error {}

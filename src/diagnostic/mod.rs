@@ -1,0 +1,15 @@
+//! Errors, warnings and reports, as data. Only the command line prints them.
+
+mod code;
+mod error;
+mod finding;
+mod report;
+mod text;
+
+pub(crate) use code::Code;
+pub(crate) use error::Result;
+pub use error::{Error, ErrorKind};
+pub use finding::{Diagnostic, Location, Severity};
+pub use report::{Action, Report, Rewrite};
+pub(crate) use report::{Log, summarize};
+pub(crate) use text::{counted, demangle, printable};

@@ -1,0 +1,24 @@
+//! Names and numbers as they appear in messages.
+
+/// Escapes the characters that would steer a terminal or reorder a line.
+pub(crate) fn printable(text: &str) -> String {
+    let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let mut safe = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() || reorders(c) { safe.extend(c.escape_default()) } else { safe.push(c) }
+    }
+    safe
+}
+
+/// The name that the user wrote for a function.
+pub(crate) fn demangle(symbol: &str) -> String {
+    // Since LLVM 21, clang moves each OpenCL kernel's body into a function with this prefix.
+    let symbol = symbol.strip_prefix("__clang_ocl_kern_imp_").unwrap_or(symbol);
+    let demangled = || cpp_demangle::Symbol::new(symbol).ok()?.demangle().ok();
+    symbol.starts_with("_Z").then(demangled).flatten().unwrap_or_else(|| symbol.into())
+}
+
+/// A count with its noun, such as `1 module` or `2 modules`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

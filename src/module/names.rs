@@ -1,0 +1,115 @@
+//! Operands by name, so that their positions are written down once.
+//!
+//! An instruction that has no such operand gives 0 or nothing, as one that is cut short does.
+
+use spirv::{Decoration, Op};
+
+use super::{Id, Inst, Words};
+
+/// Defines a method for each operand: its position for some opcodes, then that for others.
+macro_rules! operands {
+    ($read:ident -> $result:ty {
+        $($(#[$doc:meta])* $name:ident: $($($op:ident)|+ => $index:literal),+;)*
+    }) => {
+        impl<'m> Inst<'m> {$(
+            $(#[$doc])*
+            #[inline]
+            pub(crate) fn $name(self) -> $result {
+                $(if $(self.is(Op::$op))||+ {
+                    return self.$read($index);
+                })+
+                Default::default()
+            }
+        )*}
+    };
+}
+
+operands!(word -> u32 {
+    capability: Capability => 1;
+    /// What is named or decorated, or the entry point that has a mode.
+    target: Name | MemberName | ExecutionMode | ExecutionModeId => 1,
+        Decorate | DecorateId | DecorateString | MemberDecorate | MemberDecorateString => 1;
+    mode: ExecutionMode | ExecutionModeId => 2;
+    decoration: Decorate | DecorateId => 2, MemberDecorate => 3;
+    /// The first parameter of a decoration.
+    decoration_value: Decorate => 3;
+
+    width: TypeInt | TypeFloat => 2;
+    signedness: TypeInt => 3;
+    element_type: TypeVector | TypeArray => 2;
+    lanes: TypeVector => 3;
+    pointee: TypePointer => 3;
+    storage_class: TypePointer | TypeUntypedPointerKHR => 2, Variable | UntypedVariableKHR => 3;
+    initializer: Variable => 4;
+    /// The opcode that a specialization constant applies.
+    operation: SpecConstantOp => 3;
+
+    /// The mask of hints.
+    control: Function | LoopMerge => 3;
+    function_type: Function => 4;
+    callee: FunctionCall => 3;
+    /// The import of an extended instruction's set.
+    set: ExtInst | ExtInstWithForwardRefsKHR => 3;
+    /// Which instruction of its set this is.
+    number: ExtInst | ExtInstWithForwardRefsKHR => 4;
+
+    /// The memory that is read or written; the target of a copy.
+    pointer: Load => 3, Store | CopyMemory | CopyMemorySized | LifetimeStart | LifetimeStop => 1;
+    stored_value: Store => 2;
+    copy_source: CopyMemory | CopyMemorySized => 2;
+    copy_size: CopyMemorySized => 3;
+
+    selector: Switch => 1;
+    merge_block: LoopMerge | SelectionMerge => 1;
+    continue_target: LoopMerge => 2;
+});
+
+operands!(from -> &'m [u32] {
+    arguments: FunctionCall => 4, ExtInst | ExtInstWithForwardRefsKHR => 5;
+    memory_operands: Store | CopyMemory => 3, Load | CopyMemorySized => 4;
+});
+
+impl<'m> Inst<'m> {
+    /// The result id.
+    #[inline]
+    pub(crate) fn id(self) -> Id {
+        self.result().unwrap_or(0)
+    }
+
+    /// The type of the result.
+    #[inline]
+    pub(crate) fn type_id(self) -> Id {
+        self.result_type().unwrap_or(0)
+    }
+
+    /// The words after the result id.
+    pub(crate) fn operands(self) -> &'m [u32] {
+        self.from(usize::from(self.shape().result_word) + 1)
+    }
+
+    /// One of the [`operands`](Self::operands), from 0.
+    pub(crate) fn operand(self, index: usize) -> u32 {
+        self.operands().get(index).copied().unwrap_or(0)
+    }
+
+    /// The id that this instruction only names or decorates.
+    pub(crate) fn annotated(self) -> Option<Id> {
+        let is_mode = self.is(Op::ExecutionMode) || self.is(Op::ExecutionModeId);
+        Some(self.target()).filter(|&target| target != 0 && !is_mode)
+    }
+
+    /// Whether this is `OpDecorate` with the given decoration.
+    pub(crate) fn decorates(self, decoration: Decoration) -> bool {
+        self.is(Op::Decorate) && self.decoration() == decoration as u32
+    }
+
+    /// A copy of an instruction that has a result, under another id.
+    pub(crate) fn with_id(self, id: Id) -> Words {
+        self.with_word(self.shape().result_word.into(), id)
+    }
+
+    /// A copy of a decoration, for another [`target`](Self::target).
+    pub(crate) fn with_target(self, target: Id) -> Words {
+        self.with_word(1, target)
+    }
+}

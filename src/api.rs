@@ -4,9 +4,12 @@ use rspirv::binary::Assemble;
 use rspirv::dr::{self, Operand};
 use spirv::{Op, Word};
 
-use crate::diagnostic::Error;
+use crate::diagnostic::{Error, Report};
+use crate::gate::Author;
+use crate::marker;
 use crate::module::{ExtSet, Module};
-use crate::{Options, Report, marker, pipeline};
+use crate::options::Options;
+use crate::passes::repairs;
 
 /// Lowers the markers of a module and mends its defects.
 ///
@@ -18,7 +21,7 @@ use crate::{Options, Report, marker, pipeline};
 /// If the words are no module, a marker cannot be lowered, or the validator refuses the result.
 pub fn fix(words: &[u32], options: &Options) -> Result<(Vec<u32>, Report), Error> {
     let mut module = Module::from_words(words.to_vec())?;
-    let report = pipeline::fix(&mut module, options)?;
+    let report = crate::fix::fix(&mut module, Author::User, options)?;
     Ok((module.to_words(), report))
 }
 
@@ -29,7 +32,7 @@ pub fn fix(words: &[u32], options: &Options) -> Result<(Vec<u32>, Report), Error
 /// Those of [`fix`].
 pub fn fix_module(module: &dr::Module, options: &Options) -> Result<(dr::Module, Report), Error> {
     let mut module = Module::from_words(module.assemble())?;
-    let report = pipeline::fix(&mut module, options)?;
+    let report = crate::fix::fix(&mut module, Author::User, options)?;
     let fixed =
         module.to_rspirv().ok_or_else(|| Error::malformed("rspirv cannot hold the result"))?;
     Ok((fixed, report))
@@ -65,4 +68,27 @@ pub fn write_marker(
         .unwrap_or_else(|| builder.string(name));
     let operands = [name].into_iter().chain(args.iter().copied()).map(Operand::IdRef);
     builder.ext_inst(result_type, None, set, marker::CALL, operands)
+}
+
+// These name rows of the table of passes, which `Options` itself does not know.
+impl Options {
+    /// Turns off the repair of this name.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Usage`](crate::ErrorKind::Usage) if there is no such repair.
+    pub fn without_repair(mut self, name: &str) -> Result<Self, Error> {
+        let mut names = repairs().map(|repair| repair.name);
+        let all = names.clone().collect::<Vec<_>>().join(", ");
+        let unknown =
+            || Error::usage(format!("there is no repair `{name}`; the repairs are {all}"));
+        self.skipped_repairs.push(names.find(|&known| known == name).ok_or_else(unknown)?);
+        Ok(self)
+    }
+
+    /// Turns off every repair.
+    #[must_use]
+    pub fn without_repairs(self) -> Self {
+        Self { skipped_repairs: repairs().map(|repair| repair.name).collect(), ..self }
+    }
 }

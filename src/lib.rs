@@ -1,7 +1,7 @@
 //! Lowers the LLVM intrinsics that SPIR-V producers reject, and mends what producers get wrong.
 //!
 //! A producer writes a *marker* wherever it meets an intrinsic or a C library call, with
-//! [`write_marker`] or by hand, and hands the finished module to [`fix`] or [`fix_module`].
+//! [`write_marker`] or by hand, and hands the finished module to [`fix`](fix()) or [`fix_module`].
 //!
 //! ```
 //! use spirv_mend::{Options, rspirv, spirv};
@@ -26,32 +26,47 @@
 //!
 //! The library prints nothing, and starts no process unless it is given a [`Validator`].
 
-// Without the command line, the parts that only it calls are unused.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
-
 mod api;
+mod builder;
+mod diagnostic;
+mod dump;
+mod fix;
+mod gate;
+mod marker;
+mod module;
+mod options;
+mod passes;
+mod rules;
+mod symbol;
+mod target;
+mod validator;
+
+#[cfg(feature = "cli")]
+mod check;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 #[cfg(feature = "cli")]
 mod container;
-mod diagnostic;
+#[cfg(feature = "cli")]
+mod emit;
+#[cfg(feature = "cli")]
+mod files;
+#[cfg(feature = "cli")]
+mod inputs;
+#[cfg(feature = "cli")]
+mod inspect;
 #[cfg(feature = "cli")]
 mod llvm;
-mod marker;
-mod module;
-mod options;
-mod pipeline;
-mod repair;
-mod rewrite;
-mod rules;
-mod toolchain;
+#[cfg(feature = "cli")]
+mod quirks;
 
 pub use api::{fix, fix_module, write_marker};
+pub use builder::{Builder, Value};
 pub use diagnostic::{Action, Diagnostic, Error, ErrorKind, Location, Report, Rewrite, Severity};
-pub use module::{Builder, Type, Value};
+pub use module::Type;
 pub use options::{Expand, Gate, Options, Strip, Trap};
 pub use rspirv;
 pub use rules::{Call, Lowering, Rule};
 pub use spirv;
-pub use toolchain::Validator;
+pub use validator::Validator;

@@ -1,10 +1,9 @@
 //! What to do to a module, beyond lowering its markers and mending its defects.
 
-use crate::diagnostic::{Error, Result};
+use crate::dump::Dump;
 use crate::module::Version;
-use crate::repair::REPAIRS;
 use crate::rules::{self, Rule, RuleSet};
-use crate::toolchain::Validator;
+use crate::validator::Validator;
 
 /// A valid construct that some drivers refuse, to be replaced with plain instructions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +64,7 @@ pub struct Options {
     pub(crate) skipped_repairs: Vec<&'static str>,
     pub(crate) max_version: Option<Version>,
     pub(crate) gate: Option<(Validator, Gate)>,
+    pub(crate) dump: Dump,
 }
 
 impl Options {
@@ -101,24 +101,8 @@ impl Options {
         Self { trap, ..self }
     }
 
-    /// Turns off the repair of this name.
-    ///
-    /// # Errors
-    ///
-    /// [`ErrorKind::Usage`](crate::ErrorKind::Usage) if there is no such repair.
-    pub fn without_repair(mut self, name: &str) -> Result<Self> {
-        let mut names = REPAIRS.iter().map(|repair| repair.name);
-        let all = names.clone().collect::<Vec<_>>().join(", ");
-        let unknown =
-            || Error::usage(format!("there is no repair `{name}`; the repairs are {all}"));
-        self.skipped_repairs.push(names.find(|&known| known == name).ok_or_else(unknown)?);
-        Ok(self)
-    }
-
-    /// Turns off every repair.
-    #[must_use]
-    pub fn without_repairs(self) -> Self {
-        Self { skipped_repairs: REPAIRS.iter().map(|repair| repair.name).collect(), ..self }
+    pub(crate) fn makes_repair(&self, name: &str) -> bool {
+        !self.skipped_repairs.contains(&name)
     }
 
     /// Keeps repairs from raising the module's version above this one.

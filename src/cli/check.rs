@@ -2,15 +2,18 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use super::inputs::render_other;
+use crate::diagnostic::Result;
 use clap::Args;
 
 use super::flags::GateFlags;
-use super::inputs::{Input, Inventory, Limits, for_each_module};
+use super::inputs::{Limits, for_each_module};
+use super::json;
 use super::render::{self, Sources};
-use super::{BAD_INPUT, DONE, Status, files, json};
+use super::status::{BAD_INPUT, DONE, Status};
+use crate::check::{Checked, Finding, check};
 use crate::diagnostic::counted;
-use crate::pipeline::check::{Checked, Finding, check};
+use crate::inputs::{Input, Inventory};
 use crate::{Gate, Options, Rule};
 
 /// The gate: change nothing, and report every fault
@@ -40,9 +43,9 @@ impl Check {
         let allowed = self.allow_import.iter().map(|name| Rule::keep(name));
         let options =
             self.gate.apply(allowed.fold(Options::default(), Options::rule), Gate::Strict, true)?;
-        let inputs = Input::open_all(&self.paths, &self.limits)?;
+        let inputs = Input::open_all(&self.paths, self.limits.max_decompressed)?;
         let inventory = Inventory::of(&inputs).expecting_modules();
-        let results = for_each_module(&inventory.modules, |found| check(found.bytes, &options));
+        let results = for_each_module(&inventory, |found| check(found.bytes, &options));
         let results: Vec<Checked> = results.into_iter().collect::<Result<_, _>>()?;
         let failed: Vec<&Checked> =
             results.iter().filter(|it| errors(it).next().is_some()).collect();
@@ -56,15 +59,15 @@ impl Check {
                 json::module(found.index, &found.place, checked.validated, findings.collect(), &[])
             });
             let modules: Vec<_> = modules.collect();
-            files::print(|out| {
-                json::write(out, "check", is_ok, &modules, &inventory.other_as_json())
+            render::print(|out| {
+                json::write(out, "check", is_ok, &modules, &json::all_other(&inventory))
             })?;
         } else {
-            inventory.render_other();
+            render_other(&inventory);
             modules.for_each(|(found, checked)| {
                 checked.findings.iter().for_each(|it| show(it, &found.place))
             });
-            files::print(|out| writeln!(out, "{}", summary(results.len(), &failed, &inventory)))?;
+            render::print(|out| writeln!(out, "{}", summary(results.len(), &failed, &inventory)))?;
         }
         Ok(if is_ok { DONE } else { BAD_INPUT })
     }

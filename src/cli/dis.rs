@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use super::inputs::render_other;
+use crate::diagnostic::Result;
 use clap::Args;
 
-use super::inputs::{Input, Inventory, Limits, Selection};
-use super::render::Sources;
-use super::{BAD_INPUT, DONE, Status, fail, files};
+use super::inputs::{Limits, Selection};
+use super::render::{self, Sources};
+use super::status::{BAD_INPUT, DONE, Status, fail};
 use crate::diagnostic::printable;
+use crate::inputs::{Input, Inventory};
 use crate::module::Module;
 
 /// Disassemble, markers included
@@ -28,11 +30,11 @@ pub(super) struct Dis {
 
 impl Dis {
     pub(super) fn run(self) -> Result<Status> {
-        let inputs = [Input::open(&self.file, &self.limits)?];
+        let inputs = [Input::open(&self.file, self.limits.max_decompressed)?];
         let inventory = self.selection.narrow(Inventory::of(&inputs).expecting_modules())?;
-        inventory.render_other();
+        render_other(&inventory);
         let mut status = if inventory.has_errors() { BAD_INPUT } else { DONE };
-        files::print(|out| {
+        render::print(|out| {
             for found in &inventory.modules {
                 if inventory.modules.len() > 1 {
                     writeln!(out, "; Module {}: {}", found.index, printable(&found.place))?;

@@ -3,16 +3,15 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use crate::diagnostic::Result;
 use clap::Args;
 
 use super::flags::RewriteFlags;
 use super::render::{self, Sources};
-use super::{DONE, Status, fail_compiling, files};
-
-use crate::pipeline::emit::{Emitted, Emitter, Failure, Source};
-use crate::toolchain::{Producer, find_program, shim};
-use crate::{Error, Gate, Options};
+use super::status::{DONE, Status, fail_compiling};
+use crate::emit::{Emitted, Emitter, Tool};
+use crate::files;
+use crate::options::{Gate, Options};
 
 /// Turn LLVM bitcode or IR text into finished SPIR-V
 #[derive(Args)]
@@ -50,9 +49,9 @@ pub(super) struct EmitFlags {
 }
 
 impl EmitFlags {
-    pub(super) fn emitter<'a>(&'a self, options: &'a Options, scratch: &'a Path) -> Emitter<'a> {
+    pub(super) fn emitter<'a>(&'a self, options: &'a Options) -> Emitter<'a> {
         let (libllvm, keep_markers) = (self.libllvm.as_deref(), self.keep_markers);
-        Emitter { options, libllvm, front_end: None, keep_markers, scratch }
+        Emitter { options, libllvm, front_end: None, keep_markers }
     }
 
     /// Says what there is to say about a module that was written.
@@ -72,76 +71,28 @@ impl EmitFlags {
         }
     }
 
-    /// Reads IR from `input`, has `emit` make the module, and writes that to `output`.
+    /// Has `tool` turn `input` into `output`, and says how that went.
     pub(super) fn translate(
         &self,
-        [input, output]: [&Path; 2],
+        tool: Tool,
+        input: &Path,
+        output: &Path,
         gate: Gate,
-        emit: impl FnOnce(&Emitter, &Source) -> Result<Emitted, Failure>,
     ) -> Result<Status> {
-        let (options, scratch) = (self.rewrite.options(gate)?, files::scratch_folder()?);
-        let (name, bytes) = (files::name(input), files::read(input)?);
-        // LLVM takes a byte-order mark for a syntax error.
-        let bare = bytes.strip_prefix("\u{feff}".as_bytes());
-        let original = Some(input).filter(|_| bare.is_none());
-        let bytes = bare.unwrap_or(&bytes);
-        let path = readable_again(original, bytes, scratch.path())?;
-        let source = Source { name: &name, path: &path, bytes };
-        match emit(&self.emitter(&options, scratch.path()), &source) {
+        let (options, name) = (self.rewrite.options(gate)?, files::name(input));
+        Ok(match tool.emit(&self.emitter(&options), input, output) {
             Ok(emitted) => {
-                files::write(output, |out| emitted.module.write(out))?;
                 self.conclude(&name, &emitted, &options, gate == Gate::New);
-                Ok(DONE)
+                DONE
             }
-            Err(failure) => Ok(fail_compiling(failure, &name)),
-        }
+            Err(failure) => fail_compiling(failure, &name),
+        })
     }
-}
-
-/// A path at which the producer finds `bytes`. A pipe cannot be read twice, and a name with a
-/// leading `-` or `@` would be taken for an option.
-fn readable_again(original: Option<&Path>, bytes: &[u8], scratch: &Path) -> Result<PathBuf> {
-    if let Some(input) =
-        original.filter(|it| !files::is_standard(it) && it.is_file() && !it.starts_with("/dev"))
-    {
-        return Ok(Path::new(".").join(input));
-    }
-    let copy = scratch.join("input");
-    std::fs::write(&copy, bytes).context("cannot write a temporary file")?;
-    Ok(copy)
 }
 
 impl Emit {
     pub(super) fn run(self) -> Result<Status> {
-        let mut program = find_program(&self.producer)?;
-        let name = program.file_name().unwrap_or_default().display().to_string();
-        if shim::is_shim(&program) {
-            program = shim::find_translator(&name, None)?;
-        }
-        // The name of a link tells nothing if the link has been given another.
-        let real = program
-            .canonicalize()
-            .ok()
-            .and_then(|path| Some(path.file_name()?.display().to_string()));
-        let kinds = ["llvm-spirv", "clang", "llc"];
-        let kind = [Some(name), real]
-            .into_iter()
-            .flatten()
-            .find_map(|name| kinds.into_iter().find(|it| name.contains(it)));
-        let kind = kind.ok_or_else(|| {
-            Error::usage(format!(
-                "`{}` is no known producer: expected llvm-spirv, llc or clang in its name",
-                self.producer.display()
-            ))
-        })?;
-        self.flags.translate(
-            [&self.input, &self.output],
-            Gate::Strict,
-            |emitter, source| match kind {
-                "llvm-spirv" => emitter.emit(source, &Producer::translator(program, self.args)),
-                "llc" => emitter.emit(source, &Producer::llc(program, self.args)),
-                _ => emitter.emit_with_clang(source, &program, &self.args),
-            },
-        )
+        let tool = Tool::find(&self.producer, self.args)?;
+        self.flags.translate(tool, &self.input, &self.output, Gate::Strict)
     }
 }

@@ -2,15 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use super::inputs::render_other;
+use crate::diagnostic::Result;
 use clap::Args;
 
-use super::inputs::{Input, Inventory, Limits, Selection};
-use super::render::Sources;
-use super::{BAD_INPUT, DONE, Status, fail, files};
+use super::inputs::{Limits, Selection};
+use super::render::{self, Sources};
+use super::status::{BAD_INPUT, DONE, Status, fail};
 use crate::diagnostic::printable;
-use crate::module::Module;
-use crate::pipeline;
+use crate::files;
+use crate::inputs::{Input, Inventory};
 
 /// Write each embedded module as a .spv file: its exact words, little-endian
 #[derive(Args)]
@@ -31,28 +32,26 @@ pub(super) struct Extract {
 
 impl Extract {
     pub(super) fn run(self) -> Result<Status> {
-        let inputs = [Input::open(&self.file, &self.limits)?];
+        let inputs = [Input::open(&self.file, self.limits.max_decompressed)?];
         let inventory = self.selection.narrow(Inventory::of(&inputs).expecting_modules())?;
-        inventory.render_other();
+        render_other(&inventory);
         let mut status = if inventory.has_errors() { BAD_INPUT } else { DONE };
         let mut listing = String::new();
         for found in &inventory.modules {
-            let whole = |module| pipeline::check_whole(&module).map(|()| module);
-            let module = match Module::from_bytes(found.bytes).map_err(Into::into).and_then(whole) {
+            let module = match found.whole_module() {
                 Ok(module) => module,
                 Err(error) => {
                     status = fail(&error, &found.place, Sources::Hide);
                     continue;
                 }
             };
-            std::fs::create_dir_all(&self.output)
-                .with_context(|| format!("cannot make `{}`", self.output.display()))?;
+            files::make_folder(&self.output)?;
             let path =
                 self.output.join(format!("{}.{:05}.spv", safe_name(&self.file), found.index));
             files::write(&path, |out| module.write_little_endian(out))?;
             listing += &format!("{}\n", printable(&files::name(&path)));
         }
-        files::print(|out| out.write_all(listing.as_bytes()))?;
+        render::print(|out| out.write_all(listing.as_bytes()))?;
         Ok(status)
     }
 }

@@ -3,19 +3,22 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use super::inputs::render_other;
+use crate::diagnostic::Result;
 use clap::Args;
 use serde_json::Value;
 
-use super::files::{self, Draft};
 use super::flags::RewriteFlags;
-use super::inputs::{Input, Inventory, Limits, for_each_module};
+use super::inputs::{Limits, for_each_module};
+use super::json;
 use super::render::{self, Sources};
-use super::{BAD_INPUT, DONE, Status, fail, json};
-use crate::container::{self, Bytes};
+use super::status::{BAD_INPUT, DONE, Status, fail};
 use crate::diagnostic::counted;
+use crate::files::{self, Bytes, Draft};
+use crate::gate::Author;
+use crate::inputs::{Input, Inventory};
 use crate::module::Module;
-use crate::{Error, Gate, Options, Report, pipeline};
+use crate::{Error, Gate, Options, Report, container};
 
 /// Rewrite a module, or the modules of a container
 #[derive(Args)]
@@ -47,8 +50,7 @@ impl Fix {
         {
             return Err(Error::usage(
                 "the module and the report cannot both go to standard output",
-            )
-            .into());
+            ));
         }
         let options = self.flags.options(Gate::Strict)?;
         let bytes = files::read(&self.input)?;
@@ -76,13 +78,10 @@ impl Fix {
     }
 
     fn fix_container(&self, bytes: Bytes, options: &Options) -> Result<Status> {
-        let inputs = [Input::of(bytes, &self.input, &self.limits)];
+        let inputs = [Input::of(bytes, &self.input, self.limits.max_decompressed)];
         let inventory = Inventory::of(&inputs).expecting_modules();
-        inventory.render_other();
-        let results = for_each_module(&inventory.modules, |found| {
-            let (module, report) = mend(Module::from_bytes(found.bytes)?, options)?;
-            Ok((module.is_edited().then(|| module.to_bytes()), report))
-        });
+        render_other(&inventory);
+        let results = for_each_module(&inventory, |found| found.fix(options));
         let mut status = if inventory.has_errors() { BAD_INPUT } else { DONE };
         let (mut modules, mut reports) = (Vec::new(), Vec::new());
         for (found, result) in inventory.modules.iter().zip(results) {
@@ -103,7 +102,7 @@ impl Fix {
             let modules = inventory.modules.iter().zip(&reports);
             (
                 modules.map(|(it, report)| json::fixed(it.index, &it.place, report)).collect(),
-                inventory.other_as_json(),
+                json::all_other(&inventory),
             )
         };
         self.publish(Some(&self.input), |out| out.write_all(&rebuilt), listed)?;
@@ -144,6 +143,6 @@ impl Fix {
 }
 
 fn mend(mut module: Module, options: &Options) -> Result<(Module, Report), Error> {
-    let report = pipeline::fix(&mut module, options)?;
+    let report = crate::fix::fix(&mut module, Author::User, options)?;
     Ok((module, report))
 }

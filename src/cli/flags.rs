@@ -6,8 +6,9 @@ use clap::{Args, ValueEnum};
 
 use super::render::{self, Sources};
 use crate::diagnostic::{Error, Result, printable};
+use crate::dump::Dump;
+use crate::emit::find_program;
 use crate::module::Version;
-use crate::toolchain::find_program;
 use crate::{Expand, Gate, Options, Report, Rule, Strip, Trap, Validator};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -113,6 +114,9 @@ pub(super) struct RewriteFlags {
     /// Never raise the module's SPIR-V version above this one
     #[arg(long, value_name = "1.N", alias = "spirv-max-version")]
     max_version: Option<Version>,
+    /// Write the IR or the module into this folder after each pass that changed it
+    #[arg(long, value_name = "DIR")]
+    dump: Option<PathBuf>,
     /// Print no summary line
     #[arg(long, short)]
     quiet: bool,
@@ -128,7 +132,8 @@ fn pair(text: &str) -> Result<(String, String), &'static str> {
 
 impl RewriteFlags {
     pub(super) fn options(&self, default: Gate) -> Result<Options> {
-        let mut options = Options::default().trap(self.trap);
+        let mut options =
+            Options { dump: Dump::to(self.dump.clone()), ..Options::default() }.trap(self.trap);
         if self.math == Math::Hipstdpar {
             options = options.hipstdpar_math();
         }

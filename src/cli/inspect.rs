@@ -4,17 +4,20 @@ mod view;
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use super::inputs::render_other;
+use crate::diagnostic::Result;
 use clap::Args;
 use serde_json::Value;
 
-use super::inputs::{Found, Input, Inventory, Limits, Selection, for_each_module};
-use super::render::Sources;
-use super::{BAD_INPUT, DONE, Status, fail, files, json};
+use super::inputs::{Limits, Selection, for_each_module};
+use super::json;
+use super::render::{self, Sources};
+use super::status::{BAD_INPUT, DONE, Status, fail};
 use crate::Error;
 use crate::diagnostic::Log;
+use crate::inputs::{Found, Input, Inventory};
+use crate::inspect::{Description, describe, forecast};
 use crate::module::Module;
-use crate::pipeline::inspect::{Description, describe, forecast};
 
 /// List modules and what they hold. It starts no validator; that is `check`
 #[derive(Args)]
@@ -45,16 +48,16 @@ struct Inspected<'a> {
 
 impl Inspect {
     pub(super) fn run(self) -> Result<Status> {
-        let inputs = Input::open_all(&self.paths, &self.limits)?;
+        let inputs = Input::open_all(&self.paths, self.limits.max_decompressed)?;
         let inventory = self.selection.narrow(Inventory::of(&inputs))?;
         let details = self.json || inventory.modules.len() <= view::LISTED;
-        let results = for_each_module(&inventory.modules, |found| {
+        let results = for_each_module(&inventory, |found| {
             let module = Module::from_bytes(found.bytes)?;
             Ok::<_, Error>((describe(&module, found.bytes.len(), details)?, forecast(module)?))
         });
         let mut status = if inventory.has_errors() { BAD_INPUT } else { DONE };
-        let (mut modules, mut other) = (Vec::new(), inventory.other_as_json());
-        inventory.render_other();
+        let (mut modules, mut other) = (Vec::new(), json::all_other(&inventory));
+        render_other(&inventory);
         for (found, result) in inventory.modules.iter().zip(results) {
             match result {
                 Ok((description, forecast)) => {
@@ -67,7 +70,7 @@ impl Inspect {
                 }
             }
         }
-        files::print(|out| match self.json {
+        render::print(|out| match self.json {
             true => {
                 let modules = modules.iter().map(as_json).collect::<Result<Vec<_>, _>>()?;
                 json::write(out, "inspect", status == DONE, &modules, &other)

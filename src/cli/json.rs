@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::diagnostic::{Diagnostic, Location, Report, Rewrite, demangle};
+use crate::inputs::Inventory;
 
 const SCHEMA: u32 = 1;
 
@@ -74,6 +75,10 @@ pub(super) fn finding(diagnostic: &Diagnostic, fixable: bool) -> Value {
 /// Something that is not a module, with the reason.
 pub(super) fn other(place: &str, diagnostic: &Diagnostic) -> Value {
     json!({ "place": place, "findings": [finding(diagnostic, false)] })
+}
+
+pub(super) fn all_other(inventory: &Inventory) -> Vec<Value> {
+    inventory.other.iter().map(|(place, diagnostic)| other(place, diagnostic)).collect()
 }
 
 fn rewrite(rewrite: &Rewrite) -> Value {

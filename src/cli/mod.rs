@@ -5,23 +5,23 @@ mod check;
 mod dis;
 mod emit;
 mod extract;
-mod files;
 mod fix;
 mod flags;
 mod inputs;
 mod inspect;
 mod json;
+mod reference;
 mod render;
 mod rules;
 mod shim;
+mod status;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind};
-use crate::pipeline::emit::Failure;
 use render::Sources;
+use status::{DONE, fail};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -63,13 +63,6 @@ enum Command {
     StandIn(shim::StandIn),
 }
 
-/// An exit status. A command that fails with one has already said why.
-type Status = u8;
-
-const DONE: Status = 0;
-const BAD_INPUT: Status = 1;
-const BAD_SETUP: Status = 2;
-
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
@@ -86,36 +79,8 @@ pub fn main() -> ExitCode {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "spirv-mend", &mut script);
-            files::print(|out| out.write_all(&script)).map(|()| DONE)
+            render::print(|out| out.write_all(&script)).map(|()| DONE)
         }
     };
-    ExitCode::from(outcome.unwrap_or_else(|error| match error.downcast::<Error>() {
-        Ok(error) => fail(&error, "", Sources::Hide),
-        Err(error) => {
-            render::diagnostics(
-                [&Diagnostic::error(Code::Io, format!("{error:#}"))],
-                "",
-                Sources::Hide,
-            );
-            BAD_SETUP
-        }
-    }))
-}
-
-/// Says what went wrong with the input at `place`.
-fn fail(error: &Error, place: &str, sources: Sources) -> Status {
-    let is_setup = matches!(error.kind(), ErrorKind::Usage | ErrorKind::Tool);
-    render::diagnostics(error.diagnostics(), if is_setup { "" } else { place }, sources);
-    if is_setup { BAD_SETUP } else { BAD_INPUT }
-}
-
-/// [`fail`], for a failure that may be a wrapped compiler's.
-fn fail_compiling(failure: Failure, place: &str) -> Status {
-    match failure {
-        Failure::Mend(error) => fail(&error, place, Sources::Quote),
-        Failure::Compiler(exit) => {
-            render::relay(&exit.messages);
-            exit.status
-        }
-    }
+    ExitCode::from(outcome.unwrap_or_else(|error| fail(&error, "", Sources::Hide)))
 }

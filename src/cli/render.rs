@@ -1,11 +1,12 @@
-//! Diagnostics on standard error, in the style of rustc.
+//! Results on standard output, and diagnostics on standard error in the style of rustc.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use crate::diagnostic::{Code, Diagnostic, Location, counted, printable};
+use crate::diagnostic::{Code, Diagnostic, Error, Location, Result, counted, printable};
+use crate::files;
 
 /// Whether to open the source files that debug information names.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -112,4 +113,14 @@ fn source_line(location: &Location) -> Option<String> {
     let text = String::from_utf8_lossy(&bytes);
     let line = text.lines().nth((location.line as usize).checked_sub(1)?)?;
     Some(line.split('\t').map(printable).collect::<Vec<_>>().join("\t"))
+}
+
+/// Prints a result. A reader that has seen enough is no error.
+pub(super) fn print(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    match files::send(io::stdout().lock(), content) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::io("write to standard output", cause))
+        }
+        _ => Ok(()),
+    }
 }

@@ -1,13 +1,15 @@
-//! `spirv-mend rules`, and the reference page that is generated from the same tables.
+//! `spirv-mend rules`.
 
 use std::io::{self, Write};
 
-use anyhow::Result;
+use super::{reference, render};
+use crate::diagnostic::Result;
 use clap::Args;
 
-use super::{DONE, Status, files};
+use super::status::{DONE, Status};
 use crate::diagnostic::{Code, Diagnostic, Error};
-use crate::repair::{REPAIRS, Repair};
+use crate::passes::repair::Repair;
+use crate::passes::repairs;
 use crate::rules::{self, Effects, FAMILIES, Marking, Rule};
 
 /// Show what happens to each intrinsic and defect, and what allows it
@@ -28,7 +30,7 @@ pub(super) struct Rules {
 impl Rules {
     pub(super) fn run(self) -> Result<Status> {
         let Some(name) = self.name else {
-            files::print(if self.markdown { reference_page } else { overview })?;
+            render::print(if self.markdown { reference::write } else { overview })?;
             return Ok(DONE);
         };
         let exact = rules::built_in(&name).or_else(|| rules::built_in(&format!("llvm.{name}")));
@@ -37,16 +39,16 @@ impl Rules {
             Some(rule) => vec![rule],
             None => all.filter(|rule| rule.names().any(|known| known.contains(&name))).collect(),
         };
-        let repairs: Vec<&Repair> =
-            REPAIRS.iter().filter(|it| exact.is_none() && it.name.contains(&name)).collect();
-        if rules.is_empty() && repairs.is_empty() {
+        let mendings: Vec<&Repair> =
+            repairs().filter(|it| exact.is_none() && it.name.contains(&name)).collect();
+        if rules.is_empty() && mendings.is_empty() {
             let diagnostic = Diagnostic::error(Code::NoRule, format!("no rule for `{name}`"))
                 .help("`spirv-mend rules` lists them all");
-            return Err(Error::unsupported(diagnostic).into());
+            return Err(Error::unsupported(diagnostic));
         }
-        files::print(|out| {
+        render::print(|out| {
             rules.iter().try_for_each(|rule| explain(out, rule))?;
-            repairs.iter().try_for_each(|it| {
+            mendings.iter().try_for_each(|it| {
                 writeln!(out, "{}\n  defect     {}\n  cure       {}", it.name, it.defect, it.cure)
             })
         })?;
@@ -63,15 +65,11 @@ fn effects(rule: &Rule) -> String {
     }
 }
 
-fn is_left_to_producer(rule: &Rule) -> bool {
-    rule.marking == Marking::Native
-}
-
 fn explain(out: &mut dyn Write, rule: &Rule) -> io::Result<()> {
     writeln!(out, "{}", rule.names().collect::<Vec<_>>().join(", "))?;
     writeln!(out, "  signature  {}\n  effects    {}", rule.signature, effects(rule))?;
     writeln!(out, "  becomes    {}\n  basis      {}", rule.becomes, rule.basis)?;
-    if is_left_to_producer(rule) {
+    if rule.marking == Marking::Native {
         writeln!(out, "  emission   left to the producer, as all of them get it right")?;
     }
     Ok(())
@@ -85,48 +83,5 @@ fn overview(out: &mut dyn Write) -> io::Result<()> {
         }
     }
     writeln!(out, "Repairs")?;
-    REPAIRS.iter().try_for_each(|repair| writeln!(out, "  {:<40} {}", repair.name, repair.defect))
-}
-
-fn reference_page(out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "# Rule reference\n")?;
-    writeln!(
-        out,
-        "`spirv-mend rules --markdown` writes this page from the rule table. [Rules](rules.md) explains accuracy,"
-    )?;
-    writeln!(
-        out,
-        "traps and limits, and [the library page](library.md#signatures) the signatures. During emission, an"
-    )?;
-    writeln!(
-        out,
-        "intrinsic with a * is left to the producer; `fix` lowers it wherever it meets it."
-    )?;
-    for family in FAMILIES.iter() {
-        writeln!(
-            out,
-            "\n## {}\n\n| Names | Signature | Becomes | Basis |\n|---|---|---|---|",
-            family.title
-        )?;
-        for rule in &family.rules {
-            let mut names: Vec<String> = rule.names().map(|name| format!("`{name}`")).collect();
-            names[0] += if is_left_to_producer(rule) { "\\*" } else { "" };
-            let signature = rule.signature.to_string().replace(" | ", "` or `");
-            writeln!(
-                out,
-                "| {} | `{signature}` | {} | {} |",
-                names.join(" "),
-                rule.becomes,
-                rule.basis
-            )?;
-        }
-    }
-    writeln!(out, "\n## Repairs\n\n| Name | Defect | Cure |\n|---|---|---|")?;
-    REPAIRS
-        .iter()
-        .try_for_each(|it| writeln!(out, "| `{}` | {} | {} |", it.name, it.defect, it.cure))?;
-    writeln!(out, "\n## Diagnostic codes\n\n| Code | Meaning |\n|---|---|")?;
-    Code::ALL
-        .iter()
-        .try_for_each(|(code, meaning)| writeln!(out, "| `{}` | {meaning} |", code.name()))
+    repairs().try_for_each(|repair| writeln!(out, "  {:<40} {}", repair.name, repair.defect))
 }

@@ -6,8 +6,9 @@ use std::path::Path;
 
 use object::read::archive::{ArchiveFile, ArchiveMember};
 
-use super::{Bytes, Content, Member, Part, Reader};
+use super::{Content, Member, Part, Reader};
 use crate::diagnostic::Result;
+use crate::files::Bytes;
 
 pub(super) fn is_archive(bytes: &[u8]) -> bool {
     bytes.starts_with(&object::archive::MAGIC) || is_thin(bytes)

@@ -1,7 +1,8 @@
 //! clang's offload bundle: a magic string, a count, and an offset, a size and an id for each entry.
 
-use super::{Bytes, Content, Layout, Member, Reader, Reading};
+use super::{Content, Layout, Member, Reader, Reading};
 use crate::diagnostic::Result;
+use crate::files::Bytes;
 
 pub(super) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 

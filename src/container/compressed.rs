@@ -4,8 +4,9 @@ use std::io::{self, Read, Write};
 
 use md5::{Digest, Md5};
 
-use super::{Bytes, Content, Reader, Reading};
+use super::{Content, Reader, Reading};
 use crate::diagnostic::Result;
+use crate::files::Bytes;
 
 pub(super) const BUNDLE_MAGIC: &[u8] = b"CCOB";
 pub(super) const ZSTD_MAGIC: &[u8] = b"\x28\xB5\x2F\xFD";

@@ -5,7 +5,6 @@
 
 mod archive;
 mod bundle;
-mod bytes;
 mod compressed;
 mod object_file;
 mod offload;
@@ -18,10 +17,10 @@ mod text;
 
 use std::path::Path;
 
-pub(crate) use bytes::Bytes;
 pub(crate) use raw::starts_like_module;
 
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
+use crate::files::Bytes;
 use crate::module::is_bitcode;
 
 const MAX_DEPTH: usize = 16;

@@ -2,8 +2,9 @@
 
 use object::{FileKind, Object, ObjectSection, SectionKind};
 
-use super::{Bytes, Content, Member, Part, Reader, raw, search};
+use super::{Content, Member, Part, Reader, raw, search};
 use crate::diagnostic::Result;
+use crate::files::Bytes;
 use crate::module::is_bitcode;
 
 /// `None` if `bytes` are no object file.

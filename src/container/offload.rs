@@ -1,7 +1,8 @@
 //! LLVM's OffloadBinary: a header, entries with their strings, and an image for each entry.
 
-use super::{Bytes, Content, Layout, Member, Reader, Reading};
+use super::{Content, Layout, Member, Reader, Reading};
 use crate::diagnostic::Result;
+use crate::files::Bytes;
 
 pub(super) const MAGIC: &[u8] = b"\x10\xFF\x10\xAD";
 

@@ -2,8 +2,9 @@
 
 use spirv::{MAGIC_NUMBER, Op};
 
-use super::{Bytes, Content, Reader, Reading};
+use super::{Content, Reader, Reading};
 use crate::diagnostic::Result;
+use crate::files::Bytes;
 use crate::module::{HEADER_WORDS, grammar};
 
 pub(super) const LITTLE_ENDIAN: [u8; 4] = MAGIC_NUMBER.to_le_bytes();

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use spirv::Op;
 
-use super::{Bytes, Content, Layout, Part};
+use super::{Content, Layout, Part};
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
+use crate::files::Bytes;
 use crate::module::{Edits, Module, Section, encode, string_words};
 
 /// For each module in the order in which they were found: its new bytes, if it changed.

@@ -2,8 +2,9 @@
 
 use memchr::memmem;
 
-use super::{Bytes, Content, Layout, Part, Reader, Reading, bundle, compressed, offload, raw};
+use super::{Content, Layout, Part, Reader, Reading, bundle, compressed, offload, raw};
 use crate::diagnostic::Result;
+use crate::files::Bytes;
 
 struct Format {
     magic: &'static [u8],

@@ -8,7 +8,8 @@ use std::path::Path;
 
 use fastrand::Rng;
 
-use super::{Bytes, Item, Part};
+use super::{Item, Part};
+use crate::files::Bytes;
 
 fn mutate(random: &mut Rng, mut bytes: Vec<u8>) -> Vec<u8> {
     const MAGICS: [&[u8]; 6] = [

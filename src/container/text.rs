@@ -2,8 +2,9 @@
 
 use spirv::MAGIC_NUMBER;
 
-use super::{Bytes, Content, Reader, raw};
+use super::{Content, Reader, raw};
 use crate::diagnostic::Result;
+use crate::files::Bytes;
 
 /// `None` if `bytes` are not text.
 pub(super) fn read(reader: &mut Reader, bytes: &Bytes) -> Result<Option<Content>> {

@@ -57,6 +57,22 @@ impl Error {
         Self::new(ErrorKind::Tool, Diagnostic::error(Code::Tool, message))
     }
 
+    /// Fails with all the things that a pass cannot rewrite, if there are any.
+    pub(crate) fn unless_empty(faults: Vec<Diagnostic>) -> Result<()> {
+        if faults.is_empty() { Ok(()) } else { Err(Self::many(ErrorKind::Unsupported, faults)) }
+    }
+
+    /// Such as "cannot read `k.spv`: No such file or directory", where `doing` is "read `k.spv`".
+    pub(crate) fn io(doing: impl fmt::Display, cause: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Tool, Diagnostic::error(Code::Io, format!("cannot {doing}: {cause}")))
+    }
+
+    /// The same error, with one more fact on each fault.
+    #[cfg(feature = "cli")]
+    pub(crate) fn note(self, note: &str) -> Self {
+        Self { diagnostics: self.diagnostics.into_iter().map(|it| it.note(note)).collect(), ..self }
+    }
+
     /// What kind of thing went wrong.
     pub fn kind(&self) -> ErrorKind {
         self.kind

@@ -10,6 +10,10 @@ pub(crate) use code::Code;
 pub(crate) use error::Result;
 pub use error::{Error, ErrorKind};
 pub use finding::{Diagnostic, Location, Severity};
+pub(crate) use report::Log;
+#[cfg(feature = "cli")]
+pub(crate) use report::summarize;
 pub use report::{Action, Report, Rewrite};
-pub(crate) use report::{Log, summarize};
+#[cfg(feature = "cli")]
+pub(crate) use text::listed;
 pub(crate) use text::{counted, demangle, printable};

@@ -22,3 +22,11 @@ pub(crate) fn demangle(symbol: &str) -> String {
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// Such as `a, b or c`.
+#[cfg(feature = "cli")]
+pub(crate) fn listed(items: impl IntoIterator<Item = impl ToString>, last_word: &str) -> String {
+    let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} {last_word} {last}", items.join(", ")) }
+}

@@ -30,3 +30,10 @@ pub(crate) fn library_of(program: &Path) -> Option<PathBuf> {
     let found = folders.map(|folder| Path::new(folder).join(name)).find(|path| path.is_file());
     Some(found.unwrap_or_else(|| name.into()))
 }
+
+/// The major version of the libLLVM that a program is linked to, from a name such as
+/// `libLLVM-15.so.1` or `libLLVM.so.19.1`.
+pub(crate) fn version_of(program: &Path) -> Option<u32> {
+    let name = library_of(program)?.file_name()?.to_str()?.to_owned();
+    name.split(|c: char| !c.is_ascii_digit()).find_map(|number| number.parse().ok())
+}

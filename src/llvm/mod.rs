@@ -1,15 +1,32 @@
-//! The marking step, through the C API of the producer's own libLLVM.
+//! libLLVM, loaded at run time. Every call into it is in this folder.
+//!
+//! Only functions that LLVM 15 to 23 share are used. The wrappers check the kind of a value before
+//! they call a function that needs one kind, since the C API does not. A [`Value`] borrows its
+//! [`Ir`], and all that frees a value waits for [`Ir::commit`], which takes the module mutably.
 
-#[allow(unsafe_code)]
-mod api;
-mod bitcode;
-mod instructions;
+#![allow(unsafe_code)]
+
+/// Calls a function of the library.
+macro_rules! llvm {
+    ($llvm:expr, $name:ident($($argument:expr),*)) => {
+        // SAFETY: handles come from one live module, and have the kind that the function needs,
+        // as the module's header explains. Other pointers are to buffers that outlive the call.
+        unsafe { ($llvm.functions.$name)($($argument),*) }
+    };
+}
+
+mod changes;
+mod ffi;
+mod functions;
+mod ir;
+mod library;
 mod locate;
-mod mark;
-mod survey;
+pub(crate) mod opcode;
+mod types;
+mod value;
 
-pub(crate) use api::{Ir, Llvm};
-pub(crate) use instructions::unmarked_wide_constant;
-pub(crate) use locate::library_of;
-pub(crate) use mark::{Extent, Marked, extent_for_translator, mark, with_only_line_tables};
-pub(crate) use survey::{Cause, Finding, findings};
+pub(crate) use ir::Ir;
+pub(crate) use library::Llvm;
+pub(crate) use locate::{library_of, version_of};
+pub(crate) use types::{Shape, Type};
+pub(crate) use value::Value;

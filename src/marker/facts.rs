@@ -1,6 +1,7 @@
 //! What a marker says beside its name and arguments: `NAME;key=value;key=value`.
 
 use std::collections::BTreeMap;
+#[cfg(feature = "cli")]
 use std::fmt::Write;
 
 use crate::diagnostic::Location;
@@ -35,6 +36,7 @@ impl Facts {
     }
 
     /// The inverse of [`split`](Self::split).
+    #[cfg(feature = "cli")]
     pub(crate) fn join(&self, name: &str) -> String {
         let mut text = name.to_owned();
         for (index, align) in &self.alignments {
@@ -60,6 +62,7 @@ fn parse_location(text: &str) -> Option<Location> {
 /// function with a parenthesis in its name for a demangled built-in.
 const ESCAPES: [(&str, &str); 4] = [("%", "%25"), (";", "%3B"), ("(", "%28"), ("\0", "%00")];
 
+#[cfg(feature = "cli")]
 fn escape(text: &str) -> String {
     ESCAPES.iter().fold(text.into(), |text, (plain, escaped)| text.replace(plain, escaped))
 }
@@ -68,7 +71,7 @@ fn unescape(text: &str) -> String {
     ESCAPES.iter().rfold(text.into(), |text, (plain, escaped)| text.replace(escaped, plain))
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "cli"))]
 mod tests {
     use super::*;
 

@@ -1,10 +1,9 @@
 //! Markers: calls of an intrinsic or a C function that wait to be lowered.
 //!
-//! A marker is an `OpExtInst` of the marker set. Calls of imports are adopted as markers without
+//! A marker is an `OpExtInst` of the marker set. Calls of imports count as markers too, without
 //! being rewritten first. `docs/markers.md` specifies the format.
 
 mod facts;
-pub(crate) mod name;
 
 use std::rc::Rc;
 
@@ -14,7 +13,8 @@ use spirv::Op;
 pub(crate) use facts::Facts;
 
 use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Result};
-use crate::module::{Builder, ExtSet, Id, Inst, Module, Site, Symbols, Words};
+use crate::module::{Edits, ExtSet, Id, Inst, Module, Site, Symbols, encode};
+use crate::symbol;
 
 /// The one instruction of the marker set.
 pub(crate) const CALL: u32 = 1;
@@ -50,7 +50,7 @@ impl Callee {
             Origin::Import => (text, Facts::default()),
             _ => Facts::split(text),
         };
-        Self { id, origin, symbol: symbol.into(), name: name::llvm_spelling(symbol), facts }
+        Self { id, origin, symbol: symbol.into(), name: symbol::llvm_spelling(symbol), facts }
     }
 }
 
@@ -68,8 +68,8 @@ impl Marker<'_> {
     }
 }
 
-/// Every marker and every call of an import that `adopts` picks, in module order.
-pub(crate) fn find(module: &Module, adopts: impl Fn(&Callee) -> bool) -> Result<Vec<Marker<'_>>> {
+/// Every marker and every call of an import that `claims` picks, in module order.
+pub(crate) fn find(module: &Module, claims: impl Fn(&Callee) -> bool) -> Result<Vec<Marker<'_>>> {
     let imports = module.imported_functions().map(|import| {
         let (id, symbol) = (import.target(), import.name());
         match symbol.strip_prefix(PLACEHOLDER_PREFIX) {
@@ -77,8 +77,8 @@ pub(crate) fn find(module: &Module, adopts: impl Fn(&Callee) -> bool) -> Result<
             None => Callee::parse(id, Origin::Import, &symbol),
         }
     });
-    let adopted = imports.filter(|callee| callee.origin == Origin::Placeholder || adopts(callee));
-    let mut callees: FxHashMap<Id, Rc<Callee>> = adopted.map(|it| (it.id, Rc::new(it))).collect();
+    let claimed = imports.filter(|callee| callee.origin == Origin::Placeholder || claims(callee));
+    let mut callees: FxHashMap<Id, Rc<Callee>> = claimed.map(|it| (it.id, Rc::new(it))).collect();
     if let Some(set) = sets(module, ExtSet::FutureMarker).next() {
         let set = module.def(set).map(|import| import.string(2)).unwrap_or_default();
         let message = format!("the module uses the marker set `{set}`, which this version lacks");
@@ -134,35 +134,15 @@ fn sets(module: &Module, set: ExtSet) -> impl Iterator<Item = Id> {
     imports.filter(move |&id| module.ext_set(id) == set)
 }
 
-/// Turns the calls of placeholders, and of the imports that `adopts` picks, into real markers.
-pub(crate) fn materialize(module: &mut Module, adopts: impl Fn(&Callee) -> bool) -> Result<()> {
-    let b = Builder::new(module);
-    for Marker { site, callee, args } in find(module, adopts)? {
-        if callee.origin != Origin::Instruction {
-            let set = b.ext_inst_import(ExtSet::MARKER_NAME);
-            let text = b.string(&callee.facts.join(&callee.symbol));
-            let head = [site.inst.type_id(), site.inst.id(), set, CALL, text];
-            b.before(site, || {
-                b.emit(Op::ExtInst, &head.iter().chain(args).copied().collect::<Words>())
-            });
-            b.substitute(site.inst, None);
-        }
-    }
-    module.commit(b.finish())
-}
-
 /// Puts undefined values in the place of real markers, so that a validator can judge the rest.
 pub(crate) fn blank(module: &mut Module) -> Result<()> {
-    let mut edits = crate::module::Edits::new(module);
+    let mut edits = Edits::new(module);
     for inst in module.find_any([Op::ExtInstImport, Op::ExtInst]) {
         let set = if inst.is(Op::ExtInst) { inst.set() } else { inst.id() };
         if module.ext_set(set) == ExtSet::Marker {
             edits.remove(inst);
             if inst.is(Op::ExtInst) && !module.ty(inst.type_id()).is_void() {
-                edits.insert(
-                    inst.at,
-                    &crate::module::encode(Op::Undef, &[inst.type_id(), inst.id()]),
-                );
+                edits.insert(inst.at, &encode(Op::Undef, &[inst.type_id(), inst.id()]));
             }
         }
     }

@@ -42,6 +42,7 @@ impl From<ReadError> for Error {
 }
 
 impl Module {
+    #[cfg(feature = "cli")]
     pub(crate) fn from_bytes(bytes: &[u8]) -> Result<Self, ReadError> {
         let (words, rest) = bytes.as_chunks::<4>();
         match words.first() {
@@ -78,7 +79,7 @@ impl Module {
             input_len: words.len(),
             padding,
             big_endian,
-            edited: false,
+            revision: 0,
             version: Version(words[1]),
             bound,
             words,
@@ -123,6 +124,7 @@ impl Module {
     }
 
     /// Writes the module in the byte order that it came in.
+    #[cfg(feature = "cli")]
     pub(crate) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         self.write_as(self.big_endian, out)
     }

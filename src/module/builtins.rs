@@ -1,5 +1,6 @@
 //! What is known of the effects of OpenCL's built-ins.
 
+use crate::symbol::unmangled;
 use rspirv::grammar::OPENCL_STD_100_INSTRUCTION_TABLE;
 use spirv::{FunctionControl, OpenclStd100Op};
 
@@ -36,11 +37,4 @@ pub(crate) fn is_work_item_function(symbol: &str) -> bool {
         name.starts_with("__spirv_BuiltIn")
             || QUERIES.split(' ').any(|query| name.strip_prefix("get_") == Some(query))
     })
-}
-
-/// The name of a function in the global namespace, from its Itanium mangling.
-pub(crate) fn unmangled(symbol: &str) -> Option<&str> {
-    let rest = symbol.strip_prefix("_Z")?;
-    let (length, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
-    rest.get(..length.parse().ok()?)
 }

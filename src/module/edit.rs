@@ -181,7 +181,7 @@ impl Module {
         self.words.append(&mut edits.code);
         self.bound = edits.bound;
         self.version = edits.version.unwrap_or(self.version);
-        self.edited = true;
+        self.revision += 1;
         self.index();
         self.rename(edits.renamed);
         Ok(())

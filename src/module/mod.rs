@@ -1,13 +1,13 @@
 //! A SPIR-V module as its original words, an index of instructions and the edits made so far.
 //!
-//! A pass reads a [`Module`], collects [`Edits`] (directly or through a [`Builder`]) and applies
+//! A pass reads a [`Module`], collects [`Edits`] (directly or through a builder) and applies
 //! them. Words that no edit names are never decoded and encoded again, so they cannot be damaged.
 
 mod binary;
-mod builder;
 pub(crate) mod builtins;
 mod calls;
 mod cfg;
+#[cfg(feature = "cli")]
 mod disassemble;
 mod edit;
 mod export;
@@ -21,13 +21,13 @@ mod sweep;
 mod symbols;
 mod types;
 mod version;
+mod whole;
 
 use rustc_hash::FxHashMap;
 use spirv::Op;
 
+#[cfg(feature = "cli")]
 pub(crate) use binary::is_bitcode;
-pub(crate) use builder::Access;
-pub use builder::{Builder, Value};
 pub(crate) use calls::CallGraph;
 pub(crate) use cfg::Cfg;
 pub(crate) use edit::{Edits, Section};
@@ -37,7 +37,7 @@ pub(crate) use inst::{Inst, Words, encode, string_words};
 pub(crate) use operands::{ExtSet, Field};
 pub(crate) use symbols::Symbols;
 pub use types::Type;
-pub(crate) use types::{Kind, literal_bits};
+pub(crate) use types::{Kind, constant_bits, literal_bits};
 pub(crate) use version::Version;
 
 pub(crate) const HEADER_WORDS: usize = 5;
@@ -50,7 +50,8 @@ pub(crate) struct Module {
     /// Zero words after the last instruction, as some containers leave them.
     padding: usize,
     big_endian: bool,
-    edited: bool,
+    /// How many times edits were applied.
+    revision: u32,
     version: Version,
     bound: u32,
     /// For each instruction in module order: where it starts in `words`, and its opcode.
@@ -112,7 +113,12 @@ impl Module {
     }
 
     pub(crate) fn is_edited(&self) -> bool {
-        self.edited
+        self.revision > 0
+    }
+
+    /// Grows with each change.
+    pub(crate) fn revision(&self) -> u32 {
+        self.revision
     }
 
     pub(crate) fn version(&self) -> Version {
@@ -157,6 +163,10 @@ impl Module {
 
     pub(crate) fn count(&self, op: Op) -> usize {
         self.census[op as usize] as usize
+    }
+
+    pub(crate) fn has(&self, op: Op) -> bool {
+        self.count(op) > 0
     }
 
     pub(crate) fn ops(&self) -> impl Iterator<Item = Op> {

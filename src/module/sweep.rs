@@ -9,9 +9,9 @@ use super::{Edits, ExtSet, Id, IdSet, Inst, Module, builtins};
 
 impl Module {
     /// The edits that remove each of `released`, and what it uses in turn, unless it is still
-    /// needed or has an effect.
-    pub(crate) fn sweep(&self, released: Vec<Id>) -> Edits {
-        let purity = Purity::new(self);
+    /// needed or has an effect. The calls and functions in `removable` are known to have none.
+    pub(crate) fn sweep(&self, released: Vec<Id>, removable: &[Id]) -> Edits {
+        let purity = Purity::new(self, removable);
         let mut dead = IdSet::new(self.bound);
         let mut candidates = Vec::new();
         let mut pending = released;
@@ -26,14 +26,14 @@ impl Module {
         }
 
         // Assuming all candidates dead, and reviving those in use, also catches cycles of phis.
-        let mut in_dead_declaration = false;
+        let mut in_dead_function = false;
         for inst in self.range(0..if dead.is_empty() { 0 } else { self.len() }) {
             if inst.is(Op::Function) {
-                in_dead_declaration = dead.contains(inst.id());
+                in_dead_function = dead.contains(inst.id());
             }
             if !dead.contains_any(inst.from(1))
                 || inst.result().is_some_and(|id| dead.contains(id))
-                || (in_dead_declaration && inst.is(Op::FunctionParameter))
+                || (in_dead_function && inst.is(Op::FunctionParameter))
             {
                 continue;
             }
@@ -56,7 +56,7 @@ impl Module {
         for def in candidates.iter().filter(|def| def.result().is_some_and(|id| dead.contains(id)))
         {
             match self.function(def.id()).filter(|_| def.is(Op::Function)) {
-                Some(declaration) => declaration.insts().for_each(|inst| edits.remove(inst)),
+                Some(function) => function.insts().for_each(|inst| edits.remove(inst)),
                 None => edits.remove(*def),
             }
         }
@@ -66,13 +66,14 @@ impl Module {
 
 struct Purity<'m> {
     module: &'m Module,
+    removable: IdSet,
     pure_builtins: IdSet,
     /// A decoration can make a plain-looking load volatile.
     has_volatile_objects: bool,
 }
 
 impl<'m> Purity<'m> {
-    fn new(module: &'m Module) -> Self {
+    fn new(module: &'m Module, removable: &[Id]) -> Self {
         let imports = module.imported_functions();
         let pure = imports.filter(|import| {
             let control = module.def(import.target()).map_or(0, |function| function.control());
@@ -81,6 +82,7 @@ impl<'m> Purity<'m> {
         let volatile = Decoration::Volatile;
         Self {
             module,
+            removable: IdSet::of(module.bound, removable.iter().copied()),
             pure_builtins: IdSet::of(module.bound, pure.map(|import| import.target())),
             has_volatile_objects: module.decorations(volatile).next().is_some()
                 || module.find(Op::MemberDecorate).any(|inst| inst.decoration() == volatile as u32),
@@ -91,6 +93,7 @@ impl<'m> Purity<'m> {
         use Op::*;
         let between = |first: Op, last: Op| (first..=last).contains(&inst.op());
         match inst.op() {
+            _ if self.removable.contains(inst.id()) => true,
             Function => self.module.function(inst.id()).is_some_and(|it| !it.has_body()),
             FunctionCall => self.pure_builtins.contains(inst.callee()),
             ExtInst => {

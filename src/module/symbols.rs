@@ -52,8 +52,7 @@ impl Module {
         self.find(Op::Extension).map(|inst| inst.string(1))
     }
 
-    /// Whether the module is for OpenCL, as opposed to a graphics API.
-    pub(crate) fn is_kernel(&self) -> bool {
+    pub(crate) fn has_opencl_memory_model(&self) -> bool {
         let opencl = |inst: Inst| inst.word(2) == spirv::MemoryModel::OpenCL as u32;
         self.find(Op::MemoryModel).any(opencl)
     }
@@ -65,11 +64,6 @@ impl Module {
             AddressingModel::Physical64 => Some(64),
             _ => None,
         }
-    }
-
-    /// Whether AMD's runtime is meant to turn this module back into LLVM IR.
-    pub(crate) fn is_amd_flavoured(&self) -> bool {
-        self.generator().1 == u16::MAX
     }
 
     pub(crate) fn entry_points(&self) -> impl Iterator<Item = EntryPoint<'_>> {

@@ -33,7 +33,7 @@ impl Type {
     /// Longer vectors count as unsupported, which bounds the code that lane-wise rules write.
     const MAX_LANES: u32 = 1024;
 
-    pub(super) fn decode<'a>(id: Id, def: impl Fn(Id) -> Option<Inst<'a>>) -> Self {
+    pub(crate) fn decode<'a>(id: Id, def: impl Fn(Id) -> Option<Inst<'a>>) -> Self {
         let scalar = |id| {
             def(id).map_or(Kind::Other, |inst| match inst.op() {
                 Op::TypeVoid => Kind::Void,
@@ -147,7 +147,7 @@ impl fmt::Display for Type {
 }
 
 /// The bits of a scalar constant, zero-extended. Specialization constants have none.
-pub(super) fn constant_bits(inst: Inst, ty: Type) -> Option<u128> {
+pub(crate) fn constant_bits(inst: Inst, ty: Type) -> Option<u128> {
     let bits = match inst.op() {
         _ if ty.lanes != 1 || ty.bits() == 0 => return None,
         Op::ConstantNull | Op::ConstantFalse => 0,

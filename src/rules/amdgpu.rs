@@ -3,7 +3,8 @@
 use spirv::StorageClass;
 
 use super::{Call, Effects, Lowering, Outcome, Rule, rule};
-use crate::module::Builder;
+use crate::builder::Builder;
+use crate::target::Flavour;
 
 pub(super) fn rules() -> Vec<Rule> {
     // After the source: the target, the size, the offsets and the cache policy.
@@ -30,7 +31,7 @@ pub(super) fn rules() -> Vec<Rule> {
 }
 
 fn load_to_lds(b: &Builder, call: &Call) -> Outcome {
-    if !b.module.is_amd_flavoured() {
+    if b.target.flavour != Flavour::Amd {
         return Err("is for AMD's runtime, but the module is not AMD-flavoured (`--offload-arch=amdgcnspirv`)".into());
     }
     if !call.args[1].ty.points_into(StorageClass::Workgroup) {

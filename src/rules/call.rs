@@ -5,8 +5,9 @@ use std::cell::{Cell, OnceCell};
 use rustc_hash::FxHashMap;
 use spirv::{Decoration, ExecutionMode, FPRoundingMode, FunctionControl, Op};
 
+use crate::builder::{Builder, Value};
 use crate::marker::Callee;
-use crate::module::{Builder, Id, Module, Type, Value};
+use crate::module::{Id, Module, Type};
 
 /// What takes the place of a call, besides the code that the rule wrote.
 #[derive(Clone, Copy, Debug)]

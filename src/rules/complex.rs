@@ -7,9 +7,10 @@
 use spirv::OpenclStd100Op as Cl;
 
 use super::float::{scale, split_exponent};
-use super::libm::math;
+use super::math::math;
 use super::{Call, Effects, Lowering, Outcome, Rule, rule};
-use crate::module::{Access, Builder, Type, Value};
+use crate::builder::{Access, Builder, Value};
+use crate::module::Type;
 
 /// The real and the imaginary part.
 type Complex = [Value; 2];

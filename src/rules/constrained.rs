@@ -5,9 +5,10 @@
 use spirv::{Decoration, FPRoundingMode, Op, OpenclStd100Op as Cl};
 
 use super::float::round_to_integer;
-use super::libm::math;
+use super::math::math;
 use super::{Call, Effects, Lowering, Outcome, Rule, binary, computed, rule};
-use crate::module::{Builder, Section, encode};
+use crate::builder::Builder;
+use crate::module::{Section, encode};
 
 const PREFIX: &str = "llvm.experimental.constrained.";
 

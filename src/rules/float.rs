@@ -2,9 +2,10 @@
 
 use spirv::{Op, OpenclStd100Op as Cl};
 
-use super::libm::math;
+use super::math::math;
 use super::{Call, Effects, Lowering, Outcome, Rule, binary, computed, rule};
-use crate::module::{Builder, Type, Value};
+use crate::builder::{Builder, Value};
+use crate::module::Type;
 
 pub(super) fn rules() -> Vec<Rule> {
     const PAIR: &str = "F (F, F)";
@@ -96,7 +97,7 @@ pub(super) fn scale(b: &Builder, x: Value, exponent: Value) -> Value {
 
 /// The fraction in [0.5, 1) and the 32-bit exponent.
 pub(super) fn split_exponent(b: &Builder, x: Value) -> [Value; 2] {
-    super::libm::math_with_integer(b, Cl::frexp, &[x])
+    super::math::math_with_integer(b, Cl::frexp, &[x])
 }
 
 /// The fractional and the integral part.

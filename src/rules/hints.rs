@@ -3,7 +3,7 @@
 use spirv::Op;
 
 use super::{Call, Effects, Lowering, Rule, computed, rule};
-use crate::module::{Builder, Value};
+use crate::builder::{Builder, Value};
 
 pub(super) fn rules() -> Vec<Rule> {
     const NO_CODE: &str = "LangRef: informs the optimizer and generates no code";

@@ -4,8 +4,7 @@ use spirv::FunctionControl;
 
 use super::{Call, Effects, Rule, built_in, rule};
 use crate::module::Type;
-
-pub(crate) const PREFIX: &str = "__hipstdpar_";
+use crate::target::HIPSTDPAR_PREFIX;
 
 const C_FUNCTIONS: &str = "acosh asinh atanh cbrt erf erfc fdim expm1 hypot ilogb lgamma log1p \
     logb nextafter nexttoward remainder remquo scalbln scalbn tgamma";
@@ -41,7 +40,7 @@ fn forward(
     let control = if is_const { FunctionControl::CONST } else { FunctionControl::NONE };
     let lowered = rule(symbol, &plain.signature.to_string(), move |b, call| match suffix(call) {
         Some(suffix) => {
-            let import = format!("{PREFIX}{name}_{suffix}");
+            let import = format!("{HIPSTDPAR_PREFIX}{name}_{suffix}");
             Ok(call.forward(b, &import, control))
         }
         None => plain.lower(b, call),

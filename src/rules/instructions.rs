@@ -4,7 +4,7 @@
 use spirv::Op;
 
 use super::{Call, Effects, Lowering, Outcome, Rule, computed, rule};
-use crate::module::{Builder, Value};
+use crate::builder::{Builder, Value};
 
 const BASIS: &str = "LangRef: the instruction of that name";
 

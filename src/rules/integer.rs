@@ -6,7 +6,7 @@
 use spirv::{Op, OpenclStd100Op as Cl};
 
 use super::{Binary, Call, Effects, Lowering, Outcome, Rule, binary, computed, rule};
-use crate::module::{Builder, Value};
+use crate::builder::{Builder, Value};
 
 /// An operation that gives its wrapped result, and whether that differs from the true one.
 type Checked = fn(&Builder, Value, Value) -> [Value; 2];

@@ -1,10 +1,12 @@
 //! `math.h` and its intrinsics, as `OpenCL.std` instructions.
 
-use spirv::{Op, OpenclStd100Op as Cl};
+use spirv::OpenclStd100Op as Cl;
 
 use super::float::{split_exponent, split_fraction};
-use super::{Call, Lowering, Rule, computed, half, rule};
-use crate::module::{Access, Builder, Kind, Value};
+use super::math::{math, math_with_integer, widen};
+use super::{Call, Lowering, Rule, computed, rule};
+use crate::builder::{Access, Builder, Value};
+use crate::module::Kind;
 
 const BASIS: &str = "C17 7.12 and the LangRef set no accuracy; OpenCL's bound applies";
 
@@ -65,28 +67,6 @@ fn intrinsic(op: Cl, signature: &str) -> Rule {
     direct(&format!("llvm.{name}"), op, signature).c_forms(&name)
 }
 
-/// An `OpenCL.std` function whose result has the type of its first argument.
-pub(super) fn math(b: &Builder, op: Cl, args: &[Value]) -> Value {
-    let result = match args[0].ty.kind {
-        Kind::Float(16) => half::math(b, op, args),
-        _ => b.opencl(op, args[0].ty, args),
-    };
-    // OpenCL and C fix the sign of these zeros, but PoCL does not keep to that.
-    let zero = match op {
-        Cl::cospi => b.null(result.ty),
-        Cl::sinpi => b.bitcast(b.and(b.bits_of(args[0]), result.ty.signed_min()), result.ty),
-        _ => return result,
-    };
-    b.select(b.feq(result, 0.0), zero, result)
-}
-
-/// Like [`math`], for a function that also stores a 32-bit integer through its last argument.
-pub(super) fn math_with_integer(b: &Builder, op: Cl, args: &[Value]) -> [Value; 2] {
-    let integer = b.int_lanes(32, args[0].ty.lanes);
-    let slot = b.scratch(integer);
-    [math(b, op, &[args, &[slot]].concat()), b.op(Op::Load, integer, &[slot])]
-}
-
 fn store_through(b: &Builder, pointer: Value, value: Value) {
     b.store(b.pointer_to(pointer, value.ty), value, Access::aligned(value.ty.bits() / 8));
 }
@@ -115,7 +95,7 @@ fn sine_and_cosine(name: &str, ops: [Cl; 2]) -> Rule {
 }
 
 fn exponent(b: &Builder, call: &Call) -> Value {
-    let x = half::widen(b, call.args[0]);
+    let x = widen(b, call.args[0]);
     b.sext(b.opencl(Cl::ilogb, b.int_lanes(32, x.ty.lanes), &[x]), call.result_type)
 }
 

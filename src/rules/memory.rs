@@ -3,7 +3,8 @@
 use spirv::{MemoryAccess, StorageClass};
 
 use super::{Call, Lowering, Outcome, Rule, rule};
-use crate::module::{Access, Builder, Type, Value};
+use crate::builder::{Access, Builder, Value};
+use crate::module::Type;
 
 /// The widest piece, in bytes: a `uint4`.
 const WIDEST: u32 = 16;

@@ -6,13 +6,14 @@ mod call;
 mod complex;
 mod constrained;
 mod float;
-mod half;
 mod hints;
 mod hipstdpar;
 mod instructions;
 mod integer;
 mod libm;
+mod math;
 pub(crate) mod memory;
+mod missing;
 mod queries;
 mod signature;
 mod strings;
@@ -26,12 +27,16 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use call::Environment;
 pub use call::{Call, Lowering};
-pub(crate) use hipstdpar::{PREFIX as HIPSTDPAR_PREFIX, rules as hipstdpar_rules};
+pub(crate) use hipstdpar::rules as hipstdpar_rules;
+#[cfg(feature = "cli")]
+pub(crate) use missing::foreign_target;
+pub(crate) use missing::no_rule;
 pub(crate) use signature::Signature;
 
+use crate::builder::{Builder, Value};
 use crate::diagnostic::{Error, Result};
-use crate::marker::name;
-use crate::module::{Builder, Value};
+use crate::symbol;
+use crate::target::Target;
 
 bitflags::bitflags! {
     /// What a call does besides giving its result. With no flag, it may do anything.
@@ -50,6 +55,13 @@ bitflags::bitflags! {
     }
 }
 
+impl Effects {
+    /// Whether a call may go if nothing uses its result.
+    pub(crate) fn allow_removal(self) -> bool {
+        self.intersects(Self::CONST | Self::PURE) && !self.contains(Self::CONVERGENT)
+    }
+}
+
 /// A lowering, or why this call has none.
 type Outcome = std::result::Result<Lowering, String>;
 type Lower = Arc<dyn Fn(&Builder, &Call) -> Outcome + Send + Sync>;
@@ -65,6 +77,10 @@ pub(crate) enum Marking {
 
 /// What becomes of one intrinsic or imported function.
 #[derive(Clone)]
+#[cfg_attr(
+    not(feature = "cli"),
+    expect(dead_code, reason = "only the command line marks and explains")
+)]
 pub struct Rule {
     pub(crate) name: String,
     pub(crate) aliases: Vec<String>,
@@ -177,6 +193,7 @@ fn binary(name: &str, signature: &str, operation: Binary) -> Rule {
 }
 
 pub(crate) struct Family {
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line shows it"))]
     pub(crate) title: &'static str,
     pub(crate) rules: Vec<Rule>,
 }
@@ -204,12 +221,12 @@ pub(crate) static FAMILIES: LazyLock<Vec<Family>> = LazyLock::new(|| {
 
 static BUILT_IN: LazyLock<FxHashMap<String, &'static Rule>> = LazyLock::new(|| {
     let rules = FAMILIES.iter().flat_map(|family| &family.rules);
-    rules.flat_map(|rule| rule.names().map(move |name| (name::key(name), rule))).collect()
+    rules.flat_map(|rule| rule.names().map(move |name| (symbol::key(name), rule))).collect()
 });
 
 /// The table's row for any spelling of a name.
 pub(crate) fn built_in(symbol: &str) -> Option<&'static Rule> {
-    name::stems(&name::key(symbol)).find_map(|stem| BUILT_IN.get(stem).copied())
+    symbol::keys(symbol).find_map(|key| BUILT_IN.get(&key).copied())
 }
 
 /// The table, under the rules that the user added.
@@ -225,16 +242,28 @@ impl RuleSet {
     }
 
     pub(crate) fn own(&self, symbol: &str) -> Option<&Rule> {
-        let key = name::key(symbol);
-        let named = |stem| self.own.iter().rfind(|rule| name::key(&rule.name) == stem);
-        name::stems(&key).find_map(named)
+        let named = |key| self.own.iter().rfind(|rule| symbol::key(&rule.name) == key);
+        symbol::keys(symbol).find_map(named)
     }
 
     /// Whether the user asked for calls of `symbol` to stay in the module.
     pub(crate) fn imports(&self, symbol: &str) -> bool {
-        let key = name::key(symbol);
         let mut imports = self.own.iter().filter_map(|rule| rule.imports.as_deref());
-        imports.any(|import| name::stems(&key).any(|stem| stem == name::key(import)))
+        imports.any(|import| symbol::keys(symbol).any(|key| key == symbol::key(import)))
+    }
+
+    /// Whether calls of the import `name` count as markers.
+    pub(crate) fn claims(&self, name: &str, target: &Target) -> bool {
+        let is_intrinsic = symbol::is_intrinsic(name);
+        match self.get(name) {
+            _ if self.own(name).is_some() => true,
+            // Such a target's own intrinsics are checked, and then kept.
+            Some(_) if is_intrinsic && target.takes_intrinsics() => {
+                name.starts_with("llvm.amdgcn.")
+            }
+            Some(_) => true,
+            None => is_intrinsic && !target.takes_intrinsics(),
+        }
     }
 
     pub(crate) fn get(&self, symbol: &str) -> Option<&Rule> {

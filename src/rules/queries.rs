@@ -1,7 +1,7 @@
 //! Questions about the machine or the compiler, which have a fixed answer here.
 
 use super::{Call, Effects, Lowering, Outcome, Rule, computed, rule};
-use crate::module::{Builder, Value};
+use crate::builder::{Builder, Value};
 
 pub(super) fn rules() -> Vec<Rule> {
     const COUNTER: &str = "LangRef: a backend without the counter lowers it to 0";

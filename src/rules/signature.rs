@@ -6,11 +6,13 @@ use std::fmt;
 
 use smallvec::SmallVec;
 
+use crate::builder::{Builder, Value};
 use crate::diagnostic::counted;
-use crate::module::{Builder, Kind, Type, Value};
+use crate::module::{Kind, Type};
+use crate::target::Target;
 
 /// Rules compute their constants in 128 bits.
-const MAX_BITS: u32 = 128;
+const MAX_BITS: u32 = Target::WIDEST;
 
 #[derive(Clone, Debug)]
 enum Pattern {

@@ -1,7 +1,7 @@
 //! The parts of `string.h` that clang and the optimizer call on their own.
 
 use super::{Call, Effects, Rule, computed};
-use crate::module::{Access, Builder, Value};
+use crate::builder::{Access, Builder, Value};
 
 pub(super) fn rules() -> Vec<Rule> {
     let row = |name, signature, lower: fn(&Builder, &Call) -> Value, basis| {

@@ -3,8 +3,9 @@
 use spirv::FunctionControl;
 
 use super::{Lowering, Rule, built_in, rule};
+use crate::builder::{Builder, Value};
 use crate::diagnostic::{Error, Result};
-use crate::module::{Builder, Kind, Type, Value};
+use crate::module::{Kind, Type};
 
 const ANY: &str = "any (...)";
 

@@ -1,7 +1,8 @@
 //! Reductions and matrices, lane by lane.
 
 use super::{Binary, Call, Effects, Lowering, Outcome, Rule, computed, float, rule};
-use crate::module::{Builder, Type, Value};
+use crate::builder::{Builder, Value};
+use crate::module::Type;
 
 pub(super) fn rules() -> Vec<Rule> {
     const INT: &str = "lane (I)";

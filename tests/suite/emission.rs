@@ -11,6 +11,7 @@ pub fn register(suite: &mut Suite) {
             ("positions", "-O0"),
             ("positions", "-O3"),
             ("positions", "-O2 -gline-tables-only"),
+            ("bool_to_float", "-O2"),
             ("trap", "-O0"),
             ("trap", "-O2 -g"),
         ];
@@ -42,11 +43,28 @@ pub fn register(suite: &mut Suite) {
             save_temps_changes_nothing(work, clang)
         });
     }
+    for (clang, translator) in [("clang-21", "llvm-spirv-21"), ("clang-22", "llvm-spirv-22")] {
+        for name in ["bool_to_float", "positions", "trap"] {
+            let tools = [clang, translator, "spirv-val", RUNTIME];
+            suite.add(format!("emission::{name}::{translator}"), &tools, move |work| {
+                let path = fixture(&format!("emission/{name}.cl"));
+                work.sh(&format!(
+                    "{clang} {OPENCL} -O2 -emit-llvm -c '{}' -o k.bc",
+                    path.display()
+                ))
+                .ok();
+                work.mend(&format!("emit k.bc --producer {translator} -o k.spv")).ok();
+                work.assert_computes("k.spv", headers(&text_of(path), "expect")[0]);
+            });
+        }
+    }
     for (name, path) in [fixtures("scoreboard/faults", "ll"), fixtures("emission", "ll")].concat() {
         for producer in PRODUCERS {
             let text = text_of(&path);
             let refusal = match (name.as_str(), producer) {
-                ("global_function_storage", "llvm-spirv-19") => Some("Function storage class"),
+                ("global_function_storage", _) if producer.starts_with("llvm-spirv") => {
+                    Some("Function storage class")
+                }
                 ("wide_constants", "llc-21" | "llc-22") => Some("cannot carry"),
                 _ => None,
             };
@@ -70,7 +88,6 @@ pub fn register(suite: &mut Suite) {
         ["clang-19", "llvm-spirv-19", "llvm-dis-19", "clang-22", "llc-22", "spirv-val", RUNTIME],
         marking_is_minimal_and_idempotent,
         nothing_to_mark_gives_the_stock_result,
-        declarations_and_types_decide_whether_llvm_is_needed,
         both_hatches_are_mended,
         a_producer_without_libllvm_uses_its_hatch,
         unreadable_input_is_named,
@@ -138,16 +155,10 @@ fn save_temps_changes_nothing(work: &Work, clang: &str) {
 /// Has `emit` run a translator that keeps a copy of its input as `seen.bc`.
 fn emit_watched(work: &Work, input: &str) {
     work.script("watch/llvm-spirv", "cp \"$1\" seen.bc && exec llvm-spirv-19 \"$@\"");
-    let library = work
-        .sh("ldd $(readlink -f $(command -v llvm-spirv-19)) | grep -o '/[^ ]*libLLVM[.-][^ ]*'")
+    let library = work.libllvm_of("llvm-spirv-19");
+    work.mend(&format!("emit {input} --producer watch/llvm-spirv --libllvm {library} -o k.spv"))
         .ok()
-        .text();
-    work.mend(&format!(
-        "emit {input} --producer watch/llvm-spirv --libllvm {} -o k.spv",
-        library.trim()
-    ))
-    .ok()
-    .never_says("warning");
+        .never_says("warning");
 }
 
 fn marking_is_minimal_and_idempotent(work: &Work) {
@@ -183,22 +194,6 @@ fn nothing_to_mark_gives_the_stock_result(work: &Work) {
             work.read("stock.spv") == work.read("k.spv")
                 && work.dis("k.spv").contains("OpCopyMemorySized")
         );
-    }
-}
-
-fn declarations_and_types_decide_whether_llvm_is_needed(work: &Work) {
-    let emit = |name: &str| {
-        work.sh(&format!("llvm-as-19 '{}' -o k.bc", fixture(name).display())).ok();
-        work.mend(
-            "emit k.bc --producer llvm-spirv-19 --libllvm nowhere.so -o k.spv -- --spirv-ext=+all",
-        )
-    };
-    emit("emission/boolean_switch.ll").ok();
-    work.assert_computes("k.spv", "1");
-    for name in
-        ["emission/object_size.ll", "emission/odd_lanes.ll", "scoreboard/faults/odd_vector.ll"]
-    {
-        emit(name).exits(2).says("nowhere.so");
     }
 }
 

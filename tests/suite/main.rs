@@ -3,6 +3,7 @@
 //! A test that lacks a tool is shown as ignored, and fails if `$CI` is set. `BLESS=1` rewrites
 //! the expected outputs.
 
+mod blame;
 mod containers;
 mod diagnostics;
 mod emission;
@@ -10,11 +11,14 @@ mod files;
 mod floats;
 mod gate;
 mod integers;
+mod layout;
 mod library;
 mod memory;
 mod modules;
+mod passes;
 mod pipelines;
 mod properties;
+mod quirks;
 mod rules;
 mod support;
 mod widths;
@@ -25,6 +29,10 @@ fn main() -> std::process::ExitCode {
         modules::register,
         rules::register,
         emission::register,
+        quirks::register,
+        passes::register,
+        blame::register,
+        layout::register,
         memory::register,
         integers::register,
         floats::register,

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use super::Inspected;
 use crate::diagnostic::{Log, counted, printable, summarize};
-use crate::pipeline::inspect::Kernel;
+use crate::inspect::Kernel;
 
 /// The most modules that get lines of their own.
 pub(super) const LISTED: usize = 12;

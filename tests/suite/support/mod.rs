@@ -24,7 +24,16 @@ pub const LANES: [(&str, &str); 5] = [
 ];
 
 /// The producers that take IR with opaque pointers.
-pub const PRODUCERS: [&str; 4] = ["llvm-spirv-19", "llc-21", "llc-22", "clang-23"];
+pub const PRODUCERS: [&str; 6] =
+    ["llvm-spirv-19", "llvm-spirv-21", "llvm-spirv-22", "llc-21", "llc-22", "clang-23"];
+
+/// What `tools/toolchains unstable` installs. A test that lacks one is ignored, even in CI.
+const OPTIONAL: [&str; 2] = ["llvm-spirv-21", "llvm-spirv-22"];
+
+/// The LLVM version in a program's name.
+pub fn version_of(program: &str) -> u32 {
+    program.rsplit('-').next().unwrap().parse().unwrap()
+}
 
 pub const OPENCL: &str = "--target=spirv64 -cl-std=CL2.0";
 pub const KERNEL: &str = "define spir_kernel void @k(ptr addrspace(1) %in, ptr addrspace(1) %out)";
@@ -44,7 +53,9 @@ impl Suite {
         test: impl FnOnce(&Work) + Send + 'static,
     ) {
         let missing = tools.iter().find(|tool| !is_installed(tool)).map(|tool| tool.to_string());
-        let is_ignored = missing.is_some() && std::env::var_os("CI").is_none();
+        let lacks_optional =
+            tools.iter().any(|tool| OPTIONAL.contains(tool) && !is_installed(tool));
+        let is_ignored = lacks_optional || (missing.is_some() && std::env::var_os("CI").is_none());
         let trial = Trial::test(name, move || match missing {
             Some(tool) => Err(format!("{tool} is missing; tools/test installs it").into()),
             None => {
@@ -109,6 +120,10 @@ pub fn counting() -> Vec<u8> {
 
 pub fn words(bytes: &[u8]) -> Vec<u32> {
     bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
+}
+
+pub fn hex_words(text: &str) -> Vec<u32> {
+    text.split_whitespace().map(|word| u32::from_str_radix(word, 16).unwrap()).collect()
 }
 
 pub fn bytes(words: &[u32]) -> Vec<u8> {

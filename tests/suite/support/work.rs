@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::{MEND, counting, fixture, repository, words};
+use super::{MEND, counting, fixture, hex_words, repository, version_of, words};
 
 pub struct Work(tempfile::TempDir);
 
@@ -144,11 +144,23 @@ impl Work {
         self.write(name, module);
     }
 
-    /// Builds IR text into `k.spv`.
+    /// Assembles IR text into `k.bc`, for a producer to read.
+    #[track_caller]
+    pub fn bitcode(&self, ir: &str, producer: &str) {
+        self.write("k.ll", ir);
+        let version = version_of(producer);
+        // clang 23 comes without an llvm-as, and reads older bitcode.
+        self.sh(&format!("llvm-as-{} k.ll -o k.bc", version.min(22))).ok();
+    }
+
+    /// Builds IR into `k.spv`, from bitcode as real builds do. From text, the same is done.
     #[track_caller]
     pub fn emit(&self, ir: &str, producer: &str) -> Ran {
-        self.write("k.ll", ir);
-        self.mend(&format!("emit k.ll --producer {producer} -o k.spv"))
+        self.bitcode(ir, producer);
+        let emitted = self.mend(&format!("emit k.bc --producer {producer} -o k.spv"));
+        let from_text = self.mend(&format!("emit k.ll --producer {producer} -o text.spv"));
+        assert_eq!(from_text.stderr.replace("k.ll", "k.bc"), emitted.stderr);
+        emitted
     }
 
     /// Runs the kernel `k`. Runtimes run some leftovers too, so first it checks that there are none.
@@ -162,6 +174,12 @@ impl Work {
         assert!(unresolved.is_empty(), "{unresolved:?}");
         assert!(!String::from_utf8_lossy(&self.read(module)).contains("spirv-mend."));
 
+        self.execute(module, input, out_size, items).ok();
+        self.read("out.bin")
+    }
+
+    /// Runs the kernel `k`, which leaves `out.bin`.
+    pub fn execute(&self, module: &str, input: &[u8], out_size: usize, items: usize) -> Ran {
         self.write("in.bin", input);
         let runner = repository("tools/run-kernel");
         let shape = format!("--out-size {out_size} --items {items}");
@@ -169,15 +187,12 @@ impl Work {
             "'{}' --platform portable {shape} {module} in.bin out.bin",
             runner.display()
         ))
-        .ok();
-        self.read("out.bin")
     }
 
     /// Runs the kernel on `in[i] = i`, and compares the first words of `out` with these hex words.
     #[track_caller]
     pub fn assert_computes(&self, module: &str, expected: &str) {
-        let expected: Vec<u32> =
-            expected.split_whitespace().map(|it| u32::from_str_radix(it, 16).unwrap()).collect();
+        let expected = hex_words(expected);
         let actual = words(&self.launch(module, &counting(), 256, 1));
         assert!(
             actual.starts_with(&expected),
@@ -192,6 +207,13 @@ impl Work {
         let listing = self.mend(&format!("extract '{container}' -o extracted")).ok().text();
         assert_eq!(listing.lines().count(), 1, "{listing}");
         listing.trim().into()
+    }
+
+    pub fn libllvm_of(&self, program: &str) -> String {
+        let line = format!(
+            "ldd $(readlink -f $(command -v {program})) | grep -o '/[^ ]*libLLVM[.-][^ ]*'"
+        );
+        self.sh(&line).ok().text().trim().into()
     }
 
     pub fn exists(&self, name: impl AsRef<Path>) -> bool {

@@ -1,0 +1,105 @@
+//! Addresses, loads and stores.
+
+use spirv::{MemoryAccess, Op, StorageClass};
+
+use super::{Builder, Value};
+use crate::module::{Kind, Type, Words};
+
+/// The memory operands of a load or a store.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) struct Access {
+    /// A power of two.
+    pub(crate) align: u32,
+    /// `Volatile` and `Nontemporal`, which take no parameter.
+    pub(crate) flags: MemoryAccess,
+}
+
+impl Access {
+    pub(crate) fn aligned(align: u32) -> Self {
+        Self { align, flags: MemoryAccess::NONE }
+    }
+
+    /// Reads one group of memory operands, and gives the words after it. `None` if the group has
+    /// a meaning beyond alignment, flags and hints.
+    pub(crate) fn parse(words: &[u32]) -> Option<(Self, &[u32])> {
+        let Some((&mask, rest)) = words.split_first() else {
+            return Some((Self::aligned(1), words));
+        };
+        let flags = MemoryAccess::VOLATILE | MemoryAccess::NONTEMPORAL;
+        let alias_hints = MemoryAccess::ALIAS_SCOPE_INTEL_MASK | MemoryAccess::NO_ALIAS_INTEL_MASK;
+        let mask = MemoryAccess::from_bits(mask)?;
+        let parameters = mask.difference(flags);
+        if !(alias_hints | MemoryAccess::ALIGNED).contains(parameters) {
+            return None;
+        }
+        let align = rest.first().filter(|_| mask.contains(MemoryAccess::ALIGNED));
+        let align = align.copied().filter(|align| align.is_power_of_two()).unwrap_or(1);
+        Some((Self { align, flags: mask & flags }, rest.get(parameters.iter().count()..)?))
+    }
+
+    /// The same access, `offset` bytes on.
+    pub(crate) fn at(self, offset: u64) -> Self {
+        Self { align: 1 << (u64::from(self.align) | offset).trailing_zeros(), ..self }
+    }
+
+    fn words(self) -> [u32; 2] {
+        [(self.flags | MemoryAccess::ALIGNED).bits(), self.align]
+    }
+}
+
+impl Builder<'_> {
+    /// The integer type that holds an address. A module without addresses fails the rule.
+    pub(crate) fn size_type(&self) -> Type {
+        if self.target.address_bits.is_none() {
+            self.refuse("needs physical addresses, which this module's addressing model lacks");
+        }
+        self.int_type(self.target.address_bits.unwrap_or(32))
+    }
+
+    /// The same address, as a pointer to `pointee`.
+    pub(crate) fn pointer_to(&self, pointer: Value, pointee: Type) -> Value {
+        self.size_type();
+        let class = if let Kind::Pointer(class) = pointer.ty.kind { class } else { 0 };
+        self.bitcast(pointer, self.pointer_type(class, pointee))
+    }
+
+    pub(crate) fn byte_pointer(&self, pointer: Value) -> Value {
+        self.pointer_to(pointer, self.int_type(8))
+    }
+
+    /// The address of element `index` of the array that starts at `pointer`.
+    pub(crate) fn element(&self, pointer: Value, index: Value) -> Value {
+        match self.constant(index) {
+            Some(0) => pointer,
+            _ => self.op(Op::InBoundsPtrAccessChain, pointer.ty, &[pointer, index]),
+        }
+    }
+
+    /// A pointer to the `pointee` that lies `offset` bytes behind a byte pointer.
+    pub(crate) fn field(&self, bytes: Value, offset: u64, pointee: Type) -> Value {
+        self.pointer_to(self.element(bytes, self.int(self.size_type(), offset.into())), pointee)
+    }
+
+    pub(crate) fn address(&self, pointer: Value) -> Value {
+        self.op(Op::ConvertPtrToU, self.size_type(), &[pointer])
+    }
+
+    /// A generic byte pointer to the same place.
+    pub(crate) fn generic(&self, pointer: Value) -> Value {
+        let bytes = self.byte_pointer(pointer);
+        if pointer.ty.points_into(StorageClass::Generic) {
+            return bytes;
+        }
+        let ty = self.pointer_type(StorageClass::Generic as u32, self.int_type(8));
+        self.op(Op::PtrCastToGeneric, ty, &[bytes])
+    }
+
+    pub(crate) fn load(&self, ty: Type, pointer: Value, access: Access) -> Value {
+        self.define(Op::Load, ty, [pointer.id].into_iter().chain(access.words()))
+    }
+
+    pub(crate) fn store(&self, pointer: Value, value: Value, access: Access) {
+        let operands = [pointer.id, value.id].into_iter().chain(access.words());
+        self.emit(Op::Store, &operands.collect::<Words>());
+    }
+}

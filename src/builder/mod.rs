@@ -1,0 +1,126 @@
+//! Writes new code into a module.
+//!
+//! Methods take `&self`, so that calls nest like the expression they build. None of them fails: a
+//! request that the module cannot serve is remembered as a refusal, which the pass collects.
+
+mod arithmetic;
+mod composite;
+mod control;
+mod functions;
+mod globals;
+mod memory;
+mod splice;
+
+use std::cell::{Cell, RefCell};
+
+use spirv::{Capability, Op, OpenclStd100Op};
+
+pub(crate) use memory::Access;
+
+use crate::module::{Edits, Id, Kind, Module, Type, Words, encode};
+use crate::target::Target;
+
+/// A value of the module that is being rewritten.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Value {
+    pub(crate) id: Id,
+    pub(crate) ty: Type,
+}
+
+impl Value {
+    /// The type of the value.
+    pub fn ty(self) -> Type {
+        self.ty
+    }
+}
+
+/// Writes the instructions that take the place of a marker.
+///
+/// Types and constants are shared with the module, and capabilities are added as needed. Scalars
+/// and vectors are handled alike.
+pub struct Builder<'m> {
+    pub(crate) module: &'m Module,
+    pub(crate) target: Target,
+    edits: RefCell<Edits>,
+    globals: RefCell<globals::Globals>,
+    functions: RefCell<functions::Functions>,
+    cursor: RefCell<splice::Cursor>,
+    splices: RefCell<splice::Splices>,
+    refusal: Cell<Option<&'static str>>,
+}
+
+impl<'m> Builder<'m> {
+    pub(crate) fn new(module: &'m Module, target: Target) -> Self {
+        Self {
+            module,
+            target,
+            edits: RefCell::new(Edits::new(module)),
+            globals: RefCell::new(globals::Globals::of(module)),
+            functions: RefCell::default(),
+            cursor: RefCell::default(),
+            splices: RefCell::default(),
+            refusal: Cell::new(None),
+        }
+    }
+
+    pub(crate) fn fresh_id(&self) -> Id {
+        self.edits.borrow_mut().fresh_id()
+    }
+
+    /// Records what the code needs and the module lacks. The first reason counts.
+    fn refuse(&self, reason: &'static str) {
+        self.refusal.set(self.refusal.get().or(Some(reason)));
+    }
+
+    /// Why the code written since the last call cannot be used, if it cannot.
+    pub(crate) fn take_refusal(&self) -> Option<&'static str> {
+        self.refusal.take()
+    }
+
+    /// A value that the module defines.
+    pub(crate) fn value(&self, id: Id) -> Option<Value> {
+        Some(Value { id, ty: self.module.type_of(id)? })
+    }
+
+    /// Writes encoded instructions.
+    pub(crate) fn write(&self, code: &[u32]) {
+        if code.is_empty() {
+            self.refuse("needs an instruction that is too long for SPIR-V");
+        }
+        self.cursor.borrow_mut().code.extend_from_slice(code);
+    }
+
+    /// Writes an instruction that has no result.
+    pub(crate) fn emit(&self, op: Op, operands: &[u32]) {
+        self.write(&encode(op, operands));
+    }
+
+    /// Writes an instruction that has a result, from raw operand words.
+    pub(crate) fn define(
+        &self,
+        op: Op,
+        ty: Type,
+        operands: impl IntoIterator<Item = u32>,
+    ) -> Value {
+        if ty.kind == Kind::Float(16) {
+            self.require(Capability::Float16);
+        }
+        let id = self.fresh_id();
+        self.emit(op, &[ty.id, id].into_iter().chain(operands).collect::<Words>());
+        Value { id, ty }
+    }
+
+    /// Writes a core instruction whose operands are all values.
+    pub fn op(&self, op: Op, ty: Type, operands: &[Value]) -> Value {
+        self.define(op, ty, operands.iter().map(|value| value.id))
+    }
+
+    /// Writes an `OpenCL.std` instruction. In a Shader module this fails the rule.
+    pub fn opencl(&self, op: OpenclStd100Op, ty: Type, operands: &[Value]) -> Value {
+        if !self.target.is_opencl() {
+            self.refuse("needs OpenCL.std, which a Shader module cannot use");
+        }
+        let head = [self.ext_inst_import("OpenCL.std"), op as u32];
+        self.define(Op::ExtInst, ty, head.into_iter().chain(operands.iter().map(|it| it.id)))
+    }
+}

@@ -1,0 +1,204 @@
+//! Puts new code in its place, and mends what that disturbs: uses, phis and loop headers.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use spirv::Op;
+
+use super::{Builder, Value};
+use crate::diagnostic::Result;
+use crate::module::{Block, Edits, Id, IdSet, Inst, Module, Section, Site, Words, encode};
+
+/// The code that is being written, and where it will run.
+#[derive(Default)]
+pub(super) struct Cursor {
+    pub(super) code: Vec<u32>,
+    pub(super) function: Id,
+    pub(super) block: Id,
+    /// The `OpLine` to repeat in each new block, since a label ends its reach.
+    pub(super) line: Words,
+}
+
+#[derive(Default)]
+pub(super) struct Splices {
+    /// For each block that was split, the label of its last piece.
+    tails: BTreeMap<Id, Id>,
+    /// For each loop header that was split, the label of the piece after its phis.
+    loop_bodies: Vec<(Id, Id)>,
+    /// The position of each replaced instruction whose result another value takes over.
+    results: Vec<(usize, Value)>,
+    released: Vec<Id>,
+}
+
+/// The plain [`Edits`], for changes that are encoded already.
+impl Builder<'_> {
+    pub(crate) fn insert(&self, at: usize, code: &[u32]) {
+        self.edits.borrow_mut().insert(at, code);
+    }
+
+    pub(crate) fn insert_after(&self, at: usize, code: &[u32]) {
+        self.edits.borrow_mut().insert_after(at, code);
+    }
+
+    pub(crate) fn append(&self, section: Section, code: &[u32]) {
+        self.edits.borrow_mut().append(section, code);
+    }
+
+    pub(crate) fn replace(&self, inst: Inst, code: &[u32]) {
+        self.edits.borrow_mut().replace(inst, code);
+    }
+
+    pub(crate) fn remove(&self, inst: Inst) {
+        self.edits.borrow_mut().remove(inst);
+    }
+
+    /// Whether nothing has been changed so far.
+    pub(crate) fn is_idle(&self) -> bool {
+        self.edits.borrow().is_empty()
+    }
+}
+
+impl Builder<'_> {
+    /// Puts what `write` writes in front of the instruction at `site`. Calls for one block must
+    /// come in module order.
+    pub(crate) fn before<R>(&self, site: Site, write: impl FnOnce() -> R) -> R {
+        let block = self.splices.borrow().tails.get(&site.block).copied().unwrap_or(site.block);
+        {
+            let mut cursor = self.cursor.borrow_mut();
+            (cursor.function, cursor.block) = (site.function, block);
+            cursor.line = Words::from_slice(site.line.map_or(&[], |line| line.words));
+        }
+        let result = write();
+        let mut cursor = self.cursor.borrow_mut();
+        if cursor.block != block && !site.inst.is(Op::Unreachable) {
+            // A label ends a scope too, and runtimes refuse a call that has lost its scope.
+            for record in site.records.into_iter().flatten() {
+                cursor.code.extend(record.with_id(self.fresh_id()));
+            }
+        }
+        if !cursor.code.is_empty() {
+            self.insert(site.inst.at, &cursor.code);
+            cursor.code.clear();
+        }
+        if cursor.block != block {
+            self.splices.borrow_mut().tails.insert(site.block, cursor.block);
+        }
+        result
+    }
+
+    /// Whether the current splice has written any code.
+    pub(crate) fn has_written(&self) -> bool {
+        !self.cursor.borrow().code.is_empty()
+    }
+
+    /// Prepares to end the current block, and returns the label that its successors know it by.
+    pub(super) fn leave_block(&self) -> Id {
+        if self.target.is_structured() {
+            self.refuse("needs control flow, which is not written into Shader modules");
+        }
+        let label = self.cursor.borrow().block;
+        if self.module.block(label).and_then(|block| loop_merge(&block)).is_none() {
+            return label;
+        }
+        let body = self.fresh_id();
+        self.splices.borrow_mut().loop_bodies.push((label, body));
+        self.cursor.borrow_mut().block = body;
+        body
+    }
+
+    /// Removes `inst`. Its uses get `value`, and what only fed it is released for the sweep.
+    pub(crate) fn substitute(&self, inst: Inst, value: Option<Value>) {
+        let mut splices = self.splices.borrow_mut();
+        self.module.for_each_use(inst, |id| splices.released.push(id));
+        if let Some(value) = value {
+            splices.results.push((inst.at, value));
+            splices.released.push(value.id);
+        }
+        self.remove(inst);
+    }
+
+    /// Offers `id` to the sweep.
+    pub(crate) fn release(&self, id: Id) {
+        self.splices.borrow_mut().released.push(id);
+    }
+
+    pub(crate) fn finish(self) -> Rewritten {
+        self.declare_variables();
+        let Splices { tails, loop_bodies, results, released } = self.splices.into_inner();
+        let mut edits = self.edits.into_inner();
+        hand_over_results(self.module, &results, &mut edits);
+        let split = tails.keys().filter_map(|&label| self.module.block(label));
+        let successors: BTreeSet<Id> = split.flat_map(|block| block.successors()).collect();
+        for (header, body) in loop_bodies {
+            if let Some(block) = self.module.block(header) {
+                keep_loop_header(&block, body, tails[&header], &mut edits);
+            }
+        }
+        for phi in
+            successors.iter().filter_map(|&it| self.module.block(it)).flat_map(|it| it.phis())
+        {
+            let mut words = Words::from_slice(phi.words);
+            for parent in words.iter_mut().skip(4).step_by(2) {
+                *parent = tails.get(parent).copied().unwrap_or(*parent);
+            }
+            edits.replace(phi, &words);
+        }
+        Rewritten { edits, released, removable: self.functions.into_inner().removable }
+    }
+}
+
+/// All that a [`Builder`] wrote, free of the borrow of its module.
+pub(crate) struct Rewritten {
+    edits: Edits,
+    released: Vec<Id>,
+    removable: Vec<Id>,
+}
+
+impl Module {
+    /// Applies what a builder wrote, then removes what it left unused.
+    pub(crate) fn commit(&mut self, rewritten: Rewritten) -> Result<()> {
+        self.apply(rewritten.edits)?;
+        if rewritten.released.is_empty() {
+            return Ok(());
+        }
+        self.apply(self.sweep(rewritten.released, &rewritten.removable))
+    }
+}
+
+fn hand_over_results(module: &Module, results: &[(usize, Value)], edits: &mut Edits) {
+    let result = |at: usize| module.inst(at).id();
+    let pinned = module.pinned(&IdSet::of(module.bound(), results.iter().map(|it| result(it.0))));
+    for &(at, value) in results {
+        match result(at) {
+            // Only as a last resort: the Khronos translator reads a copy as a fresh stack slot.
+            old if pinned.contains(old) => {
+                edits.insert(at, &encode(Op::CopyObject, &[value.ty.id, old, value.id]));
+            }
+            old => edits.rename(old, value.id),
+        }
+    }
+}
+
+fn loop_merge<'m>(block: &Block<'m>) -> Option<Inst<'m>> {
+    block.insts().rfind(|inst| inst.is(Op::LoopMerge))
+}
+
+/// Keeps the `OpLoopMerge` of a split block in the piece that the back edge goes to.
+fn keep_loop_header(header: &Block, body: Id, tail: Id, edits: &mut Edits) {
+    let Some(merge) = loop_merge(header) else { return };
+    let is_own_latch = merge.continue_target() == header.label;
+    let body_start = header.body_start();
+    let mut code = merge.with_word(2, if is_own_latch { tail } else { merge.continue_target() });
+    code.extend(encode(Op::Branch, &[body]));
+    code.extend(encode(Op::Label, &[body]));
+    for debug in
+        header.insts().skip(1).take_while(|it| it.at < body_start).filter(|it| !it.is(Op::Phi))
+    {
+        code.extend(if debug.is_line() {
+            debug.words.into()
+        } else {
+            debug.with_id(edits.fresh_id())
+        });
+    }
+    edits.remove(merge);
+    edits.insert_after(body_start - 1, &code);
+}

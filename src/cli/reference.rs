@@ -1,0 +1,64 @@
+//! The reference page, from the tables.
+
+use std::io::{self, Write};
+
+use crate::diagnostic::Code;
+use crate::passes::{PASSES, repairs};
+use crate::quirks::{Cure, MEASURED, QUIRKS};
+use crate::rules::{FAMILIES, Marking};
+
+const INTRODUCTION: &str = "\
+# Rule reference
+
+`spirv-mend rules --markdown` writes this page from the tables. [Rules](rules.md) explains accuracy,
+traps and limits, and [the library page](library.md#signatures) the signatures. During emission, an
+intrinsic with a * is left to the producer; `fix` lowers it wherever it meets it.";
+
+pub(super) fn write(out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "{INTRODUCTION}")?;
+    for family in FAMILIES.iter() {
+        let rows = family.rules.iter().map(|rule| {
+            let mut names: Vec<String> = rule.names().map(code).collect();
+            names[0] += if rule.marking == Marking::Native { "\\*" } else { "" };
+            let signature = code(&rule.signature.to_string().replace(" | ", "` or `"));
+            [names.join(" "), signature, rule.becomes.clone(), rule.basis.into()]
+        });
+        table(out, family.title, ["Names", "Signature", "Becomes", "Basis"], rows)?;
+    }
+    let rows = repairs().map(|it| [code(it.name), it.defect.into(), it.cure.into()]);
+    table(out, "Repairs", ["Name", "Defect", "Cure"], rows)?;
+
+    let rows = QUIRKS.iter().map(|quirk| {
+        let releases: Vec<String> = quirk.releases.iter().map(ToString::to_string).collect();
+        let releases = if quirk.releases == MEASURED { "all".into() } else { releases.join(", ") };
+        let (cure, elsewhere) = match quirk.cure {
+            Cure::Safe(cure) => (cure, "always"),
+            Cure::OnlyIfKnown(cure) => (cure, "as the nearest"),
+        };
+        [code(quirk.name), releases, quirk.fault.into(), cure.into(), elsewhere.into()]
+    });
+    table(out, "Producer quirks", ["Name", "Producers", "Fault", "Cure", "Other versions"], rows)?;
+
+    let rows = PASSES.chunk_by(|a, b| a.stage.name() == b.stage.name()).map(|passes| {
+        let names: Vec<String> = passes.iter().map(|pass| code(pass.name)).collect();
+        [passes[0].stage.name(), names.join(" ")]
+    });
+    table(out, "Passes", ["Stage", "Passes, in order"], rows)?;
+
+    let rows = Code::ALL.iter().map(|(it, meaning)| [code(it.name()), (*meaning).into()]);
+    table(out, "Diagnostic codes", ["Code", "Meaning"], rows)
+}
+
+fn code(text: &str) -> String {
+    format!("`{text}`")
+}
+
+fn table<const N: usize>(
+    out: &mut dyn Write,
+    title: &str,
+    columns: [&str; N],
+    mut rows: impl Iterator<Item = [String; N]>,
+) -> io::Result<()> {
+    writeln!(out, "\n## {title}\n\n| {} |\n|{}", columns.join(" | "), "---|".repeat(N))?;
+    rows.try_for_each(|row| writeln!(out, "| {} |", row.join(" | ")))
+}

@@ -1,0 +1,72 @@
+//! One run of the producer: survey, prepare, mark and produce.
+
+use std::path::Path;
+
+use super::process::Exit;
+use super::producer::Producer;
+use super::source::Source;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::Scratch;
+use crate::llvm::{Ir, Llvm};
+use crate::options::Options;
+use crate::passes::on_ir::{IrContext, Survey};
+use crate::passes::{self, Pass};
+use crate::quirks::Quirks;
+use crate::target::Target;
+
+/// What every attempt on one source has in common.
+#[derive(Clone, Copy)]
+pub(super) struct Setup<'a> {
+    pub(super) llvm: &'static Llvm,
+    pub(super) source: &'a Source,
+    pub(super) producer: &'a Producer,
+    pub(super) options: &'a Options,
+    pub(super) scratch: &'a Scratch,
+    pub(super) output: &'a Path,
+}
+
+pub(super) struct Attempt {
+    pub(super) exit: Exit,
+    /// Whether the producer was allowed integers of any width, only to get them through.
+    pub(super) carries_odd_widths: bool,
+    pub(super) warnings: Vec<Diagnostic>,
+}
+
+impl<'a> Setup<'a> {
+    pub(super) fn parse(&self) -> Result<Ir> {
+        self.source.parse(self.llvm)
+    }
+
+    pub(super) fn survey(&self, ir: &Ir) -> IrContext<'a> {
+        let target = Target::of_triple(&ir.triple());
+        IrContext {
+            options: self.options,
+            target,
+            producer: self.producer,
+            survey: Survey::of(ir, &target),
+        }
+    }
+
+    /// Runs the passes on IR, with `retries` among them, and then the producer.
+    pub(super) fn attempt(&self, mut ir: Ir, retries: &[&Pass]) -> Result<Attempt> {
+        let mut cx = self.survey(&ir);
+        passes::run_on_ir(&mut ir, &mut cx, retries)?;
+
+        let carries_odd_widths = cx.meets(Quirks::ODD_WIDTHS);
+        let mut producer = self.producer.clone().for_triple(&ir.triple());
+        if carries_odd_widths {
+            producer = producer.with_any_width();
+        }
+        let input = match ir.is_changed() || (producer.is_translator() && !self.source.is_bitcode())
+        {
+            true => self.scratch.store("marked.bc", &ir.to_bitcode())?,
+            false => self.source.path.clone(),
+        };
+        let exit = producer.run(&input, self.output)?;
+        if exit.succeeded() {
+            // Freeing a module takes almost as long as reading it, and the process is about to end.
+            std::mem::forget(ir);
+        }
+        Ok(Attempt { exit, carries_odd_widths, warnings: Vec::new() })
+    }
+}

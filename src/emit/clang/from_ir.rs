@@ -1,0 +1,41 @@
+//! Has the clang driver choose the producer for some IR, as it does for a source file.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use super::plan::Plan;
+use crate::diagnostic::Error;
+use crate::emit::emitter::{Emitted, Emitter};
+use crate::emit::process::Failure;
+use crate::emit::producer::backend_triple;
+use crate::emit::source::Source;
+use crate::files::Scratch;
+
+pub(in crate::emit) fn emit(
+    emitter: &Emitter,
+    source: &Source,
+    clang: &Path,
+    args: &[OsString],
+    scratch: &Scratch,
+) -> Result<Emitted, Failure> {
+    let triple =
+        emitter.llvm(clang)?.map(|llvm| source.parse(llvm)).transpose()?.map(|ir| ir.triple());
+    let target = format!("--target={}", backend_triple(&triple.unwrap_or_default()));
+    let mut command: Vec<OsString> = [&target, "-Wno-override-module", "-c"].map(Into::into).into();
+    command.extend_from_slice(args);
+    command.extend(["-x".into(), "ir".into(), source.path.clone().into()]);
+    command.extend(["-o".into(), scratch.path().join("unused.spv").into()]);
+    let no_job = || {
+        let clang = clang.display();
+        Error::usage(format!("`{clang}` makes no SPIR-V with these arguments, or refuses them"))
+    };
+    let plan = Plan::of(clang, &command, scratch.path())?.ok_or_else(no_job)?;
+    for job in &plan.jobs {
+        if let Some(emission) = plan.emission(job, &scratch.path().join("front.bc"))? {
+            let emitter = Emitter { front_end: Some(clang), ..*emitter };
+            return emission.run(&emitter, &source.name, scratch, false);
+        }
+        job.run(&[], false)?.or_fail()?;
+    }
+    Err(no_job().into())
+}

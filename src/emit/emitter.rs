@@ -1,0 +1,92 @@
+//! Emission from end to end.
+
+use std::path::{Path, PathBuf};
+
+use super::attempt::{Attempt, Setup};
+use super::process::Failure;
+use super::producer::Producer;
+use super::source::Source;
+use super::{explain, finish, unmarked};
+use crate::diagnostic::{Error, Report};
+use crate::files::Scratch;
+use crate::llvm::{self, Llvm};
+use crate::module::Module;
+use crate::options::Options;
+use crate::passes::on_ir::Maker;
+use crate::passes::{self, Pass};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Emitter<'a> {
+    pub(crate) options: &'a Options,
+    /// The library to mark with, in place of the producer's own.
+    pub(crate) libllvm: Option<&'a Path>,
+    /// The program that wrote the bitcode. Its library serves if the producer has none.
+    pub(crate) front_end: Option<&'a Path>,
+    pub(crate) keep_markers: bool,
+}
+
+pub(crate) struct Emitted {
+    pub(crate) module: Module,
+    pub(crate) report: Report,
+    /// What the producer said, although it succeeded.
+    pub(crate) messages: Vec<u8>,
+}
+
+impl Emitter<'_> {
+    pub(super) fn emit(
+        &self,
+        source: &Source,
+        producer: &Producer,
+        scratch: &Scratch,
+    ) -> Result<Emitted, Failure> {
+        let (options, output) = (self.options, &scratch.path().join("produced.spv"));
+        let attempt = match self.llvm(&producer.program)? {
+            Some(llvm) => produce(&Setup { llvm, source, producer, options, scratch, output })?,
+            None => unmarked::produce(source, producer, output)?,
+        };
+
+        let mut module = read_output(output, producer)?;
+        options.dump.module("producer", &module)?;
+        let finish = if self.keep_markers { finish::keep_markers } else { finish::fix };
+        let mut report = finish(&mut module, &attempt, producer, options)?;
+        report.warnings.splice(..0, attempt.warnings);
+        Ok(Emitted { module, report, messages: attempt.exit.messages })
+    }
+
+    /// The library to read the IR of `program` with, if there is one.
+    pub(super) fn llvm(&self, program: &Path) -> Result<Option<&'static Llvm>, Error> {
+        let own =
+            || [Some(program), self.front_end].into_iter().flatten().find_map(llvm::library_of);
+        self.libllvm.map(PathBuf::from).or_else(own).map(|path| Llvm::load(&path)).transpose()
+    }
+}
+
+fn produce(setup: &Setup) -> Result<Attempt, Failure> {
+    let first = setup.attempt(setup.parse()?, &[])?;
+    if first.exit.succeeded() {
+        return Ok(first);
+    }
+    let cx = setup.survey(&setup.parse()?);
+    let due: Vec<&Pass> = passes::retries().filter(|pass| pass.is_due_on_ir(&cx)).collect();
+    // Each takes something from the producer, so each is tried alone before all are.
+    for retries in due.chunks(1).chain((due.len() > 1).then_some(&due[..])) {
+        let mut attempt = setup.attempt(setup.parse()?, retries)?;
+        if attempt.exit.succeeded() {
+            let losses = retries.iter().filter_map(|pass| pass.loss());
+            attempt.warnings.extend(losses.map(|loss| loss.note(first.exit.first_words())));
+            return Ok(attempt);
+        }
+    }
+    Err(explain::explain(setup, &due, first.exit)?)
+}
+
+fn read_output(output: &Path, producer: &Producer) -> Result<Module, Error> {
+    let blame = |cause: &dyn std::fmt::Display| {
+        Error::tool(format!("`{}` wrote no SPIR-V that can be read: {cause}", producer.name()))
+    };
+    let bytes = std::fs::read(output).map_err(|cause| blame(&cause))?;
+    let module = Module::from_bytes(&bytes).map_err(|cause| blame(&cause))?;
+    let whose = format!("the module is the one that `{}` wrote", producer.name());
+    module.check_whole().map_err(|error| error.note(&whose))?;
+    Ok(module)
+}

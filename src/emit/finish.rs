@@ -1,0 +1,90 @@
+//! What becomes of the module that the producer wrote.
+
+use crate::builder::Builder;
+use crate::marker::{Marker, Origin};
+use crate::module::{ExtSet, Words};
+use crate::target::Target;
+use spirv::Op;
+
+use super::attempt::Attempt;
+use super::producer::Producer;
+use crate::diagnostic::{Code, Report, Result, Severity};
+use crate::gate::Author;
+use crate::marker::{self, Callee};
+use crate::module::Module;
+use crate::options::{Expand, Options};
+use crate::passes::legalize;
+use crate::passes::on_ir::Maker;
+
+fn replaces_widths(attempt: &Attempt, producer: &Producer) -> bool {
+    attempt.carries_odd_widths && !producer.keeps_any_width()
+}
+
+/// Leaves the lowering to a later `fix`.
+pub(super) fn keep_markers(
+    module: &mut Module,
+    attempt: &Attempt,
+    producer: &Producer,
+    options: &Options,
+) -> Result<Report> {
+    if replaces_widths(attempt, producer) {
+        legalize::request(module)?;
+    }
+    let target = crate::fix::target(module, options);
+    let has_rule = |callee: &Callee| options.rules.get(&callee.name).is_some();
+    materialize(module, target, |callee| !target.takes_intrinsics() && has_rule(callee))?;
+    Ok(Report::default())
+}
+
+pub(super) fn fix(
+    module: &mut Module,
+    attempt: &Attempt,
+    producer: &Producer,
+    options: &Options,
+) -> Result<Report> {
+    let name = producer.name();
+    let fix =
+        |module: &mut Module, options| crate::fix::fix(module, Author::Producer(&name), options);
+    let options = producer.max_version().into_iter().fold(options.clone(), Options::limit_version);
+    if !replaces_widths(attempt, producer) {
+        return fix(module, &options);
+    }
+    let (produced, without_widths) =
+        (module.clone(), options.clone().expand(Expand::IntegerWidths));
+    match fix(module, &without_widths) {
+        // Under `+all` the widths may stay if they cannot go: that build works without spirv-mend.
+        Err(error)
+            if producer.allows_all()
+                && error.diagnostics().iter().all(|it| it.kind == Code::Width) =>
+        {
+            *module = produced;
+            let mut report = fix(module, &options)?;
+            let kept = error.note("the module keeps the extension for integers of any width");
+            let reasons = kept.diagnostics().iter().cloned();
+            report.warnings.extend(reasons.map(|it| it.with_severity(Severity::Warning)));
+            Ok(report)
+        }
+        result => result,
+    }
+}
+
+/// Turns the calls of placeholders, and of the imports that `claims` picks, into real markers.
+fn materialize(
+    module: &mut Module,
+    target: Target,
+    claims: impl Fn(&Callee) -> bool,
+) -> Result<()> {
+    let b = Builder::new(module, target);
+    for Marker { site, callee, args } in marker::find(module, claims)? {
+        if callee.origin != Origin::Instruction {
+            let set = b.ext_inst_import(ExtSet::MARKER_NAME);
+            let text = b.string(&callee.facts.join(&callee.symbol));
+            let head = [site.inst.type_id(), site.inst.id(), set, marker::CALL, text];
+            b.before(site, || {
+                b.emit(Op::ExtInst, &head.iter().chain(args).copied().collect::<Words>())
+            });
+            b.substitute(site.inst, None);
+        }
+    }
+    module.commit(b.finish())
+}

@@ -1,0 +1,19 @@
+//! The patched emission path: get IR past a stock producer, and mend what it wrote.
+
+mod attempt;
+pub(crate) mod clang;
+mod emitter;
+mod explain;
+mod finish;
+mod process;
+mod producer;
+pub(crate) mod shim;
+mod source;
+mod suspects;
+mod tool;
+mod translator;
+mod unmarked;
+
+pub(crate) use emitter::{Emitted, Emitter};
+pub(crate) use process::{Failure, find_program};
+pub(crate) use tool::Tool;

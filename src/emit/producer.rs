@@ -1,0 +1,171 @@
+//! A stock program that turns LLVM IR into SPIR-V, with the arguments that it was given.
+
+use std::cell::OnceCell;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::process::{Exit, name_of, run};
+use super::shim;
+use crate::diagnostic::Result;
+use crate::llvm;
+use crate::module::Version;
+use crate::passes::on_ir::Maker;
+use crate::quirks::{Family, Quirks, Release};
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(super) enum Kind {
+    /// Khronos's `llvm-spirv`.
+    Translator,
+    /// LLVM's own backend, in `llc`.
+    Llc,
+    /// LLVM's own backend, in `clang -cc1`.
+    Cc1,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Producer {
+    pub(super) program: PathBuf,
+    kind: Kind,
+    /// All but the input and the output.
+    args: Vec<OsString>,
+    release: OnceCell<Release>,
+}
+
+impl Maker for Producer {
+    fn name(&self) -> String {
+        name_of(&self.program)
+    }
+
+    /// From the program itself, whichever libLLVM marks for it. One that does not tell counts as
+    /// newer than any.
+    fn release(&self) -> Release {
+        *self.release.get_or_init(|| {
+            let family = if self.is_translator() { Family::Translator } else { Family::Backend };
+            let major = llvm::version_of(&self.program).or_else(|| self.stated_version());
+            Release(family, major.unwrap_or(u32::MAX))
+        })
+    }
+}
+
+impl Producer {
+    pub(super) fn new(kind: Kind, program: PathBuf, args: Vec<OsString>) -> Self {
+        Self { program, kind, args, release: OnceCell::new() }
+    }
+
+    fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        // A crash is explained by a diagnostic, so its slow symbolized stack trace is of no use.
+        command.env("LLVM_DISABLE_SYMBOLIZATION", "1").env("PATH", shim::path_without_shims());
+        command
+    }
+
+    fn stated_version(&self) -> Option<u32> {
+        major_version_in(&String::from_utf8_lossy(
+            &run(self.command().arg("--version")).ok()?.messages,
+        ))
+    }
+
+    pub(super) fn is_translator(&self) -> bool {
+        self.kind == Kind::Translator
+    }
+
+    /// The last value of one of LLVM's options, which take one dash or two, and `=` or a space.
+    fn option(&self, name: &str) -> Option<String> {
+        self.options(name).pop().map(|(_, value)| value)
+    }
+
+    /// Each value of an option, with the index of the argument that ends with it.
+    fn options(&self, name: &str) -> Vec<(usize, String)> {
+        let values = self.args.iter().enumerate().filter_map(|(index, arg)| {
+            match arg.to_str()?.strip_prefix('-')?.trim_start_matches('-').strip_prefix(name)? {
+                "" => Some((index + 1, self.args.get(index + 1)?.to_str()?.into())),
+                rest => Some((index, rest.strip_prefix('=')?.into())),
+            }
+        });
+        values.collect()
+    }
+
+    /// The version that the user keeps the producer to.
+    pub(super) fn max_version(&self) -> Option<Version> {
+        let from_triple = || {
+            let triple = self.option("mtriple").or_else(|| self.option("triple"))?;
+            Some(triple.split('-').next()?.rsplit_once('v')?.1.to_owned())
+        };
+        self.option("spirv-max-version").or_else(from_triple)?.parse().ok()
+    }
+
+    /// Whether the user asked for integers of any width by the extension's name. `+all` does not
+    /// count, since clang passes that on its own for every HIP build.
+    pub(super) fn keeps_any_width(&self) -> bool {
+        let lists = self.options("spirv-ext");
+        let mut extensions = lists.iter().flat_map(|(_, list)| list.split(','));
+        extensions
+            .rfind(|it| it.ends_with("_arbitrary_precision_integers"))
+            .is_some_and(|it| it.starts_with('+'))
+    }
+
+    pub(super) fn allows_all(&self) -> bool {
+        let lists = self.options("spirv-ext");
+        lists.iter().flat_map(|(_, list)| list.split(',')).any(|it| it == "+all" || it == "all")
+    }
+
+    /// The same producer, with integers of any width allowed.
+    pub(super) fn with_any_width(mut self) -> Self {
+        let is_renamed = self.release().quirks().contains(Quirks::ALTERA_EXTENSION);
+        let vendor = if is_renamed { "ALTERA" } else { "INTEL" };
+        let extension = format!("+SPV_{vendor}_arbitrary_precision_integers");
+        // The backend heeds only the last list.
+        match self.options("spirv-ext").pop() {
+            Some((index, _)) => self.args[index].push(format!(",{extension}")),
+            None => self.push_llvm_option(&format!("--spirv-ext={extension}")),
+        }
+        self
+    }
+
+    /// The same producer, told to import the intrinsics that it does not know.
+    pub(super) fn with_hatch(mut self) -> Self {
+        self.push_llvm_option(match self.kind {
+            Kind::Translator => "--spirv-allow-unknown-intrinsics",
+            Kind::Llc | Kind::Cc1 => "--spv-allow-unknown-intrinsics=llvm.",
+        });
+        self
+    }
+
+    fn push_llvm_option(&mut self, option: &str) {
+        self.args.extend((self.kind == Kind::Cc1).then(|| "-mllvm".into()));
+        self.args.push(option.into());
+    }
+
+    /// The same producer, set up for IR of this target triple.
+    pub(super) fn for_triple(mut self, triple: &str) -> Self {
+        if self.kind == Kind::Llc && self.option("mtriple").is_none() {
+            self.args.push(format!("-mtriple={}", backend_triple(triple)).into());
+        }
+        self
+    }
+
+    pub(super) fn run(&self, input: &Path, output: &Path) -> Result<Exit> {
+        let mode: &[&str] = match self.kind {
+            Kind::Translator => &[],
+            Kind::Llc => &["-filetype=obj"],
+            Kind::Cc1 => &["-emit-obj", "-disable-llvm-passes", "-x", "ir"],
+        };
+        run(self.command().args(&self.args).args(mode).arg(input).arg("-o").arg(output))
+    }
+}
+
+/// The number in such words as `Debian clang version 22.1.0` or `LLVM version 19.1.7`.
+pub(super) fn major_version_in(text: &str) -> Option<u32> {
+    let (_, version) = text.split_once("clang version ").or(text.split_once("LLVM version "))?;
+    version.split('.').next()?.parse().ok()
+}
+
+/// The backend's name for the target of a module, which may have the translator's `spir` triple.
+pub(super) fn backend_triple(triple: &str) -> &str {
+    match triple.split('-').next().unwrap_or_default() {
+        "spir" => "spirv32-unknown-unknown",
+        architecture if architecture.starts_with("spirv") => triple,
+        _ => "spirv64-unknown-unknown",
+    }
+}

@@ -1,0 +1,80 @@
+//! The program that the user names as the producer.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::emitter::{Emitted, Emitter};
+use super::process::{Failure, find_program, hand_over, name_of};
+use super::producer::{Kind, Producer};
+use super::source::Source;
+use super::translator::Translation;
+use super::{clang, shim};
+use crate::diagnostic::{Error, Result};
+use crate::files::{self, Scratch};
+
+/// What a program's name must contain, and what it is then. A driver is asked for its producer.
+const NAMES: [(&str, Option<Kind>); 3] =
+    [("llvm-spirv", Some(Kind::Translator)), ("clang", None), ("llc", Some(Kind::Llc))];
+
+pub(crate) struct Tool {
+    program: PathBuf,
+    kind: Option<Kind>,
+    args: Vec<OsString>,
+}
+
+impl Tool {
+    pub(crate) fn find(name: &OsStr, args: Vec<OsString>) -> Result<Self> {
+        let found = find_program(name)?;
+        // A link may have been given a name that tells nothing.
+        let names = [name_of(&found), name_of(&found.canonicalize().unwrap_or_default())];
+        let known =
+            names.iter().find_map(|name| NAMES.iter().find(|(part, _)| name.contains(part)));
+        let &(_, kind) = known.ok_or_else(|| {
+            Error::usage(format!(
+                "`{}` is no known producer: expected llvm-spirv, llc or clang in its name",
+                name.display()
+            ))
+        })?;
+        let program =
+            if shim::is_shim(&found) { shim::find_translator(&names[0], None)? } else { found };
+        Ok(Self { program, kind, args })
+    }
+
+    /// The translator that a stand-in was called in place of, with the input and the output. If
+    /// `args` ask for anything but a translation, the translator replaces this process.
+    pub(crate) fn behind_stand_in(
+        name: &str,
+        known: &Path,
+        args: &[OsString],
+    ) -> Result<(Self, [PathBuf; 2])> {
+        let program = shim::find_translator(name, Some(known))?;
+        match Translation::parse(args) {
+            Some(Translation { input, output, options, as_text: false }) => {
+                Ok((Self { program, kind: Some(Kind::Translator), args: options }, [input, output]))
+            }
+            _ => Err(hand_over(
+                Command::new(program).args(args).env("PATH", shim::path_without_shims()),
+            )),
+        }
+    }
+
+    /// Turns the IR in `input` into a module, and writes that to `output`.
+    pub(crate) fn emit(
+        self,
+        emitter: &Emitter,
+        input: &Path,
+        output: &Path,
+    ) -> Result<Emitted, Failure> {
+        let scratch = Scratch::folder()?;
+        let source = Source::open(input, &files::name(input), &scratch)?;
+        let emitted = match self.kind {
+            Some(kind) => {
+                emitter.emit(&source, &Producer::new(kind, self.program, self.args), &scratch)?
+            }
+            None => clang::emit(emitter, &source, &self.program, &self.args, &scratch)?,
+        };
+        files::write(output, |out| emitted.module.write(out))?;
+        Ok(emitted)
+    }
+}

@@ -1,0 +1,20 @@
+//! Inputs, outputs and temporary files.
+
+mod bytes;
+mod output;
+mod paths;
+mod scratch;
+
+use std::path::Path;
+
+pub(crate) use bytes::Bytes;
+pub(crate) use output::{Draft, make_folder, send, write};
+pub(crate) use paths::{folder_of, is_standard, name};
+pub(crate) use scratch::{Scratch, abandon};
+
+use crate::diagnostic::{Error, Result};
+
+pub(crate) fn read(path: &Path) -> Result<Bytes> {
+    let bytes = if is_standard(path) { Bytes::read(std::io::stdin()) } else { Bytes::open(path) };
+    bytes.map_err(|cause| Error::io(format!("read `{}`", name(path)), cause))
+}

@@ -1,0 +1,28 @@
+//! The way of a module from markers and defects to validated SPIR-V.
+
+use crate::diagnostic::{Diagnostic, Error, Report, Result};
+use crate::gate::{self, Author};
+use crate::module::Module;
+use crate::options::{Expand, Options};
+use crate::passes::{self, legalize};
+use crate::target::Target;
+
+/// What the module says of its consumer, narrowed by what the user said.
+pub(crate) fn target(module: &Module, options: &Options) -> Target {
+    let mut target = Target::of_module(module);
+    target.max_version = options.max_version.unwrap_or(target.max_version);
+    target.takes_any_width &=
+        !options.expand.contains(&Expand::IntegerWidths) && !legalize::is_requested(module);
+    target
+}
+
+/// Rewrites a module and runs the gate on the result.
+pub(crate) fn fix(module: &mut Module, author: Author, options: &Options) -> Result<Report> {
+    let target = target(module, options);
+    let log = passes::run_on_module(module, options, target)?;
+    let (errors, warnings) = log.diagnostics.into_iter().partition(Diagnostic::is_error);
+    Error::unless_empty(errors)?;
+    let mut report = Report { rewrites: log.rewrites, warnings, validated: false };
+    gate::run(module, author, options, target, &mut report)?;
+    Ok(report)
+}

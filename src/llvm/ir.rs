@@ -1,0 +1,100 @@
+//! A module of LLVM IR.
+
+use std::cell::RefCell;
+use std::ffi::CStr;
+use std::ptr::null_mut;
+
+use rustc_hash::FxHashSet;
+
+use super::ffi::{c_string, chain, sized, terminated};
+use super::functions::Ref;
+use super::library::Llvm;
+use super::value::Value;
+
+/// A module, with the context that owns it.
+pub(crate) struct Ir {
+    pub(super) llvm: &'static Llvm,
+    pub(super) context: Ref,
+    pub(super) module: Ref,
+    pub(super) pending: RefCell<Pending>,
+    pub(super) is_changed: bool,
+}
+
+/// What happened since the last commit, and what waits for the next.
+#[derive(Default)]
+pub(super) struct Pending {
+    pub(super) has_changes: bool,
+    /// Instructions, each with the value for its uses if it has a result.
+    pub(super) replaced: Vec<(Ref, Option<Ref>)>,
+    pub(super) functions_to_erase: Vec<Ref>,
+    /// The spellings of each pipeline, and the functions that it is for.
+    pub(super) pipelines: Vec<(&'static [&'static CStr], FxHashSet<usize>)>,
+}
+
+impl Drop for Ir {
+    fn drop(&mut self) {
+        llvm!(self.llvm, ContextDispose(self.context));
+    }
+}
+
+impl Ir {
+    /// Reads bitcode or IR text. Fails with LLVM's own words.
+    pub(crate) fn parse(llvm: &'static Llvm, name: &str, bytes: &[u8]) -> Result<Self, String> {
+        let (name, context) = (c_string(name), llvm!(llvm, ContextCreate()));
+        let pending = RefCell::default();
+        let mut ir = Self { llvm, context, module: null_mut(), pending, is_changed: false };
+        let (start, mut message) = (bytes.as_ptr().cast(), null_mut());
+        let buffer =
+            llvm!(llvm, CreateMemoryBufferWithMemoryRangeCopy(start, bytes.len(), name.as_ptr()));
+        if llvm!(llvm, ParseIRInContext(context, buffer, &raw mut ir.module, &raw mut message)) == 0
+        {
+            return Ok(ir);
+        }
+        let text = terminated(message);
+        llvm!(llvm, DisposeMessage(message));
+        Err(text.trim_end().into())
+    }
+
+    pub(super) fn value(&self, raw: Ref) -> Value<'_> {
+        Value { llvm: self.llvm, raw }
+    }
+
+    /// Whether any commit has changed the module since it was read.
+    pub(crate) fn is_changed(&self) -> bool {
+        self.is_changed
+    }
+
+    pub(crate) fn triple(&self) -> String {
+        terminated(llvm!(self.llvm, GetTarget(self.module)))
+    }
+
+    pub(crate) fn has_debug_info(&self) -> bool {
+        llvm!(self.llvm, GetModuleDebugMetadataVersion(self.module)) != 0
+    }
+
+    pub(crate) fn to_bitcode(&self) -> Vec<u8> {
+        let buffer = llvm!(self.llvm, WriteBitcodeToMemoryBuffer(self.module));
+        let start = llvm!(self.llvm, GetBufferStart(buffer));
+        let bitcode = sized(start, llvm!(self.llvm, GetBufferSize(buffer)));
+        llvm!(self.llvm, DisposeMemoryBuffer(buffer));
+        bitcode.unwrap_or_default()
+    }
+
+    pub(crate) fn to_text(&self) -> Vec<u8> {
+        let printed = llvm!(self.llvm, PrintModuleToString(self.module));
+        let text = terminated(printed);
+        llvm!(self.llvm, DisposeMessage(printed));
+        text.into()
+    }
+
+    /// The functions that the module defines or declares.
+    pub(crate) fn functions(&self) -> impl Iterator<Item = Value<'_>> {
+        let first = llvm!(self.llvm, GetFirstFunction(self.module));
+        chain(first, |it| llvm!(self.llvm, GetNextFunction(it))).map(|raw| self.value(raw))
+    }
+
+    pub(crate) fn variables(&self) -> impl Iterator<Item = Value<'_>> {
+        let first = llvm!(self.llvm, GetFirstGlobal(self.module));
+        chain(first, |it| llvm!(self.llvm, GetNextGlobal(it))).map(|raw| self.value(raw))
+    }
+}

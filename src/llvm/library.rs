@@ -1,0 +1,58 @@
+//! Loading the library.
+
+use std::ffi::c_uint;
+use std::path::{Path, PathBuf};
+use std::ptr::null_mut;
+use std::sync::OnceLock;
+
+use super::ffi::terminated;
+use super::functions::{Functions, Text};
+use crate::diagnostic::{Error, Result};
+
+pub(crate) struct Llvm {
+    pub(super) functions: Functions,
+    pub(crate) path: PathBuf,
+    /// LLVM 15 cannot tell its version, and is the oldest that works.
+    pub(crate) major: u32,
+    _library: libloading::Library,
+}
+
+impl Llvm {
+    /// Two copies of LLVM cannot share a process, so the first one that is loaded serves for good.
+    pub(crate) fn load(path: &Path) -> Result<&'static Self> {
+        static LOADED: OnceLock<Llvm> = OnceLock::new();
+        if let Some(llvm) = LOADED.get() {
+            return Ok(llvm);
+        }
+        let failure = |cause: libloading::Error| {
+            let cause =
+                std::error::Error::source(&cause).map_or(cause.to_string(), |it| it.to_string());
+            Error::tool(format!("cannot load `{}` as libLLVM: {cause}", path.display()))
+        };
+        // SAFETY: loading runs the library's initializers. It is the producer's or the user's
+        // choice, and so is trusted as much as the producer.
+        let library = unsafe { libloading::Library::new(path.as_os_str()) }.map_err(failure)?;
+        let functions = Functions::find(&library).map_err(failure)?;
+        let mut major = 15;
+        // SAFETY: this is the declaration in `llvm-c/Core.h`, which allows null for the rest.
+        unsafe {
+            type GetVersion = unsafe extern "C" fn(*mut c_uint, *mut c_uint, *mut c_uint);
+            if let Ok(get_version) = library.get::<GetVersion>("LLVMGetVersion") {
+                get_version(&raw mut major, null_mut(), null_mut());
+            }
+        }
+        let llvm =
+            LOADED.get_or_init(|| Self { functions, path: path.into(), major, _library: library });
+        llvm!(llvm, InstallFatalErrorHandler(on_fatal_error));
+        Ok(llvm)
+    }
+
+    pub(super) fn attribute_kind(&self, name: &str) -> c_uint {
+        llvm!(self, GetEnumAttributeKindForName(name.as_ptr().cast(), name.len()))
+    }
+}
+
+/// LLVM gives up on some damaged input by calling this, and cannot go on afterwards.
+extern "C" fn on_fatal_error(reason: Text) {
+    crate::files::abandon(&format!("LLVM cannot read the input: {}", terminated(reason)));
+}

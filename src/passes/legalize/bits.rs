@@ -1,0 +1,80 @@
+//! Values as strings of bits, for bitcasts and memory. Devices are little-endian.
+
+use super::is_wide;
+use super::number::{HighBits, Number};
+use crate::builder::{Access, Builder, Value};
+use crate::module::Type;
+
+/// Pieces of at most 64 bits from the lowest up, each zero-extended to its type, with its length.
+type Bits = Vec<(Value, u32)>;
+
+fn of_scalar(b: &Builder, value: Value) -> Bits {
+    let value = if value.ty.is_float() { b.bits_of(value) } else { value };
+    match Number::read(b, value, HighBits::Zero) {
+        Number::Narrow(piece) => vec![(piece, value.ty.bits())],
+        Number::Wide([low, high]) => vec![(low, 64), (high, value.ty.bits() - 64)],
+    }
+}
+
+/// The `length` bits from `start` on, in an integer of `ty`. Higher bits are unspecified.
+fn take(b: &Builder, bits: &Bits, start: u32, length: u32, ty: Type) -> Value {
+    let mut end = 0;
+    let parts = bits.iter().filter_map(|&(piece, piece_length)| {
+        let at = end;
+        end = at + piece_length;
+        (at < start + length && start < end).then(|| match at.checked_sub(start) {
+            Some(0) => b.zext(piece, ty),
+            Some(up) => b.shl(b.zext(piece, ty), up),
+            None => b.zext(b.lshr(piece, start - at), ty),
+        })
+    });
+    parts.reduce(|sum, part| b.or(sum, part)).unwrap_or_else(|| b.null(ty))
+}
+
+fn to_scalar(b: &Builder, bits: &Bits, start: u32, ty: Type) -> Value {
+    let piece =
+        |start, length| take(b, bits, start, length, b.int_type(b.target.width_for(length)));
+    match ty.bits() {
+        length if is_wide(ty) => {
+            Number::Wide([piece(start, 64), take(b, bits, start + 64, length - 64, b.int_type(64))])
+                .write(b, ty)
+        }
+        length if ty.is_float() => b.bitcast(piece(start, length), ty),
+        length => Number::Narrow(piece(start, length)).write(b, ty),
+    }
+}
+
+pub(super) fn cast(b: &Builder, value: Value, ty: Type) -> Value {
+    let bits: Bits = b.lanes(value).into_iter().flat_map(|lane| of_scalar(b, lane)).collect();
+    let lanes = (0..ty.lanes).map(|lane| to_scalar(b, &bits, lane * ty.bits(), b.lane_type(ty)));
+    b.join_lanes(ty, lanes.collect())
+}
+
+/// The offset and the type of each access that covers the bytes of `ty`, and no others.
+fn accesses(b: &Builder, ty: Type) -> impl Iterator<Item = (u32, Type)> {
+    let (size, mut offset) = (ty.bits().div_ceil(8), 0);
+    std::iter::from_fn(move || {
+        let bytes = 1 << (size - offset).min(8).checked_ilog2()?;
+        offset += bytes;
+        Some((offset - bytes, b.int_type(8 * bytes)))
+    })
+}
+
+pub(super) fn load(b: &Builder, pointer: Value, ty: Type, access: Access) -> Value {
+    let bytes = b.byte_pointer(pointer);
+    let pieces = accesses(b, ty).map(|(offset, piece)| {
+        (
+            b.load(piece, b.field(bytes, offset.into(), piece), access.at(offset.into())),
+            piece.bits(),
+        )
+    });
+    to_scalar(b, &pieces.collect(), 0, ty)
+}
+
+pub(super) fn store(b: &Builder, pointer: Value, value: Value, access: Access) {
+    let (bytes, bits) = (b.byte_pointer(pointer), of_scalar(b, value));
+    for (offset, piece) in accesses(b, value.ty) {
+        let part = take(b, &bits, 8 * offset, piece.bits(), piece);
+        b.store(b.field(bytes, offset.into(), piece), part, access.at(offset.into()));
+    }
+}

@@ -1,0 +1,24 @@
+//! Every step that changes IR or SPIR-V. [`PASSES`] lists them in the order in which they run.
+
+mod expand;
+pub(crate) mod legalize;
+mod lower;
+#[cfg(feature = "cli")]
+pub(crate) mod on_ir;
+mod pass;
+pub(crate) mod repair;
+mod run;
+mod strip;
+mod table;
+mod traps;
+pub(crate) mod types;
+
+#[cfg(feature = "cli")]
+pub(crate) use pass::Pass;
+#[cfg(feature = "cli")]
+pub(crate) use run::on_ir as run_on_ir;
+pub(crate) use run::on_module as run_on_module;
+pub(crate) use strip::drop_instruction_sets;
+pub(crate) use table::repairs;
+#[cfg(feature = "cli")]
+pub(crate) use table::{PASSES, retries};

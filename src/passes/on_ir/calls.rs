@@ -1,0 +1,97 @@
+//! Marks calls of intrinsics and of C functions.
+//!
+//! Renaming an intrinsic would not do: `immarg` and metadata operands are legal only on
+//! intrinsics. So each call is rebuilt, and what is no value moves into the name.
+
+use rustc_hash::FxHashSet;
+
+use super::context::IrContext;
+use super::placeholder;
+use super::survey::Declaration;
+use crate::diagnostic::Result;
+use crate::llvm::{Ir, Shape, Value};
+use crate::marker::Facts;
+use crate::passes::pass::{Pass, Stage, Work};
+use crate::quirks::Quirks;
+use crate::rules::{Marking, built_in};
+use crate::symbol;
+use crate::target::Workarounds;
+
+/// The calls that some producer is known to reject or get wrong.
+pub(crate) const NEEDED: Pass = Pass {
+    name: "mark-calls",
+    stage: Stage::Mark,
+    work: Work::OnIr {
+        is_due: |cx| cx.survey.declarations.iter().any(|it| is_needed(it, cx)),
+        run: |ir, cx| mark_each(ir, cx, is_needed),
+    },
+};
+
+/// The intrinsics that are left to the producer at first.
+pub(crate) const ALL: Pass = Pass {
+    name: "mark-all-calls",
+    stage: Stage::Retry { loss: None },
+    work: Work::OnIr {
+        is_due: |cx| cx.survey.declarations.iter().any(|it| is_left(it, cx)),
+        run: |ir, cx| mark_each(ir, cx, is_left),
+    },
+};
+
+fn is_needed(Declaration { name, quirks, is_on_halves, .. }: &Declaration, cx: &IrContext) -> bool {
+    let rules = &cx.options.rules;
+    match symbol::is_intrinsic(name) {
+        is_intrinsic if cx.target.takes_intrinsics() => is_intrinsic && rules.own(name).is_some(),
+        // The backend takes some C functions for OpenCL's, even where their arguments differ.
+        false => built_in(name).is_some(),
+        true => rules.get(name).is_some_and(|rule| {
+            rule.marking == Marking::Always
+                || (*is_on_halves && cx.target.needs(Workarounds::HALF_MATH_IN_FLOATS))
+                || cx.producer_has(*quirks) != Quirks::empty()
+        }),
+    }
+}
+
+fn is_left(declaration: &Declaration, cx: &IrContext) -> bool {
+    let name = &declaration.name;
+    !cx.target.takes_intrinsics()
+        && symbol::is_intrinsic(name)
+        && cx.options.rules.get(name).is_some()
+        && !is_needed(declaration, cx)
+}
+
+fn mark_each(ir: &Ir, cx: &IrContext, picks: fn(&Declaration, &IrContext) -> bool) -> Result<()> {
+    let picked = cx.survey.declarations.iter().filter(|it| picks(it, cx));
+    mark(ir, &picked.map(|it| it.name.as_str()).collect());
+    Ok(())
+}
+
+/// Marks the calls of the declarations that have these names.
+pub(crate) fn mark(ir: &Ir, names: &FxHashSet<&str>) {
+    let is_named =
+        |function: &Value| !function.has_body() && names.contains(function.name().as_str());
+    let declarations: Vec<Value> = ir.functions().filter(is_named).collect();
+    let keys: FxHashSet<usize> = declarations.iter().map(|it| it.key()).collect();
+    for call in ir.functions().flat_map(Value::instructions) {
+        if let Some(callee) = call.callee().filter(|it| keys.contains(&it.key())) {
+            mark_call(ir, call, callee);
+        }
+    }
+    declarations.into_iter().for_each(|declaration| ir.erase_unused(declaration));
+}
+
+fn mark_call(ir: &Ir, call: Value, callee: Value) {
+    let (mut facts, mut args) = (Facts::default(), Vec::new());
+    for (index, operand) in call.operands().enumerate() {
+        if operand.ty().shape() == Shape::Metadata {
+            facts.metadata.extend(operand.metadata_string());
+            continue;
+        }
+        let align = call.argument_alignment(index).and_then(|align| u32::try_from(align).ok());
+        facts.alignments.extend(align.filter(|&align| align > 1).map(|align| (args.len(), align)));
+        args.push(operand);
+    }
+    let placeholder = placeholder::replace(ir, call, &callee.name(), facts, &args);
+    if callee.has_attribute("nounwind") {
+        placeholder.set_attribute("nounwind", true);
+    }
+}

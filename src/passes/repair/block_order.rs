@@ -1,0 +1,50 @@
+//! A block that comes before its dominator.
+
+use super::{Mending, Repair};
+use crate::module::{Cfg, Function, IdSet};
+
+pub(crate) const REPAIR: Repair = Repair {
+    name: "block-order",
+    defect: "a block comes before its dominator",
+    cure: "the function's blocks are put in reverse postorder",
+    run,
+};
+
+fn run(mending: &mut Mending) {
+    let mut reached = IdSet::new(mending.module.bound());
+    for function in mending.module.functions() {
+        if is_reached_forwards(&function, &mut reached) {
+            continue;
+        }
+        let cfg = Cfg::new(mending.module, &function);
+        let Some((early, _)) =
+            cfg.dominators().into_iter().find(|(block, dominator)| block < dominator)
+        else {
+            continue;
+        };
+        let mut order = cfg.reverse_postorder();
+        let mut is_placed = vec![false; cfg.blocks.len()];
+        order.iter().for_each(|&block| is_placed[block] = true);
+        order.extend((0..cfg.blocks.len()).filter(|&block| !is_placed[block]));
+        let start = function.body_start();
+        for inst in order.into_iter().flat_map(|block| cfg.blocks[block].insts()) {
+            mending.edits.insert(start, inst.words);
+            mending.edits.remove(inst);
+        }
+        let block = &cfg.blocks[early];
+        let label = mending.module.inst(block.range.start);
+        mending.mended(label, format!("the block %{} comes before its dominator", block.label));
+    }
+}
+
+/// Whether forward branches alone reach every block. All dominators of a block lie on such a
+/// path, so they come before it. This spares most functions the dominator tree.
+fn is_reached_forwards(function: &Function, reached: &mut IdSet) -> bool {
+    function.blocks().enumerate().all(|(index, block)| {
+        let is_reached = index == 0 || reached.contains(block.label);
+        for successor in block.successors() {
+            reached.insert(successor);
+        }
+        is_reached
+    })
+}

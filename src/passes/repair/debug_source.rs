@@ -1,0 +1,43 @@
+//! A debug source whose text is not the source. The translator keeps the file's checksum there.
+
+use rustc_hash::FxHashMap;
+use spirv::{Op, OpenclDebuginfo100Op as Debug};
+
+use super::{Mending, Repair};
+use crate::module::grammar::OperandKind;
+use crate::module::{ExtSet, Field, Id, Inst, encode};
+
+pub(crate) const REPAIR: Repair = Repair {
+    name: "debug-source",
+    defect: "debug records point past the end of their source's text, which is most often a checksum",
+    cure: "the text is left out, and the file name stays",
+    run,
+};
+
+fn run(mending: &mut Mending) {
+    let module = mending.module;
+    let records = || module.ext_insts(ExtSet::OpenClDebug);
+    let sources = records().filter(|it| it.number() == Debug::DebugSource as u32);
+    let lines = |source: Inst| Some(module.string(source.word(6))?.split('\n').count() as u32);
+    let mut with_text: FxHashMap<Id, u32> =
+        sources.filter_map(|it| Some((it.id(), lines(it)?))).collect();
+    for record in records() {
+        // Wherever a literal follows a source, it is a line.
+        let mut last_id = 0;
+        module.walk(record, |field, at| {
+            let id = if field == Field::Id { record.word(at.start) } else { 0 };
+            let source = std::mem::replace(&mut last_id, id);
+            if field == Field::Other(OperandKind::LiteralInteger)
+                && with_text.get(&source).is_some_and(|&lines| record.word(at.start) > lines)
+                && let Some(def) = module.def(source)
+            {
+                with_text.remove(&source);
+                mending.edits.replace(def, &encode(Op::ExtInst, &def.words[1..6]));
+                mending.mended(
+                    def,
+                    format!("the text of the debug source %{source} is not the source"),
+                );
+            }
+        });
+    }
+}

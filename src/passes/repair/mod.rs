@@ -1,0 +1,88 @@
+//! Repairs for what producers get wrong. Each changes only a module that has its defect, and none
+//! changes what a kernel computes. What cannot be mended safely is left for the gate to refuse.
+
+mod addresses;
+pub(super) mod alignment;
+pub(super) mod block_order;
+pub(super) mod capabilities;
+pub(super) mod debug_placeholders;
+pub(super) mod debug_records;
+pub(super) mod debug_source;
+pub(super) mod declaration_order;
+pub(super) mod decorations;
+pub(super) mod duplicate_types;
+pub(super) mod empty_copy;
+mod features;
+pub(super) mod global_function_variable;
+pub(super) mod interface;
+pub(super) mod lifetime;
+pub(super) mod merge_hints;
+pub(super) mod phi_parents;
+pub(super) mod pointer_casts;
+pub(super) mod spec_composite;
+pub(super) mod variable_order;
+pub(super) mod version;
+pub(super) mod weak_exchange;
+
+pub(crate) use debug_records::NAME as DEBUG_RECORDS;
+
+use crate::diagnostic::{Action, Code, Diagnostic, Log, Result};
+use crate::module::{Edits, Inst, Module, Symbols};
+use crate::target::Target;
+
+pub(crate) struct Repair {
+    pub(crate) name: &'static str,
+    pub(crate) defect: &'static str,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line shows it"))]
+    pub(crate) cure: &'static str,
+    run: fn(&mut Mending),
+}
+
+impl Repair {
+    pub(super) fn make(&self, module: &mut Module, target: Target, log: &mut Log) -> Result<()> {
+        let edits = Edits::new(module);
+        let mut mending =
+            Mending { module, target, edits, mended: Vec::new(), remarks: Vec::new() };
+        (self.run)(&mut mending);
+        let edits = mending.finish(self.name, log);
+        module.apply(edits)
+    }
+}
+
+/// One repair at work on one module.
+struct Mending<'m> {
+    module: &'m Module,
+    target: Target,
+    edits: Edits,
+    /// Each defect that the edits mend.
+    mended: Vec<(Inst<'m>, String)>,
+    /// Each thing that the user should know, with the instruction that it is about.
+    remarks: Vec<(Inst<'m>, Diagnostic)>,
+}
+
+impl<'m> Mending<'m> {
+    fn mended(&mut self, inst: Inst<'m>, defect: impl Into<String>) {
+        self.mended.push((inst, defect.into()));
+    }
+
+    /// Says why a defect stays.
+    fn cannot_mend(&mut self, inst: Inst<'m>, reason: impl Into<String>) {
+        self.remarks.push((inst, Diagnostic::warning(Code::NotRepaired, reason)));
+    }
+
+    fn finish(mut self, name: &str, log: &mut Log) -> Edits {
+        let (module, symbols) = (self.module, Symbols::new(self.module));
+        self.mended.sort_by_key(|(inst, _)| inst.at);
+        for (site, (_, defect)) in module.sites(self.mended.iter().map(|it| it.0)).zip(&self.mended)
+        {
+            log.rewrites.push(symbols.rewrite(Action::Repaired, name, defect, site));
+        }
+        self.remarks.sort_by_key(|(inst, _)| inst.at);
+        for (site, (_, remark)) in
+            module.sites(self.remarks.iter().map(|it| it.0)).zip(&self.remarks)
+        {
+            log.say(symbols.locate(remark.clone().about(name), site));
+        }
+        self.edits
+    }
+}

@@ -1,0 +1,44 @@
+//! A plain constant that is made of specialization constants, such as cast addresses.
+
+use spirv::Op;
+
+use super::{Mending, Repair};
+use crate::module::{IdSet, encode};
+
+pub(crate) const REPAIR: Repair = Repair {
+    name: "spec-composite",
+    defect: "an OpConstantComposite has a specialization constant as a member",
+    cure: "it becomes an OpSpecConstantComposite",
+    run,
+};
+
+fn run(mending: &mut Mending) {
+    use Op::*;
+    let module = mending.module;
+    let kinds =
+        [SpecConstantTrue, SpecConstantFalse, SpecConstant, SpecConstantComposite, SpecConstantOp];
+    let mut specialized = IdSet::of(module.bound(), module.find_any(kinds).map(|it| it.id()));
+    if specialized.is_empty() {
+        return;
+    }
+    for composite in module.find(ConstantComposite) {
+        // A composite that is too long for one instruction goes on in the next ones.
+        let rest = module.range(composite.at + 1..module.len());
+        let rest = rest.take_while(|inst| inst.is(ConstantCompositeContinuedINTEL));
+        if specialized.contains_any(composite.operands())
+            || rest.clone().any(|it| specialized.contains_any(it.from(1)))
+        {
+            specialized.insert(composite.id());
+            mending.edits.replace(composite, &encode(SpecConstantComposite, composite.from(1)));
+            for part in rest {
+                mending
+                    .edits
+                    .replace(part, &encode(SpecConstantCompositeContinuedINTEL, part.from(1)));
+            }
+            mending.mended(
+                composite,
+                format!("%{} has a specialization constant as a member", composite.id()),
+            );
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Runs the table.
+
+#[cfg(feature = "cli")]
+use super::on_ir::{IrContext, Survey};
+use super::pass::{Context, Stage, Work};
+use super::table::PASSES;
+use crate::diagnostic::{ErrorKind, Log, Result};
+#[cfg(feature = "cli")]
+use crate::llvm::Ir;
+use crate::module::Module;
+use crate::options::Options;
+use crate::target::Target;
+
+/// Runs every pass on SPIR-V that can run. What cannot be rewritten is an error in the log, so
+/// that one run finds it all.
+pub(crate) fn on_module(module: &mut Module, options: &Options, target: Target) -> Result<Log> {
+    module.check_whole()?;
+    let mut cx = Context { options, target, log: Log::default(), traps: Vec::new() };
+    for pass in PASSES {
+        let before = module.revision();
+        let outcome = match &pass.work {
+            _ if pass.stage == Stage::Legalize && cx.log.has_errors() => continue,
+            Work::OnModule { is_due, run } if is_due(module, &cx) => run(module, &mut cx),
+            Work::Repair(repair) if options.makes_repair(repair.name) => {
+                repair.make(module, target, &mut cx.log)
+            }
+            _ => continue,
+        };
+        match outcome {
+            Err(error) if error.kind() == ErrorKind::Unsupported => {
+                error.diagnostics().iter().for_each(|fault| cx.log.say(fault.clone()));
+            }
+            outcome => outcome?,
+        }
+        if module.revision() != before {
+            options.dump.module(pass.name, module)?;
+        }
+    }
+    Ok(cx.log)
+}
+
+/// Runs the passes on IR that are due, and of the [`Stage::Retry`] those in `retries`.
+#[cfg(feature = "cli")]
+pub(crate) fn on_ir(ir: &mut Ir, cx: &mut IrContext, retries: &[&super::pass::Pass]) -> Result<()> {
+    for pass in PASSES {
+        let Work::OnIr { is_due, run } = pass.work else { continue };
+        let is_wanted = !pass.is_retry() || retries.iter().any(|it| std::ptr::eq(*it, pass));
+        if !(is_wanted && is_due(cx)) {
+            continue;
+        }
+        run(ir, cx)?;
+        if ir.commit() {
+            cx.options.dump.write(pass.name, "ll", || ir.to_text())?;
+            // Marking adds nothing that another pass would look for.
+            if pass.stage != Stage::Mark {
+                cx.survey = Survey::of(ir, &cx.target);
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,231 @@
+//! Makes a trap end the work-item.
+//!
+//! OpenCL's SPIR-V has no instruction for that, and runtimes delete the path to an
+//! `OpUnreachable`. So a trap returns. If a caller would go on after that, the function gets one
+//! more parameter: the address of a flag, which the trap sets and each caller tests.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+use spirv::{FunctionControl, Op, StorageClass};
+
+use super::pass::{Context, Pass, Stage, Work};
+use crate::builder::{Builder, Value};
+use crate::diagnostic::{Code, Diagnostic, Error, Log, Result, demangle};
+use crate::module::{
+    CallGraph, Field, Function, Id, IdSet, Inst, Module, Site, Symbols, Type, Words, encode,
+};
+use crate::options::Trap;
+
+pub(super) const PASS: Pass = Pass {
+    name: "traps",
+    stage: Stage::Lower,
+    work: Work::OnModule { is_due: |_, cx| !cx.traps.is_empty(), run },
+};
+
+fn run(module: &mut Module, cx: &mut Context) -> Result<()> {
+    let b = Builder::new(module, cx.target);
+    let traps: Vec<Site> = module.sites(cx.traps.iter().filter_map(|&id| module.def(id))).collect();
+    match cx.options.trap {
+        Trap::Stop => Unwinding::plan(&b, &traps).write(&traps, &mut cx.log),
+        Trap::Unreachable => traps.iter().for_each(|&trap| replace(&b, trap, || b.unreachable())),
+    }
+    if let Some(reason) = b.take_refusal() {
+        let diagnostic = Diagnostic::error(Code::Unsupported, format!("a trap {reason}"));
+        return Err(Error::unsupported(Symbols::new(module).locate(diagnostic, traps[0])));
+    }
+    module.commit(b.finish())
+}
+
+/// The instruction that runs after `inst`.
+fn next<'m>(module: &'m Module, inst: Inst) -> Option<Inst<'m>> {
+    module.range(inst.at + 1..module.len()).find(|&next| !module.is_debug(next))
+}
+
+/// Puts `exit`, which ends the block, in the place of a trap.
+fn replace(b: &Builder, trap: Site, exit: impl FnOnce()) {
+    b.substitute(trap.inst, None);
+    match next(b.module, trap.inst).filter(|next| next.is(Op::Unreachable)) {
+        Some(unreachable) => {
+            b.before(Site { inst: unreachable, ..trap }, exit);
+            b.remove(unreachable);
+        }
+        None => b.before(trap, || {
+            exit();
+            b.start_dead_block();
+        }),
+    }
+}
+
+struct Unwinding<'b, 'm> {
+    b: &'b Builder<'m>,
+    /// The functions that may trap, themselves or in a callee.
+    trapping: FxHashSet<Id>,
+    /// The calls of those functions.
+    calls: Vec<Site<'m>>,
+    /// The functions that tell their callers of a trap.
+    reporting: BTreeMap<Id, Reporter>,
+    /// The functions whose type must stay, since more than calls refer to them.
+    exposed: IdSet,
+}
+
+#[derive(Clone, Copy)]
+struct Reporter {
+    /// The function that takes the flag. That of an exposed function is new, and the old id goes
+    /// to a wrapper with the old type.
+    id: Id,
+    flag: Value,
+}
+
+impl<'b, 'm> Unwinding<'b, 'm> {
+    fn plan(b: &'b Builder<'m>, traps: &[Site]) -> Self {
+        let module = b.module;
+        let trapping = module.call_graph().reaching(traps.iter().map(|trap| trap.function));
+        let calls = module.find(Op::FunctionCall).filter(|call| trapping.contains(&call.callee()));
+        let calls: Vec<Site> = module.sites(calls).collect();
+        let exposed = exposed(module, &IdSet::of(module.bound(), trapping.iter().copied()));
+
+        // After a call that is followed by a return, the caller stops anyway. So it needs a report
+        // only to pass it on.
+        let is_last = |call: &Site| next(module, call.inst).is_some_and(|next| next.is(Op::Return));
+        let tested = calls.iter().filter(|call| !is_last(call)).map(|call| call.inst.callee());
+        let graph = CallGraph::new(calls.iter().map(|call| (call.function, call.inst.callee())));
+        let mut reporting: Vec<Id> = graph.reached_from(tested).into_iter().collect();
+        reporting.sort_unstable();
+        let reporting = reporting.into_iter().map(|function| {
+            let id = if exposed.contains(function) { b.fresh_id() } else { function };
+            let ty = b.pointer_type(StorageClass::Function as u32, flag_type(b));
+            (function, Reporter { id, flag: Value { id: b.fresh_id(), ty } })
+        });
+        Self { b, reporting: reporting.collect(), trapping, calls, exposed }
+    }
+
+    fn write(&self, traps: &[Site], log: &mut Log) {
+        let b = self.b;
+        let mut sites: Vec<(Site, bool)> = traps.iter().map(|&trap| (trap, true)).collect();
+        sites.extend(self.calls.iter().map(|&call| (call, false)));
+        sites.sort_by_key(|(site, _)| site.inst.at);
+        for (site, is_trap) in sites {
+            let returns =
+                b.ty(b.module.def(site.function).map_or(0, |function| function.type_id()));
+            let own_flag = self.reporting.get(&site.function).map(|own| own.flag);
+            if is_trap {
+                replace(b, site, || {
+                    own_flag.into_iter().for_each(|flag| set(b, flag, 1));
+                    b.return_early(returns);
+                });
+            } else if let Some(callee) = self.reporting.get(&site.inst.callee()) {
+                b.before(site, || call_and_test(b, site.inst, callee.id, own_flag, returns));
+                b.remove(site.inst);
+            }
+        }
+        for (&function, &reporter) in &self.reporting {
+            if let Some(function) = b.module.function(function) {
+                add_flag(b, &function, reporter);
+            }
+        }
+        self.follow_bodies_with_debug_records();
+        self.warn_of_outside_callers(log);
+    }
+
+    /// A function's debug record must name the function that holds its code, not the wrapper.
+    fn follow_bodies_with_debug_records(&self) {
+        let module = self.b.module;
+        for record in module.find(Op::ExtInst).filter(|&inst| module.is_debug(inst)) {
+            let mut words = Words::from_slice(record.words);
+            module.walk(record, |field, at| {
+                if let (Field::Id, Some(body)) = (field, self.reporting.get(&words[at.start])) {
+                    words[at.start] = body.id;
+                }
+            });
+            if words[..] != *record.words {
+                self.b.replace(record, &words);
+            }
+        }
+    }
+
+    fn warn_of_outside_callers(&self, log: &mut Log) {
+        let (module, symbols) = (self.b.module, Symbols::new(self.b.module));
+        let kernels: FxHashSet<String> =
+            module.entry_points().map(|it| demangle(&it.name())).collect();
+        let exposed = module.functions().map(|it| it.id);
+        for function in
+            exposed.filter(|id| self.trapping.contains(id) && self.exposed.contains(*id))
+        {
+            // Producers export a kernel's body under the kernel's name, but nothing links to it.
+            let name =
+                symbols.name(function).map_or(format!("%{function}"), |name| demangle(&name));
+            if !kernels.contains(&name) {
+                let message = format!(
+                    "a trap in `{name}` cannot stop a caller in another module or one that calls through a pointer"
+                );
+                let warning = Diagnostic::warning(Code::Trap, message)
+                    .note("the function is exported or has its address taken; direct callers in this module do stop")
+                    .help("make it `static` if nothing else calls it");
+                log.say(symbols.place(warning, function));
+            }
+        }
+    }
+}
+
+/// Those of `functions` that are exported, entry points or used other than by a call.
+fn exposed(module: &Module, functions: &IdSet) -> IdSet {
+    let exported = module.linkages().map(|linkage| linkage.target());
+    let mut exposed = IdSet::of(module.bound(), exported.filter(|&id| functions.contains(id)));
+    for inst in
+        module.mentions(functions).filter(|&it| it.annotated().is_none() && !module.is_debug(it))
+    {
+        module.walk(inst, |field, at| {
+            let is_callee = inst.is(Op::FunctionCall) && at.start == 3;
+            if matches!(field, Field::Id | Field::Opaque)
+                && !is_callee
+                && functions.contains(inst.word(at.start))
+            {
+                exposed.insert(inst.word(at.start));
+            }
+        });
+    }
+    exposed
+}
+
+fn flag_type(b: &Builder) -> Type {
+    b.int_type(32)
+}
+
+fn set(b: &Builder, flag: Value, to: u128) {
+    b.emit(Op::Store, &[flag.id, b.int(flag_type(b), to).id]);
+}
+
+fn cleared_flag(b: &Builder) -> Value {
+    let flag = b.scratch(flag_type(b));
+    set(b, flag, 0);
+    flag
+}
+
+fn call_and_test(b: &Builder, call: Inst, callee: Id, own_flag: Option<Value>, returns: Type) {
+    let flag = own_flag.unwrap_or_else(|| cleared_flag(b));
+    let mut operands = Words::from_slice(&call.with_word(3, callee)[1..]);
+    operands.push(flag.id);
+    b.emit(Op::FunctionCall, &operands);
+    b.return_if(b.ne(b.op(Op::Load, flag_type(b), &[flag]), 0), returns);
+}
+
+fn add_flag(b: &Builder, function: &Function, Reporter { id, flag }: Reporter) {
+    let (head, returns) = (function.head(), b.ty(function.head().type_id()));
+    let parameters: Vec<Type> = function.parameters().map(|inst| b.ty(inst.type_id())).collect();
+    let ty = b.function_type(returns, parameters.iter().chain([&flag.ty]).map(|ty| ty.id));
+    let control = head.control() & !(FunctionControl::CONST | FunctionControl::PURE).bits();
+    if id != function.id {
+        let wrapper =
+            b.function_code(function.id, head.control(), returns, &parameters, |parameters| {
+                b.pass_like(function.id, parameters);
+                b.call(id, returns, &[parameters, &[cleared_flag(b)]].concat())
+            });
+        // It stands where its id was defined, since not every use may refer forwards.
+        b.insert(head.at, &wrapper);
+    }
+    b.replace(head, &encode(Op::Function, &[returns.id, id, control, ty]));
+    let last = function.parameters().last().unwrap_or(head);
+    b.insert_after(last.at, &encode(Op::FunctionParameter, &[flag.ty.id, flag.id]));
+    b.release(head.function_type());
+}

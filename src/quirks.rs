@@ -1,0 +1,165 @@
+//! What each producer cannot carry, as measured.
+//!
+//! Each row has a reproducer of its name in `spirv-fixtures/quirks`. A test shows that exactly the
+//! listed releases fail on it, so a row can be retired with evidence.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Family {
+    /// Khronos's `llvm-spirv`.
+    Translator,
+    /// LLVM's own, in `llc` or in clang.
+    Backend,
+}
+
+/// A producer's family and major version.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Release(pub(crate) Family, pub(crate) u32);
+
+const T15: Release = Release(Family::Translator, 15);
+const T19: Release = Release(Family::Translator, 19);
+const T21: Release = Release(Family::Translator, 21);
+const T22: Release = Release(Family::Translator, 22);
+const B21: Release = Release(Family::Backend, 21);
+const B22: Release = Release(Family::Backend, 22);
+const B23: Release = Release(Family::Backend, 23);
+
+/// The releases that every reproducer was tried on.
+pub(crate) const MEASURED: &[Release] = &[T15, T19, T21, T22, B21, B22, B23];
+
+pub(crate) enum Cure {
+    /// It does no harm to a producer that lacks the quirk.
+    Safe(&'static str),
+    /// It could break a build that works.
+    OnlyIfKnown(&'static str),
+}
+
+pub(crate) struct Quirk {
+    flag: Quirks,
+    pub(crate) name: &'static str,
+    pub(crate) releases: &'static [Release],
+    pub(crate) fault: &'static str,
+    pub(crate) cure: Cure,
+}
+
+macro_rules! quirks {
+    ($($flag:ident = $name:literal { $($field:ident: $value:expr,)* })*) => {
+        #[expect(non_camel_case_types, clippy::upper_case_acronyms, reason = "it numbers the flags")]
+        enum Bit { $($flag,)* }
+
+        bitflags::bitflags! {
+            /// Those that a producer has, or those that some IR would run into.
+            #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+            pub(crate) struct Quirks: u64 { $(const $flag = 1 << Bit::$flag as u32;)* }
+        }
+
+        pub(crate) const QUIRKS: &[Quirk] =
+            &[$(Quirk { flag: Quirks::$flag, name: $name, $($field: $value,)* },)*];
+    };
+}
+
+quirks! {
+    BOOLEAN_ARITHMETIC = "boolean-arithmetic" {
+        releases: MEASURED,
+        fault: "Arithmetic on `i1` is invalid or wrong: `sitofp` of true gives +1.",
+        cure: Cure::Safe("The instruction is marked."),
+    }
+    BOOLEAN_INTRINSICS = "boolean-intrinsics" {
+        releases: MEASURED,
+        fault: "An intrinsic on `i1` is refused, invalid or wrong.",
+        cure: Cure::Safe("The call is marked."),
+    }
+    BOOLEAN_SWITCH = "boolean-switch" {
+        releases: MEASURED,
+        fault: "A `switch` on `i1` is invalid.",
+        cure: Cure::Safe("It becomes branches."),
+    }
+    FREEZE = "freeze" {
+        releases: &[T15],
+        fault: "`freeze` is refused.",
+        cure: Cure::Safe("The instruction is marked."),
+    }
+    ODD_VECTORS = "odd-vectors" {
+        releases: MEASURED,
+        fault: "A vector of a length that SPIR-V lacks is refused or invalid.",
+        cure: Cure::Safe("Its function is scalarized."),
+    }
+    ODD_WIDTHS = "odd-widths" {
+        releases: MEASURED,
+        fault: "An integer of a width that SPIR-V lacks is refused, or widened without wrapping.",
+        cure: Cure::Safe("The extension for any width is enabled, and arithmetic is marked."),
+    }
+    ODD_LANES = "odd-lanes" {
+        releases: &[B21, B22, B23],
+        fault: "A vector of such integers in a function's type is a crash.",
+        cure: Cure::Safe("Its function is scalarized."),
+    }
+    SWITCH_LITERALS = "switch-literals" {
+        releases: MEASURED,
+        fault: "The cases of a `switch` on such an integer are cut.",
+        cure: Cure::Safe("It becomes branches."),
+    }
+    WIDE_INTEGERS = "wide-integers" {
+        releases: &[B21],
+        fault: "An integer of more than 64 bits is refused.",
+        cure: Cure::OnlyIfKnown("None; the error names the place."),
+    }
+    WIDE_CONSTANTS = "wide-constants" {
+        releases: &[B21, B22],
+        fault: "A constant of more than 64 bits is refused, or loses its high bits.",
+        cure: Cure::OnlyIfKnown("In code, it is marked. In an initializer or an aggregate, it is an error."),
+    }
+    ALTERA_EXTENSION = "altera-extension" {
+        releases: &[B22, B23],
+        fault: "The extension for any width is not known by its `SPV_INTEL_` name.",
+        cure: Cure::OnlyIfKnown("The `SPV_ALTERA_` name is passed."),
+    }
+    DEBUG_EXPRESSIONS = "debug-expressions" {
+        releases: &[T15, T19, T21, T22],
+        fault: "The location that the optimizer gives some variables is a crash.",
+        cure: Cure::Safe("After a failure, it gets only the line tables, with a warning."),
+    }
+}
+
+impl Release {
+    /// A release that was not measured has the quirks of the nearest that was, and gets every cure
+    /// that is safe.
+    pub(crate) fn quirks(self) -> Quirks {
+        let family = MEASURED.iter().rev().filter(|it| it.0 == self.0);
+        let nearest = family.min_by_key(|it| it.1.abs_diff(self.1));
+        let applies = |quirk: &&Quirk| {
+            nearest.is_some_and(|nearest| quirk.releases.contains(nearest))
+                || (nearest != Some(&self) && matches!(quirk.cure, Cure::Safe(_)))
+        };
+        QUIRKS.iter().filter(applies).map(|quirk| quirk.flag).collect()
+    }
+
+    /// The other measured releases that have none of `quirks`.
+    pub(crate) fn others_without(self, quirks: Quirks) -> impl Iterator<Item = Self> {
+        MEASURED.iter().copied().filter(move |&it| it != self && !it.quirks().intersects(quirks))
+    }
+}
+
+impl fmt::Display for Release {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Family::Translator => write!(f, "llvm-spirv {}", self.1),
+            Family::Backend => write!(f, "LLVM {}", self.1),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_newer_release_gets_the_safe_cures_and_no_refusal_that_was_retired() {
+        let newer = Release(Family::Backend, 30).quirks();
+        assert!(newer.contains(B23.quirks() | Quirks::FREEZE));
+        assert!(!newer.intersects(Quirks::WIDE_INTEGERS | Quirks::WIDE_CONSTANTS));
+        assert!(!Release(Family::Translator, 30).quirks().contains(Quirks::ALTERA_EXTENSION));
+        assert!(!B23.quirks().contains(Quirks::FREEZE));
+    }
+}

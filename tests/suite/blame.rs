@@ -1,0 +1,122 @@
+//! A failure names the party that caused it.
+
+use crate::support::{KERNEL, OPENCL, Suite, TRIPLE, Work, add};
+
+pub fn register(suite: &mut Suite) {
+    add!(
+        suite,
+        ["clang-19", "llvm-spirv-19", "clang-22", "llc-22", "spirv-as", "spirv-val"],
+        an_invalid_module_is_its_authors,
+        a_capability_that_was_added_is_spirv_mends,
+        a_producer_that_dies_gets_a_message,
+        a_width_that_is_carried_is_not_blamed,
+        a_width_that_is_not_carried_is,
+        help_names_only_the_intrinsic_at_fault,
+        the_version_is_the_producers_own,
+    );
+}
+
+/// Has `emit` run a script as its translator, and mark with the library of this program.
+fn emit_with_script(
+    work: &Work,
+    input: &str,
+    script: &str,
+    library_of: &str,
+) -> crate::support::Ran {
+    work.script("fake/llvm-spirv", script);
+    let library = work.libllvm_of(library_of);
+    work.mend(&format!("emit {input} --producer fake/llvm-spirv --libllvm {library} -o k.spv"))
+}
+
+fn an_invalid_module_is_its_authors(work: &Work) {
+    work.copy(&["quirks/freeze.ll"]);
+    work.write("bad.spvasm", "; -- kernel\n%sum = OpIAdd %void %void %void\n");
+    crate::modules::assemble(work, &work.path("bad.spvasm"));
+    work.mend("fix in.spv -o k.spv").exits(1).says("the input is invalid");
+    emit_with_script(work, "freeze.ll", "cp in.spv \"$3\"", "llvm-spirv-19")
+        .exits(1)
+        .says("`llvm-spirv` wrote a module that is invalid")
+        .never_says("the input");
+    emit_with_script(work, "freeze.ll", "head -c 28 in.spv >\"$3\"", "llvm-spirv-19")
+        .exits(1)
+        .says("the one that `llvm-spirv` wrote");
+}
+
+fn a_capability_that_was_added_is_spirv_mends(work: &Work) {
+    let text = "OpCapability Addresses\nOpCapability Kernel\nOpMemoryModel Physical64 OpenCL
+        OpEntryPoint Kernel %k \"k\"\n%void = OpTypeVoid\n%int = OpTypeInt 32 0
+        %generic = OpTypePointer Generic %int\n%type = OpTypeFunction %void
+        %k = OpFunction %void None %type\n%entry = OpLabel\nOpReturn\nOpFunctionEnd";
+    work.assemble("in.spv", text, "1.0");
+    work.mend("fix in.spv -o k.spv --target-env opencl1.2")
+        .exits(1)
+        .says("spirv-mend added the capability GenericPointer")
+        .never_says("the input is");
+    work.assemble("in.spv", &format!("OpCapability GenericPointer\n{text}"), "1.0");
+    work.mend("fix in.spv -o k.spv --target-env opencl1.2").exits(1).says("the input is invalid");
+}
+
+fn a_producer_that_dies_gets_a_message(work: &Work) {
+    work.copy(&["quirks/odd-widths.ll", "scoreboard/kernels/prefetch.cl"]);
+    emit_with_script(work, "odd-widths.ll", "kill -SEGV $$", "llvm-spirv-19")
+        .exits(139)
+        .says("`llvm-spirv` was ended by signal 11 (SIGSEGV)")
+        .never_says("i24");
+    work.script("bin/llvm-spirv-19", "kill -KILL $$");
+    work.mend(&format!("cc clang-19 {OPENCL} -c prefetch.cl"))
+        .exits(137)
+        .says("SIGKILL")
+        .never_says("crashed");
+}
+
+fn a_width_that_is_carried_is_not_blamed(work: &Work) {
+    let ir = |cause: &str| {
+        format!(
+            "{TRIPLE}\n{KERNEL} {{\n%word = load i32, ptr addrspace(1) %in\n%odd = trunc i32 %word to i24
+             store i24 %odd, ptr addrspace(1) %out\n{cause}\nret void\n}}"
+        )
+    };
+    let nand = "%old = atomicrmw nand ptr addrspace(1) %out, i32 1 monotonic";
+    let refused = work.emit(&ir(nand), "llvm-spirv-19").says("nand").never_says("i24");
+    assert_ne!(refused.status, Some(0));
+    work.emit(&ir("%time = call i64 @llvm.x86.rdtsc()"), "llvm-spirv-19")
+        .exits(1)
+        .says("rdtsc")
+        .never_says("i24");
+}
+
+fn a_width_that_is_not_carried_is(work: &Work) {
+    work.write("k.ll", format!(
+        "{TRIPLE}\n{KERNEL} {{\n%a = load i24, ptr addrspace(1) %in\nstore i24 %a, ptr addrspace(1) %out
+         %b = load i48, ptr addrspace(1) %in\nstore i48 %b, ptr addrspace(1) %out\nret void\n}}"
+    ));
+    let dislikes_i24 = "[ \"$1\" = --version ] || ! llvm-dis-19 \"$2\" -o - | grep -q i24 || exit 1
+        exec llvm-spirv-19 \"$@\"";
+    emit_with_script(work, "k.ll", dislikes_i24, "llvm-spirv-19")
+        .exits(1)
+        .says("cannot carry this use of a 24-bit integer")
+        .never_says("i48")
+        .never_says("llvm-spirv 19");
+}
+
+fn help_names_only_the_intrinsic_at_fault(work: &Work) {
+    let body = "call void @llvm.amdgcn.s.sleep(i32 1)\ncall void @llvm.amdgcn.s.barrier()";
+    work.emit(&format!("{TRIPLE}\n{KERNEL} {{\n{body}\nret void\n}}"), "llvm-spirv-19")
+        .exits(1)
+        .says("`--erase llvm.amdgcn.s.sleep`");
+    let emit = "emit k.bc --producer llvm-spirv-19 -o k.spv";
+    work.mend(&format!("{emit} --erase llvm.amdgcn"))
+        .exits(1)
+        .says("no rule for `llvm.amdgcn.s.barrier`");
+    work.mend(&format!("{emit} --erase llvm.amdgcn.s.sleep"))
+        .exits(1)
+        .says("s.barrier")
+        .never_says("s.sleep");
+}
+
+fn the_version_is_the_producers_own(work: &Work) {
+    work.copy(&["quirks/odd-widths.ll"]);
+    work.script("new/llc", "exec llc-22 \"$@\"");
+    let older = work.libllvm_of("llvm-spirv-19");
+    work.mend(&format!("emit odd-widths.ll --producer new/llc --libllvm {older} -o k.spv")).ok();
+}

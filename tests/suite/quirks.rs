@@ -1,0 +1,103 @@
+//! Each row of the table of quirks, against each stock producer.
+
+use std::process::Command;
+
+use crate::support::{
+    MEND, RUNTIME, Suite, Work, counting, fixture, fixtures, headers, hex_words, text_of,
+    version_of, words,
+};
+
+const PRODUCERS: [&str; 7] = [
+    "llvm-spirv-15",
+    "llvm-spirv-19",
+    "llvm-spirv-21",
+    "llvm-spirv-22",
+    "llc-21",
+    "llc-22",
+    "clang-23",
+];
+
+/// A row as the reference page has it.
+#[derive(Clone)]
+struct Quirk {
+    name: String,
+    producers: String,
+}
+
+impl Quirk {
+    fn all() -> Vec<Self> {
+        let page = Command::new(MEND).args(["rules", "--markdown"]).output().unwrap().stdout;
+        let page = String::from_utf8(page).unwrap();
+        let table = page.split("\n## ").find(|it| it.starts_with("Producer quirks")).unwrap();
+        let rows = table.lines().filter_map(|line| line.strip_prefix("| `")?.split_once("` | "));
+        rows.map(|(name, rest)| Self {
+            name: name.into(),
+            producers: rest.split(" | ").next().unwrap().into(),
+        })
+        .collect()
+    }
+
+    fn is_claimed_for(&self, producer: &str) -> bool {
+        let family = if producer.starts_with("llvm-spirv") { "llvm-spirv" } else { "LLVM" };
+        self.producers == "all"
+            || self.producers.contains(&format!("{family} {}", version_of(producer)))
+    }
+}
+
+pub fn register(suite: &mut Suite) {
+    let quirks = Quirk::all();
+    let mut names: Vec<String> = quirks.iter().map(|it| it.name.clone()).collect();
+    suite.add("quirks::each_has_a_reproducer", &[], move |_| {
+        names.sort();
+        assert_eq!(names, fixtures("quirks", "ll").into_iter().map(|it| it.0).collect::<Vec<_>>());
+    });
+    let renamed = quirks.iter().find(|it| it.name == "altera-extension").unwrap();
+    for (quirk, producer) in quirks.iter().flat_map(|quirk| PRODUCERS.map(|it| (quirk.clone(), it)))
+    {
+        let vendor = if renamed.is_claimed_for(producer) { "ALTERA" } else { "INTEL" };
+        let name = format!("quirks::{}::{producer}", quirk.name);
+        suite.add(name, &[producer, "spirv-val", RUNTIME], move |work| {
+            let ir = text_of(fixture(&format!("quirks/{}.ll", quirk.name)));
+            let is_right = stock_is_right(work, &ir, producer, vendor);
+            assert_eq!(
+                is_right,
+                !quirk.is_claimed_for(producer),
+                "whether the stock producer is right"
+            );
+            let emitted = work.emit(&ir, producer);
+            if !is_right && !headers(&ir, "cure").is_empty() {
+                let version = version_of(producer);
+                emitted
+                    .exits(1)
+                    .says("cannot carry")
+                    .says("try llvm-spirv")
+                    .never_says(&format!("LLVM {version}"));
+            } else {
+                emitted.ok();
+                work.assert_computes("k.spv", headers(&ir, "expect")[0]);
+            }
+        });
+    }
+}
+
+/// A reproducer that `needs` an extension gets it. No runtime has that, so the types are replaced.
+fn stock_is_right(work: &Work, ir: &str, producer: &str, vendor: &str) -> bool {
+    work.bitcode(ir, producer);
+    let extension = headers(ir, "needs").pop().map(|it| it.replace("VENDOR", vendor));
+    let option = extension.iter().map(|it| format!("--spirv-ext=+{it}")).collect::<String>();
+    let build = match producer {
+        "clang-23" => {
+            let option = option.replace("--", "-mllvm --");
+            format!("{producer} --target=spirv64 -fno-crash-diagnostics -w {option} -c")
+        }
+        "llc-21" | "llc-22" => format!("{producer} -O0 -mtriple=spirv64 -filetype=obj {option}"),
+        _ => format!("{producer} {option}"),
+    };
+    let judge = match extension {
+        Some(_) => "spirv-mend fix --expand integer-widths stock.spv -o stock.spv",
+        None => "spirv-val stock.spv",
+    };
+    work.sh(&format!("{build} k.bc -o stock.spv && {judge}")).status == Some(0)
+        && work.execute("stock.spv", &counting(), 256, 1).status == Some(0)
+        && words(&work.read("out.bin")).starts_with(&hex_words(headers(ir, "expect")[0]))
+}

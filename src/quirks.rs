@@ -93,10 +93,10 @@ quirks! {
     ODD_LANES = "odd-lanes" {
         releases: &[B21, B22, B23],
         fault: "A vector of such integers in a function's type is a crash.",
-        cure: Cure::Safe("Its function is scalarized."),
+        cure: Cure::Safe("Code is scalarized, so that no marker takes one. In the program's own function, it is an error."),
     }
     SWITCH_LITERALS = "switch-literals" {
-        releases: MEASURED,
+        releases: &[T15, T19, T21, T22],
         fault: "The cases of a `switch` on such an integer are cut.",
         cure: Cure::Safe("It becomes branches."),
     }

@@ -90,7 +90,8 @@ fn charge(suspect: &Suspect, cx: &IrContext, refusal: &Exit) -> Diagnostic {
         Suspect::Type(Lack::Vector(lanes)) => types::odd_vector(lanes),
         Suspect::Type(Lack::Width(bits)) => {
             let what = format!("this use of a {bits}-bit integer (i{bits})");
-            cx.producer.cannot_carry(&what, Quirks::WIDE_INTEGERS).note(refusal.first_words())
+            let uncured = cx.survey.all & (Quirks::WIDE_INTEGERS | Quirks::ODD_LANES);
+            cx.producer.cannot_carry(&what, uncured).note(refusal.first_words())
         }
     }
 }

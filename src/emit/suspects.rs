@@ -106,8 +106,9 @@ pub(super) fn hide(ir: &Ir, hidden: &[&Suspect], cx: &IrContext) {
             _ if !types.lacks(ty).is_empty() => ir.replace(instruction, Value::null(ty)),
             _ => drop(placeholder::replace(ir, instruction, "hidden", Facts::default(), &[])),
         }
-        if let Some(declaration) = instruction.callee().filter(|it| !it.has_body()) {
-            ir.erase_unused(declaration);
+        // Its type may hold the suspect too.
+        if let Some(callee) = instruction.callee() {
+            ir.erase_unused(callee);
         }
     }
 }

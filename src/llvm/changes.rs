@@ -72,9 +72,9 @@ impl Ir {
         self.change([old.ty()]).replaced.push((old.raw, new.map(|new| new.raw)));
     }
 
-    /// Has the commit erase a declaration, unless it is still used.
+    /// Has the commit erase a function, unless it is still used.
     pub(crate) fn erase_unused(&self, function: Value) {
-        assert!(function.is_function() && !function.has_body());
+        assert!(function.is_function());
         self.change([function.ty()]).functions_to_erase.push(function.raw);
     }
 

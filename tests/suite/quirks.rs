@@ -65,7 +65,7 @@ pub fn register(suite: &mut Suite) {
                 "whether the stock producer is right"
             );
             let emitted = work.emit(&ir, producer);
-            if !is_right && !headers(&ir, "cure").is_empty() {
+            if headers(&ir, "refused by").concat().contains(producer) {
                 let version = version_of(producer);
                 emitted
                     .exits(1)

@@ -7,7 +7,8 @@ use crate::quirks::Quirks;
 use crate::target::Target;
 
 pub(crate) struct Survey {
-    pub(super) all: Quirks,
+    /// What any part of the module runs into.
+    pub(crate) all: Quirks,
     by_function: FxHashMap<usize, Quirks>,
     pub(super) declarations: Vec<Declaration>,
 }

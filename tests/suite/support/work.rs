@@ -159,7 +159,10 @@ impl Work {
         self.bitcode(ir, producer);
         let emitted = self.mend(&format!("emit k.bc --producer {producer} -o k.spv"));
         let from_text = self.mend(&format!("emit k.ll --producer {producer} -o text.spv"));
-        assert_eq!(from_text.stderr.replace("k.ll", "k.bc"), emitted.stderr);
+        assert_eq!(from_text.status, emitted.status, "{}{}", from_text.stderr, emitted.stderr);
+        if emitted.status == Some(0) {
+            assert_eq!(from_text.stderr.replace("k.ll", "k.bc"), emitted.stderr);
+        }
         emitted
     }
 

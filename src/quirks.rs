@@ -95,9 +95,9 @@ quirks! {
         fault: "A vector of such integers in a function's type is a crash.",
         cure: Cure::Safe("Code is scalarized, so that no marker takes one. In the program's own function, it is an error."),
     }
-    SWITCH_LITERALS = "switch-literals" {
-        releases: &[T15, T19, T21, T22],
-        fault: "The cases of a `switch` on such an integer are cut.",
+    ODD_SWITCH = "odd-switch" {
+        releases: &[T15, T19, T21, T22, B21, B22],
+        fault: "A `switch` on such an integer is refused, or its cases are cut.",
         cure: Cure::Safe("It becomes branches."),
     }
     WIDE_INTEGERS = "wide-integers" {
@@ -135,9 +135,11 @@ impl Release {
         QUIRKS.iter().filter(applies).map(|quirk| quirk.flag).collect()
     }
 
-    /// The other measured releases that have none of `quirks`.
+    /// Of each family, the newest other release that is known to have none of `quirks`.
     pub(crate) fn others_without(self, quirks: Quirks) -> impl Iterator<Item = Self> {
-        MEASURED.iter().copied().filter(move |&it| it != self && !it.quirks().intersects(quirks))
+        let serves = move |other: &Self| *other != self && !other.quirks().intersects(quirks);
+        let families = MEASURED.chunk_by(|a, b| a.0 == b.0);
+        families.filter_map(move |family| family.iter().copied().rfind(serves))
     }
 }
 

@@ -58,7 +58,9 @@ pub fn register(suite: &mut Suite) {
         let name = format!("quirks::{}::{producer}", quirk.name);
         suite.add(name, &[producer, "spirv-val", RUNTIME], move |work| {
             let ir = text_of(fixture(&format!("quirks/{}.ll", quirk.name)));
-            let is_right = stock_is_right(work, &ir, producer, vendor);
+            let is_right = ["-O0", "-O2"]
+                .iter()
+                .all(|level| stock_is_right(work, &ir, producer, level, vendor));
             assert_eq!(
                 is_right,
                 !quirk.is_claimed_for(producer),
@@ -81,16 +83,20 @@ pub fn register(suite: &mut Suite) {
 }
 
 /// A reproducer that `needs` an extension gets it. No runtime has that, so the types are replaced.
-fn stock_is_right(work: &Work, ir: &str, producer: &str, vendor: &str) -> bool {
+fn stock_is_right(work: &Work, ir: &str, producer: &str, level: &str, vendor: &str) -> bool {
     work.bitcode(ir, producer);
     let extension = headers(ir, "needs").pop().map(|it| it.replace("VENDOR", vendor));
     let option = extension.iter().map(|it| format!("--spirv-ext=+{it}")).collect::<String>();
     let build = match producer {
         "clang-23" => {
             let option = option.replace("--", "-mllvm --");
-            format!("{producer} --target=spirv64 -fno-crash-diagnostics -w {option} -c")
+            format!(
+                "{producer} {level} -Xclang -disable-llvm-passes --target=spirv64 -fno-crash-diagnostics -w {option} -c"
+            )
         }
-        "llc-21" | "llc-22" => format!("{producer} -O0 -mtriple=spirv64 -filetype=obj {option}"),
+        "llc-21" | "llc-22" => {
+            format!("{producer} {level} -mtriple=spirv64 -filetype=obj {option}")
+        }
         _ => format!("{producer} {option}"),
     };
     let judge = match extension {

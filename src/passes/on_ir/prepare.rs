@@ -51,7 +51,7 @@ pub(crate) const VECTORS: Pass = Pass {
     },
 };
 
-const OF_SWITCHES: Quirks = Quirks::BOOLEAN_SWITCH.union(Quirks::SWITCH_LITERALS);
+const OF_SWITCHES: Quirks = Quirks::BOOLEAN_SWITCH.union(Quirks::ODD_SWITCH);
 
 pub(crate) const SWITCHES: Pass = Pass {
     name: "switches",

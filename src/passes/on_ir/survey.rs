@@ -131,9 +131,7 @@ impl Types {
         by_type
             | match (opcode, opcode::name(opcode)) {
                 (opcode::SWITCH, _) if takes_boolean() => Quirks::BOOLEAN_SWITCH,
-                (opcode::SWITCH, _) if by_type.contains(Quirks::ODD_WIDTHS) => {
-                    Quirks::SWITCH_LITERALS
-                }
+                (opcode::SWITCH, _) if by_type.contains(Quirks::ODD_WIDTHS) => Quirks::ODD_SWITCH,
                 (opcode::FREEZE, _) => Quirks::FREEZE,
                 // Producers turn these into logic.
                 (_, None | Some("and" | "or" | "xor" | "trunc" | "zext" | "sext" | "uitofp")) => {

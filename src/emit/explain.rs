@@ -1,6 +1,6 @@
 //! Finds out why a producer refused a module. It names one cause at best, and often crashes.
 //!
-//! So it is tried without the suspects, and then with one at a time.
+//! So it is tried without the suspects, and they are put back one at a time.
 
 use super::attempt::Setup;
 use super::process::{Exit, Failure};
@@ -14,7 +14,7 @@ use crate::quirks::Quirks;
 use crate::rules;
 
 /// Each trial is one more run of the producer.
-const MAX_TRIALS: usize = 8;
+const MAX_TRIALS: usize = 16;
 
 /// What is known of a suspect without a trial.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,20 +39,24 @@ pub(super) fn explain(setup: &Setup, retries: &[&Pass], refusal: Exit) -> Result
         return Ok(Failure::Compiler(refusal));
     }
 
-    let trial = |shown: Option<&Suspect>| {
+    let trial = |shown: &[&Suspect]| {
         let mut ir = setup.parse()?;
-        let hidden: Vec<&Suspect> = all.iter().copied().filter(|&it| Some(it) != shown).collect();
+        let hidden: Vec<&Suspect> = all.iter().copied().filter(|it| !shown.contains(it)).collect();
         suspects::hide(&ir, &hidden, &cx);
         ir.commit();
         Ok::<_, Error>(setup.attempt(ir, retries)?.exit)
     };
-    let without_any = trial(None)?;
+    let without_any = trial(&[])?;
     let mut trials = 0..if without_any.succeeded() { MAX_TRIALS } else { 0 };
-    let mut guilty = Vec::new();
+    let (mut guilty, mut carried) = (Vec::new(), Vec::new());
     for &suspect in &all {
         let is_guilty = match guilt(suspect, &cx) {
             Guilt::Certain => true,
-            _ if trials.next().is_some() => !trial(Some(suspect))?.succeeded(),
+            _ if trials.next().is_some() => {
+                let is_carried = trial(&[&carried[..], &[suspect]].concat())?.succeeded();
+                carried.extend(is_carried.then_some(suspect));
+                !is_carried
+            }
             guilt => guilt == Guilt::Likely,
         };
         guilty.extend(is_guilty.then_some(suspect));

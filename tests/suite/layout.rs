@@ -77,5 +77,6 @@ fn no_two_files_import_each_other(_: &Work) {
     }
     assert!(edges.contains(&("crate::emit::emitter".into(), "crate::emit::attempt".into())));
     let mutual = edges.iter().filter(|(a, b)| edges.contains(&(b.clone(), a.clone())));
-    assert_eq!(Vec::from_iter(mutual), [&<(String, String)>::default(); 0]);
+    let mutual = Vec::from_iter(mutual);
+    assert!(mutual.is_empty(), "{mutual:?}");
 }

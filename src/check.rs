@@ -1,17 +1,11 @@
 //! The gate on its own: all that is wrong with a module, and whether `fix` would cure it.
 
-use rustc_hash::FxHashSet;
-use spirv::Op;
-
-use crate::diagnostic::{
-    Action, Code, Diagnostic, Error, ErrorKind, Result, Rewrite, Severity, demangle,
-};
+use crate::diagnostic::{Action, Code, Diagnostic, Error, ErrorKind, Result, Rewrite, Severity};
 use crate::marker::{self};
-use crate::module::{Module, Symbols};
+use crate::module::Module;
 use crate::options::{Gate, Options};
 use crate::passes::{self, legalize};
-use crate::target::Target;
-use crate::{fix, gate, symbol};
+use crate::{fix, gate};
 
 pub(crate) struct Finding {
     pub(crate) diagnostic: Diagnostic,
@@ -51,7 +45,7 @@ pub(crate) fn check(bytes: &[u8], options: &Options) -> Result<Checked> {
 fn examine(bytes: &[u8], options: &Options) -> Result<Checked> {
     let mut module = Module::from_bytes(bytes)?;
     let target = fix::target(&module, options);
-    let unresolved = unknown_imports(&module, options, &target)?;
+    let unresolved = gate::unsupplied_imports(&module, options, &target)?;
     let log = passes::run_on_module(&mut module, options, target)?;
     let is_lenient = matches!(options.gate, Some((_, Gate::New)));
     let invalidity = if is_lenient { Severity::Warning } else { Severity::Error };
@@ -104,26 +98,4 @@ fn pending(rewrite: &Rewrite, invalidity: Severity) -> Finding {
         diagnostic: diagnostic.at(location.clone()).inside(function.as_deref(), []),
         is_fixable: true,
     }
-}
-
-/// A warning at the first call of each import that has no rule and no known supplier.
-fn unknown_imports(module: &Module, options: &Options, target: &Target) -> Result<Vec<Diagnostic>> {
-    let is_unknown = |name: &str| {
-        !symbol::is_intrinsic(name)
-            && options.rules.get(name).is_none()
-            && target.supplier(name).is_none()
-    };
-    let (symbols, mut seen) = (Symbols::new(module), FxHashSet::default());
-    let calls = marker::find(module, |callee| is_unknown(&callee.name))?;
-    let calls = calls
-        .iter()
-        .filter(|call| call.site.inst.is(Op::FunctionCall) && is_unknown(&call.callee.name));
-    let warnings = calls.filter(|call| seen.insert(call.callee.id)).map(|call| {
-        let name = &call.callee.name;
-        let message =
-            format!("`{}` is called, and no runtime is known to supply it", demangle(name));
-        let help = format!("if it is linked in later, pass `--allow-import {name}`");
-        call.locate(Diagnostic::warning(Code::Import, message).help(help), &symbols)
-    });
-    Ok(warnings.collect())
 }

@@ -44,6 +44,8 @@ mod validator;
 #[cfg(feature = "cli")]
 mod check;
 #[cfg(feature = "cli")]
+mod cleanup;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 #[cfg(feature = "cli")]

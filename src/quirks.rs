@@ -115,6 +115,16 @@ quirks! {
         fault: "The extension for any width is not known by its `SPV_INTEL_` name.",
         cure: Cure::OnlyIfKnown("The `SPV_ALTERA_` name is passed."),
     }
+    UNTYPED_BY_VALUE = "untyped-by-value" {
+        releases: &[T21],
+        fault: "With untyped pointers, which `+all` turns on, a struct that is passed by value loses its size.",
+        cure: Cure::OnlyIfKnown("Untyped pointers are turned off for a module that passes one."),
+    }
+    CONTRACTION = "contraction" {
+        releases: &[T15, T19, T21, T22],
+        fault: "A call of an undefined function, such as a placeholder, turns off FMA for its kernels.",
+        cure: Cure::OnlyIfKnown("The placeholders of intrinsics and instructions get a body while it runs."),
+    }
     DEBUG_EXPRESSIONS = "debug-expressions" {
         releases: &[T15, T19, T21, T22],
         fault: "The location that the optimizer gives some variables is a crash.",

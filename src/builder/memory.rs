@@ -42,7 +42,7 @@ impl Access {
         Self { align: 1 << (u64::from(self.align) | offset).trailing_zeros(), ..self }
     }
 
-    fn words(self) -> [u32; 2] {
+    pub(crate) fn words(self) -> [u32; 2] {
         [(self.flags | MemoryAccess::ALIGNED).bits(), self.align]
     }
 }

@@ -148,7 +148,7 @@ impl Builder<'_> {
 
 /// All that a [`Builder`] wrote, free of the borrow of its module.
 pub(crate) struct Rewritten {
-    edits: Edits,
+    pub(crate) edits: Edits,
     released: Vec<Id>,
     removable: Vec<Id>,
 }

@@ -1,11 +1,11 @@
 //! `spirv-mend cc`.
 
 use std::ffi::OsString;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
 use clap::Args;
 
 use super::emit::EmitFlags;
+use super::environment::arguments;
 use super::render::{self, Sources};
 use super::status::{DONE, Status, fail_compiling};
 use crate::diagnostic::Result;
@@ -18,11 +18,15 @@ use crate::options::Gate;
 Examples:
   spirv-mend cc clang-22 --target=spirv64 -cl-std=CL2.0 -O2 -c k.cl -o k.spv
   spirv-mend cc --erase llvm.x86.sse2.pause clang-19 -x hip --offload=spirv64 -c k.hip
-  cmake -DCMAKE_CXX_COMPILER_LAUNCHER='spirv-mend;cc' ..")]
+  cmake -DCMAKE_CXX_COMPILER_LAUNCHER='spirv-mend;cc' ..
+  spirv-mend cc ccache clang-22 -x hip --offload=spirv64 -c k.hip")]
 pub(super) struct Cc {
     /// The compiler and its arguments. A command that makes no SPIR-V runs unchanged
     #[arg(value_name = "CLANG ARGS", required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
+    /// Set when a linker wrapper runs this, which knows only temporary files.
+    #[arg(long, hide = true)]
+    source_name: Option<String>,
     #[command(flatten)]
     flags: EmitFlags,
 }
@@ -35,21 +39,13 @@ impl Cc {
             Event::Emitted(source, emitted) => self.flags.conclude(source, emitted, &options, true),
             Event::Warned(source, warning) => render::diagnostics([warning], source, Sources::Hide),
         };
-        let build = Build {
-            emitter: self.flags.emitter(&options),
-            shim_flags: self.own_options(),
-            tell: &tell,
-        };
+        let all: Vec<OsString> = arguments()?.split_off(2);
+        let flags = &all[usize::from(self.source_name.is_some())..all.len() - self.command.len()];
+        let (emitter, source) = (self.flags.emitter(&options), self.source_name.as_deref());
+        let build = Build { emitter, flags, source, tell: &tell };
         Ok(match build.run(&self.command) {
             Ok(()) => DONE,
             Err(Stopped(failure, source)) => fail_compiling(failure, &source),
         })
-    }
-
-    /// This command's own options, as `$SPIRV_MEND_FLAGS` carries them.
-    fn own_options(&self) -> OsString {
-        let all: Vec<OsString> = std::env::args_os().skip(2).collect();
-        let own = all[..all.len() - self.command.len()].iter().map(|arg| arg.as_bytes());
-        OsString::from_vec(shlex::bytes::try_join(own).unwrap_or_default())
     }
 }

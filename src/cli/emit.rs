@@ -41,6 +41,9 @@ pub(super) struct EmitFlags {
     /// Stop before lowering, and write OpExtInst markers for `fix`
     #[arg(long)]
     keep_markers: bool,
+    /// The result will be linked: do not warn of what it uses and does not define
+    #[arg(long)]
+    for_linking: bool,
     /// The libLLVM to mark with, for a producer that is linked statically
     #[arg(long, value_name = "FILE")]
     libllvm: Option<PathBuf>,
@@ -51,7 +54,13 @@ pub(super) struct EmitFlags {
 impl EmitFlags {
     pub(super) fn emitter<'a>(&'a self, options: &'a Options) -> Emitter<'a> {
         let (libllvm, keep_markers) = (self.libllvm.as_deref(), self.keep_markers);
-        Emitter { options, libllvm, front_end: None, keep_markers }
+        Emitter {
+            options,
+            libllvm,
+            front_end: None,
+            keep_markers,
+            is_for_linking: self.for_linking,
+        }
     }
 
     /// Says what there is to say about a module that was written.

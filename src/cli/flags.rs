@@ -94,7 +94,7 @@ pub(super) struct RewriteFlags {
     #[arg(long, value_name = "OLD=NEW", value_parser = pair)]
     rename: Vec<(String, String)>,
     /// Leave calls for the runtime to resolve
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", visible_alias = "allow-import")]
     keep: Vec<String>,
     /// What math calls become
     #[arg(long, value_name = "TARGET", default_value = "opencl")]

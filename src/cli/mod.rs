@@ -4,6 +4,7 @@ mod cc;
 mod check;
 mod dis;
 mod emit;
+mod environment;
 mod extract;
 mod fix;
 mod flags;
@@ -21,7 +22,9 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use render::Sources;
-use status::{DONE, fail};
+use status::{DONE, Status, fail};
+
+use crate::diagnostic::Result;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -65,7 +68,11 @@ enum Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    ExitCode::from(run().unwrap_or_else(|error| fail(&error, "", Sources::Hide)))
+}
+
+fn run() -> Result<Status> {
+    match Cli::parse_from(environment::arguments()?).command {
         Command::Fix(command) => command.run(),
         Command::Emit(command) => command.run(),
         Command::Cc(command) => command.run(),
@@ -81,6 +88,5 @@ pub fn main() -> ExitCode {
             clap_complete::generate(shell, &mut Cli::command(), "spirv-mend", &mut script);
             render::print(|out| out.write_all(&script)).map(|()| DONE)
         }
-    };
-    ExitCode::from(outcome.unwrap_or_else(|error| fail(&error, "", Sources::Hide)))
+    }
 }

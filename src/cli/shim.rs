@@ -1,21 +1,21 @@
 //! `spirv-mend shim`, and the command that its stand-ins run.
 
 use std::ffi::OsString;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::PathBuf;
 
 use clap::{Args, Parser};
 
 use super::emit::EmitFlags;
+use super::environment::words_of;
 use super::render;
 use super::status::{DONE, Status};
-use crate::diagnostic::{Error, Result, printable};
+use crate::diagnostic::{Result, printable};
 use crate::emit::Tool;
 use crate::emit::shim::{FLAGS_VARIABLE, install};
 use crate::files;
 use crate::options::Gate;
 
-/// Put llvm-spirv stand-ins into a folder, for PATH or clang's -B
+/// Put llvm-spirv stand-ins into a folder, for PATH, COMPILER_PATH or clang's -B
 #[derive(Args)]
 #[command(after_help = "\
 The stand-ins take the options of `cc` from $SPIRV_MEND_FLAGS.
@@ -34,7 +34,7 @@ impl Shim {
         let folder = printable(&files::name(&self.folder));
         render::relay(
             format!(
-                "spirv-mend: wrote the stand-ins; put {folder} first on PATH, or give it to -B\n"
+                "spirv-mend: wrote the stand-ins; put {folder} first on PATH, and in COMPILER_PATH for a clang that has a translator beside it\n"
             )
             .as_bytes(),
         );
@@ -45,7 +45,7 @@ impl Shim {
 /// What a stand-in runs. Scripts that earlier releases wrote call it too.
 #[derive(Args)]
 pub(super) struct StandIn {
-    name: String,
+    name: OsString,
     /// Where the real translator was when the stand-in was written; may be empty.
     known: OsString,
     #[arg(last = true)]
@@ -63,11 +63,7 @@ impl StandIn {
     pub(super) fn run(self) -> Result<Status> {
         let (tool, [input, output]) =
             Tool::behind_stand_in(&self.name, self.known.as_ref(), &self.args)?;
-        let words =
-            shlex::bytes::split(std::env::var_os(FLAGS_VARIABLE).unwrap_or_default().as_bytes());
-        let words =
-            words.ok_or_else(|| Error::usage(format!("${FLAGS_VARIABLE} has an open quote")))?;
-        let flags = EnvironmentFlags::parse_from(words.into_iter().map(OsString::from_vec)).flags;
+        let flags = EnvironmentFlags::parse_from(words_of(FLAGS_VARIABLE)?).flags;
         flags.translate(tool, &input, &output, Gate::New)
     }
 }

@@ -8,6 +8,7 @@ use super::source::Source;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::Scratch;
 use crate::llvm::{Ir, Llvm};
+use crate::module::Version;
 use crate::options::Options;
 use crate::passes::on_ir::{IrContext, Survey};
 use crate::passes::{self, Pass};
@@ -29,6 +30,8 @@ pub(super) struct Attempt {
     pub(super) exit: Exit,
     /// Whether the producer was allowed integers of any width, only to get them through.
     pub(super) carries_odd_widths: bool,
+    /// The limit in the IR's triple.
+    pub(super) max_version: Option<Version>,
     pub(super) warnings: Vec<Diagnostic>,
 }
 
@@ -57,6 +60,9 @@ impl<'a> Setup<'a> {
         if carries_odd_widths {
             producer = producer.with_any_width();
         }
+        if cx.meets(Quirks::UNTYPED_BY_VALUE) {
+            producer = producer.with_extension("-SPV_KHR_untyped_pointers");
+        }
         let input = match ir.is_changed() || (producer.is_translator() && !self.source.is_bitcode())
         {
             true => self.scratch.store("marked.bc", &ir.to_bitcode())?,
@@ -67,6 +73,11 @@ impl<'a> Setup<'a> {
             // Freeing a module takes almost as long as reading it, and the process is about to end.
             std::mem::forget(ir);
         }
-        Ok(Attempt { exit, carries_odd_widths, warnings: Vec::new() })
+        Ok(Attempt {
+            exit,
+            carries_odd_widths,
+            max_version: Some(cx.target.max_version),
+            warnings: Vec::new(),
+        })
     }
 }

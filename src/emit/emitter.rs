@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::attempt::{Attempt, Setup};
-use super::process::Failure;
+use super::process::{Exit, Failure};
 use super::producer::Producer;
 use super::source::Source;
 use super::{explain, finish, unmarked};
 use crate::diagnostic::{Error, Report};
 use crate::files::Scratch;
+use crate::gate;
 use crate::llvm::{self, Llvm};
 use crate::module::Module;
 use crate::options::Options;
@@ -23,6 +24,8 @@ pub(crate) struct Emitter<'a> {
     /// The program that wrote the bitcode. Its library serves if the producer has none.
     pub(crate) front_end: Option<&'a Path>,
     pub(crate) keep_markers: bool,
+    /// Whether the result will be linked, so that it may use what it does not define.
+    pub(crate) is_for_linking: bool,
 }
 
 pub(crate) struct Emitted {
@@ -45,12 +48,28 @@ impl Emitter<'_> {
             None => unmarked::produce(source, producer, output)?,
         };
 
-        let mut module = read_output(output, producer)?;
+        let mut module = read_output(output, &producer.name())?;
         options.dump.module("producer", &module)?;
         let finish = if self.keep_markers { finish::keep_markers } else { finish::fix };
         let mut report = finish(&mut module, &attempt, producer, options)?;
         report.warnings.splice(..0, attempt.warnings);
-        Ok(Emitted { module, report, messages: attempt.exit.messages })
+        self.conclude(module, report, attempt.exit)
+    }
+
+    /// Adds what there is to say of a finished module.
+    pub(super) fn conclude(
+        &self,
+        module: Module,
+        mut report: Report,
+        exit: Exit,
+    ) -> Result<Emitted, Failure> {
+        if !self.is_for_linking && !self.keep_markers {
+            let target = crate::fix::target(&module, self.options);
+            let unsupplied = gate::unsupplied_imports(&module, self.options, &target)?;
+            let help = "define it, or make an `inline` function `static`. If it is linked in later, pass `--for-linking`";
+            report.warnings.extend(unsupplied.into_iter().map(|it| it.help(help)));
+        }
+        Ok(Emitted { module, report, messages: exit.messages })
     }
 
     /// The library to read the IR of `program` with, if there is one.
@@ -80,13 +99,13 @@ fn produce(setup: &Setup) -> Result<Attempt, Failure> {
     Err(explain::explain(setup, &due, first.exit)?)
 }
 
-fn read_output(output: &Path, producer: &Producer) -> Result<Module, Error> {
+pub(super) fn read_output(output: &Path, program: &str) -> Result<Module, Error> {
     let blame = |cause: &dyn std::fmt::Display| {
-        Error::tool(format!("`{}` wrote no SPIR-V that can be read: {cause}", producer.name()))
+        Error::tool(format!("`{program}` wrote no SPIR-V that can be read: {cause}"))
     };
     let bytes = std::fs::read(output).map_err(|cause| blame(&cause))?;
     let module = Module::from_bytes(&bytes).map_err(|cause| blame(&cause))?;
-    let whose = format!("the module is the one that `{}` wrote", producer.name());
+    let whose = format!("the module is the one that `{program}` wrote");
     module.check_whole().map_err(|error| error.note(&whose))?;
     Ok(module)
 }

@@ -5,8 +5,9 @@
 use super::attempt::Setup;
 use super::process::{Exit, Failure};
 use super::suspects::{self, Suspect};
-use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Result};
+use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Result, demangle};
 use crate::dump::Dump;
+use crate::gate::DYNAMIC_SHARED;
 use crate::options::Options;
 use crate::passes::on_ir::{IrContext, Lack, Maker};
 use crate::passes::{Pass, types};
@@ -68,7 +69,9 @@ pub(super) fn explain(setup: &Setup, retries: &[&Pass], refusal: Exit) -> Result
     if faults.is_empty() {
         return Ok(Failure::Compiler(refusal));
     }
-    if !without_any.succeeded() && !guilty.iter().any(|it| matches!(it, Suspect::Type(_))) {
+    if !without_any.succeeded()
+        && !guilty.iter().any(|it| matches!(it, Suspect::Type(_) | Suspect::DynamicShared(_)))
+    {
         let message = format!("`{}` fails even without that", setup.producer.name());
         faults.push(Diagnostic::error(Code::Producer, message).note(without_any.first_words()));
     }
@@ -81,7 +84,7 @@ fn guilt(suspect: &Suspect, cx: &IrContext) -> Guilt {
         Suspect::Type(Lack::Fp128) => Guilt::Certain,
         Suspect::Type(Lack::Width(65..)) if cx.meets(Quirks::WIDE_INTEGERS) => Guilt::Certain,
         Suspect::Intrinsic(_) | Suspect::DynamicAlloca => Guilt::Likely,
-        Suspect::Type(Lack::Vector(_)) => Guilt::Likely,
+        Suspect::Type(Lack::Vector(_)) | Suspect::DynamicShared(_) => Guilt::Likely,
         Suspect::Type(Lack::Width(_)) => Guilt::Unlikely,
     }
 }
@@ -90,6 +93,12 @@ fn charge(suspect: &Suspect, cx: &IrContext, refusal: &Exit) -> Diagnostic {
     match *suspect {
         Suspect::Intrinsic(ref name) => rules::no_rule(name),
         Suspect::DynamicAlloca => dynamic_alloca(),
+        Suspect::DynamicShared(ref name) => {
+            let message = format!("the shared array `{}` has no size", demangle(name));
+            Diagnostic::error(Code::Alloca, message)
+                .note(DYNAMIC_SHARED)
+                .help("give it a size, or pass the plugin to `--hipspv-pass-plugin`")
+        }
         Suspect::Type(Lack::Fp128) => types::fp128(),
         Suspect::Type(Lack::Vector(lanes)) => types::odd_vector(lanes),
         Suspect::Type(Lack::Width(bits)) => {

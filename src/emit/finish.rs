@@ -3,6 +3,7 @@
 use crate::builder::Builder;
 use crate::marker::{Marker, Origin};
 use crate::module::{ExtSet, Words};
+use crate::passes::placeholders;
 use crate::target::Target;
 use spirv::Op;
 
@@ -27,6 +28,7 @@ pub(super) fn keep_markers(
     producer: &Producer,
     options: &Options,
 ) -> Result<Report> {
+    placeholders::declare(module)?;
     if replaces_widths(attempt, producer) {
         legalize::request(module)?;
     }
@@ -45,7 +47,12 @@ pub(super) fn fix(
     let name = producer.name();
     let fix =
         |module: &mut Module, options| crate::fix::fix(module, Author::Producer(&name), options);
-    let options = producer.max_version().into_iter().fold(options.clone(), Options::limit_version);
+    // A triple on the command line overrides that of the IR.
+    let options = producer
+        .max_version()
+        .or(attempt.max_version)
+        .into_iter()
+        .fold(options.clone(), Options::limit_version);
     if !replaces_widths(attempt, producer) {
         return fix(module, &options);
     }

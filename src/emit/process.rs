@@ -3,10 +3,11 @@
 use std::ffi::OsStr;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Output};
+use std::process::{Child, Command, ExitStatus, Output, Stdio};
 
 use signal_hook::consts::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP};
 
+use crate::cleanup;
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 
 /// How a program ended, and what it said if that was held back.
@@ -85,10 +86,20 @@ fn cannot_run(command: &Command, cause: &std::io::Error) -> Error {
     Error::tool(format!("cannot run `{}`: {cause}", command.get_program().display()))
 }
 
-/// Runs a command to its end. Streams that it does not inherit explicitly are held back.
+/// Runs a command to its end, and holds back what it says.
 pub(super) fn run(command: &mut Command) -> Result<Exit> {
-    let Output { status, stdout, stderr } =
-        command.output().map_err(|it| cannot_run(command, &it))?;
+    run_aloud(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()))
+}
+
+/// Runs a command to its end, with this process's streams unless it was given others.
+pub(super) fn run_aloud(command: &mut Command) -> Result<Exit> {
+    let child = {
+        let mut live = cleanup::live();
+        command.spawn().inspect(|child| live.child = Some(child.id()))
+    };
+    let output = child.and_then(Child::wait_with_output);
+    cleanup::live().child = None;
+    let Output { status, stdout, stderr } = output.map_err(|it| cannot_run(command, &it))?;
     let program = name_of(command.get_program().as_ref());
     Ok(Exit { program, status, messages: [stdout, stderr].concat() })
 }
@@ -97,4 +108,8 @@ pub(super) fn run(command: &mut Command) -> Result<Exit> {
 pub(super) fn hand_over(command: &mut Command) -> Error {
     let cause = command.exec();
     cannot_run(command, &cause)
+}
+
+pub(super) fn this_program() -> Result<PathBuf> {
+    std::env::current_exe().map_err(|cause| Error::io("tell where spirv-mend is installed", cause))
 }

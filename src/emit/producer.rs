@@ -29,6 +29,8 @@ pub(crate) struct Producer {
     kind: Kind,
     /// All but the input and the output.
     args: Vec<OsString>,
+    /// The limit on the version, where no argument states it.
+    limit: Option<Version>,
     release: OnceCell<Release>,
 }
 
@@ -50,7 +52,27 @@ impl Maker for Producer {
 
 impl Producer {
     pub(super) fn new(kind: Kind, program: PathBuf, args: Vec<OsString>) -> Self {
-        Self { program, kind, args, release: OnceCell::new() }
+        Self { program, kind, args, limit: None, release: OnceCell::new() }
+    }
+
+    /// The backend of `clang`, at the level of optimization that its own HIP builds use.
+    pub(super) fn backend_of(clang: &Path) -> Self {
+        Self::new(
+            Kind::Cc1,
+            clang.into(),
+            ["-cc1", "-O2", "-Wno-override-module"].map(Into::into).into(),
+        )
+    }
+
+    /// The backend of `clang`, with this translator's limit and the extensions that it names.
+    pub(super) fn replaced_by_backend_of(&self, clang: &Path) -> Self {
+        let mut backend = Self { limit: self.max_version(), ..Self::backend_of(clang) };
+        let named: Vec<String> =
+            self.extensions().into_iter().filter(|it| it.starts_with("+SPV_")).collect();
+        if !named.is_empty() {
+            backend.push_llvm_option(&format!("--spirv-ext={}", named.join(",")));
+        }
+        backend
     }
 
     fn command(&self) -> Command {
@@ -88,33 +110,48 @@ impl Producer {
 
     /// The version that the user keeps the producer to.
     pub(super) fn max_version(&self) -> Option<Version> {
-        let from_triple = || {
-            let triple = self.option("mtriple").or_else(|| self.option("triple"))?;
-            Some(triple.split('-').next()?.rsplit_once('v')?.1.to_owned())
-        };
-        self.option("spirv-max-version").or_else(from_triple)?.parse().ok()
+        let from_triple = || Version::of_triple(&self.triple()?);
+        self.option("spirv-max-version")
+            .and_then(|it| it.parse().ok())
+            .or_else(from_triple)
+            .or(self.limit)
+    }
+
+    fn triple(&self) -> Option<String> {
+        self.option("mtriple").or_else(|| self.option("triple"))
+    }
+
+    /// Such as `+all` and `-SPV_INTEL_optnone`, in order.
+    fn extensions(&self) -> Vec<String> {
+        self.options("spirv-ext")
+            .iter()
+            .flat_map(|(_, list)| list.split(','))
+            .map(Into::into)
+            .collect()
     }
 
     /// Whether the user asked for integers of any width by the extension's name. `+all` does not
     /// count, since clang passes that on its own for every HIP build.
     pub(super) fn keeps_any_width(&self) -> bool {
-        let lists = self.options("spirv-ext");
-        let mut extensions = lists.iter().flat_map(|(_, list)| list.split(','));
-        extensions
+        self.extensions()
+            .into_iter()
             .rfind(|it| it.ends_with("_arbitrary_precision_integers"))
             .is_some_and(|it| it.starts_with('+'))
     }
 
     pub(super) fn allows_all(&self) -> bool {
-        let lists = self.options("spirv-ext");
-        lists.iter().flat_map(|(_, list)| list.split(',')).any(|it| it == "+all" || it == "all")
+        self.extensions().iter().any(|it| it == "+all" || it == "all")
     }
 
     /// The same producer, with integers of any width allowed.
-    pub(super) fn with_any_width(mut self) -> Self {
+    pub(super) fn with_any_width(self) -> Self {
         let is_renamed = self.release().quirks().contains(Quirks::ALTERA_EXTENSION);
         let vendor = if is_renamed { "ALTERA" } else { "INTEL" };
-        let extension = format!("+SPV_{vendor}_arbitrary_precision_integers");
+        self.with_extension(&format!("+SPV_{vendor}_arbitrary_precision_integers"))
+    }
+
+    /// The same producer, with an extension turned on by `+` or off by `-`.
+    pub(super) fn with_extension(mut self, extension: &str) -> Self {
         // The backend heeds only the last list.
         match self.options("spirv-ext").pop() {
             Some((index, _)) => self.args[index].push(format!(",{extension}")),
@@ -132,15 +169,20 @@ impl Producer {
         self
     }
 
-    fn push_llvm_option(&mut self, option: &str) {
+    pub(super) fn push_llvm_option(&mut self, option: &str) {
         self.args.extend((self.kind == Kind::Cc1).then(|| "-mllvm".into()));
         self.args.push(option.into());
     }
 
     /// The same producer, set up for IR of this target triple.
     pub(super) fn for_triple(mut self, triple: &str) -> Self {
-        if self.kind == Kind::Llc && self.option("mtriple").is_none() {
-            self.args.push(format!("-mtriple={}", backend_triple(triple)).into());
+        if !self.is_translator() && self.triple().is_none() {
+            let mut triple = backend_triple(triple).to_owned();
+            if let Some(limit) = self.limit.filter(|_| Version::of_triple(&triple).is_none()) {
+                triple.insert_str(triple.find('-').unwrap_or(triple.len()), &format!("v{limit}"));
+            }
+            let option = if self.kind == Kind::Llc { "mtriple" } else { "triple" };
+            self.args.push(format!("-{option}={triple}").into());
         }
         self
     }

@@ -3,10 +3,11 @@
 use std::ffi::{OsStr, OsString};
 use std::fs::Permissions;
 use std::io::Read;
-use std::os::unix::ffi::OsStrExt;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use super::process::{name_of, this_program};
 use crate::diagnostic::{Error, Result};
 use crate::files::{self, Draft};
 
@@ -19,8 +20,12 @@ const PLAIN: &str = "llvm-spirv";
 const HEADER: &[u8] = b"#!/bin/sh\n# A stand-in for llvm-spirv, written by `spirv-mend shim`.\n";
 
 pub(crate) fn install(folder: &Path) -> Result<()> {
-    let this = std::env::current_exe()
-        .map_err(|cause| Error::io("tell where spirv-mend is installed", cause))?;
+    install_for(folder, None)
+}
+
+/// With `translator`, every stand-in is for that one.
+pub(super) fn install_for(folder: &Path, translator: Option<&Path>) -> Result<()> {
+    let this = this_program()?;
     let names = names();
     let is_foreign = |path: &PathBuf| path.symlink_metadata().is_ok() && !is_shim(path);
     if let Some(path) = names.iter().map(|name| folder.join(name)).find(is_foreign) {
@@ -31,9 +36,33 @@ pub(crate) fn install(folder: &Path) -> Result<()> {
     }
     files::make_folder(folder)?;
     names.iter().try_for_each(|name| {
-        let (path, executable) = (folder.join(name), Permissions::from_mode(0o755));
-        Draft::new(&path, Some(executable), |out| out.write_all(&script(name, &this)))?.publish()
+        // The stand-in remembers where its translator is now, for builds with another `PATH`.
+        let name_asked = translator.map_or(OsStr::new(name), Path::as_os_str);
+        let known =
+            find_translator(name_asked, None).ok().and_then(|it| std::path::absolute(it).ok());
+        let known = known.unwrap_or_default();
+        let command =
+            [this.as_os_str(), "stand-in".as_ref(), name_asked, known.as_os_str(), "--".as_ref()];
+        write_script(&folder.join(name), HEADER, command)
     })
+}
+
+/// Writes a script that runs `command` with its own arguments added.
+pub(super) fn write_script<'a>(
+    path: &Path,
+    header: &[u8],
+    command: impl IntoIterator<Item = &'a OsStr>,
+) -> Result<()> {
+    let script = [header, b"exec ", quoted(command).as_bytes(), b" \"$@\"\n"].concat();
+    Draft::new(path, Some(Permissions::from_mode(0o755)), |out| out.write_all(&script))?.publish()
+}
+
+/// The words as one line of a shell.
+pub(super) fn quoted<'a>(words: impl IntoIterator<Item = &'a OsStr>) -> OsString {
+    // Quoting fails only for a NUL, which no argument holds.
+    OsString::from_vec(
+        shlex::bytes::try_join(words.into_iter().map(OsStr::as_bytes)).unwrap_or_default(),
+    )
 }
 
 /// clang prefers a translator with its own version in the name, wherever that lies. So there is a
@@ -43,17 +72,6 @@ fn names() -> Vec<String> {
     versions.sort_unstable();
     versions.dedup();
     [PLAIN.into()].into_iter().chain(versions.iter().map(|it| format!("{PLAIN}-{it}"))).collect()
-}
-
-/// The script that stands in for the translator of this name. It remembers where that is now,
-/// for builds that run with another `PATH`.
-fn script(name: &str, spirv_mend: &Path) -> Vec<u8> {
-    let known = find_translator(name, None).ok().and_then(|it| std::path::absolute(it).ok());
-    let known = known.unwrap_or_default();
-    let words = [spirv_mend.as_os_str(), "stand-in".as_ref(), name.as_ref(), known.as_os_str()];
-    // Quoting fails only for a NUL, which no path holds.
-    let command = shlex::bytes::try_join(words.map(OsStr::as_bytes)).unwrap_or_default();
-    [HEADER, b"exec ", &command, b" -- \"$@\"\n"].concat()
 }
 
 pub(super) fn is_shim(path: &Path) -> bool {
@@ -72,7 +90,7 @@ pub(super) fn path_without_shims() -> OsString {
     std::env::join_paths(folders).unwrap_or_default()
 }
 
-fn on_path(name: &str) -> Option<PathBuf> {
+fn on_path(name: impl AsRef<OsStr>) -> Option<PathBuf> {
     which::which_all(name).ok()?.find(|path| !is_shim(path))
 }
 
@@ -91,16 +109,26 @@ fn version_in(name: &str) -> Option<u32> {
     name.strip_prefix(PLAIN)?.strip_prefix('-')?.parse().ok()
 }
 
-/// The real translator for a request by this name: its namesake, else the `known` one, else the
-/// plain one, else a newer one, since LLVM reads older bitcode.
-pub(super) fn find_translator(name: &str, known: Option<&Path>) -> Result<PathBuf> {
-    let newer = || match version_in(name) {
+/// The folder of the clang that started this process, if one did.
+fn callers_folder() -> Option<PathBuf> {
+    let caller =
+        std::fs::read_link(format!("/proc/{}/exe", std::os::unix::process::parent_id())).ok()?;
+    name_of(&caller).contains("clang").then(|| files::folder_of(&caller).into())
+}
+
+/// The real translator for a request by this name or path. It is the one that clang would have
+/// found, else the `known` one, else the plain one, else a newer one, since LLVM reads older bitcode.
+pub(super) fn find_translator(name: &OsStr, known: Option<&Path>) -> Result<PathBuf> {
+    let newer = || match name.to_str().and_then(version_in) {
         Some(wanted) => installed().into_iter().find(|(version, _)| *version > wanted),
         None => installed().pop(),
     };
-    on_path(name)
+    let beside_clang = |name: &OsStr| on_path(callers_folder()?.join(name));
+    beside_clang(name)
+        .or_else(|| on_path(name))
+        .or_else(|| beside_clang(PLAIN.as_ref()))
         .or_else(|| known.filter(|it| it.is_file() && !is_shim(it)).map(PathBuf::from))
         .or_else(|| on_path(PLAIN))
         .or_else(|| Some(newer()?.1))
-        .ok_or_else(|| Error::tool(format!("cannot find a real `{name}` on PATH")))
+        .ok_or_else(|| Error::tool(format!("cannot find a real `{}` on PATH", name.display())))
 }

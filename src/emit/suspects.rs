@@ -12,6 +12,8 @@ pub(super) enum Suspect {
     /// An intrinsic that has no rule.
     Intrinsic(String),
     DynamicAlloca,
+    /// An external variable in local memory, by its name.
+    DynamicShared(String),
     Type(Lack),
 }
 
@@ -34,6 +36,18 @@ fn calls_for_stack(instruction: Value) -> bool {
     matches!(symbol::stem(&name), "llvm.stacksave" | "llvm.stackrestore")
 }
 
+/// The external variable in local memory that a constant address is made from.
+fn external_local_in(constant: Value) -> Option<Value> {
+    const LOCAL: u32 = 3;
+    let is_derived = |value: &Value| value.opcode().is_none() && value.object_type().is_none();
+    let chain = std::iter::successors(Some(constant), |value| {
+        Some(*value).filter(is_derived)?.operands().next()
+    });
+    let variable = chain.last().filter(|it| it.opcode().is_none() && it.object_type().is_some())?;
+    (variable.ty().address_space() == Some(LOCAL) && variable.operands().next().is_none())
+        .then_some(variable)
+}
+
 /// What an instruction is suspected of. Of its types, only the hardest to carry counts.
 fn suspect_in(instruction: Value, types: &mut Types, cx: &IrContext) -> Option<Suspect> {
     let lacks_rule = |name: &String| {
@@ -50,6 +64,9 @@ fn suspect_in(instruction: Value, types: &mut Types, cx: &IrContext) -> Option<S
         && !instruction.operands().all(Value::is_constant_int)
     {
         return Some(Suspect::DynamicAlloca);
+    }
+    if let Some(variable) = instruction.operands().find_map(external_local_in) {
+        return Some(Suspect::DynamicShared(variable.name()));
     }
     let lacks = Types::around(instruction).filter_map(|ty| types.lacks(ty).iter().max().copied());
     lacks.max().map(Suspect::Type)
@@ -69,7 +86,9 @@ pub(super) fn find(ir: &Ir, cx: &IrContext) -> Vec<Sighting> {
             let location = instruction.location();
             match found.iter_mut().rfind(|(known, _)| *known == suspect) {
                 Some((_, known)) if known.is_none() => *known = location,
-                Some((_, known)) if matches!(suspect, Suspect::Type(_)) || *known == location => {}
+                Some((_, known))
+                    if matches!(suspect, Suspect::Type(_) | Suspect::DynamicShared(_))
+                        || *known == location => {}
                 _ => found.push((suspect, location)),
             }
         }

@@ -36,15 +36,18 @@ impl Tool {
                 name.display()
             ))
         })?;
-        let program =
-            if shim::is_shim(&found) { shim::find_translator(&names[0], None)? } else { found };
+        let program = if shim::is_shim(&found) {
+            shim::find_translator(names[0].as_ref(), None)?
+        } else {
+            found
+        };
         Ok(Self { program, kind, args })
     }
 
     /// The translator that a stand-in was called in place of, with the input and the output. If
     /// `args` ask for anything but a translation, the translator replaces this process.
     pub(crate) fn behind_stand_in(
-        name: &str,
+        name: &OsStr,
         known: &Path,
         args: &[OsString],
     ) -> Result<(Self, [PathBuf; 2])> {

@@ -83,7 +83,7 @@ impl Translation {
     }
 }
 
-fn expand_response_files(args: &[OsString]) -> Option<Vec<OsString>> {
+pub(super) fn expand_response_files(args: &[OsString]) -> Option<Vec<OsString>> {
     let mut expanded = Vec::new();
     for arg in args {
         match arg.to_str().and_then(|arg| std::fs::read_to_string(arg.strip_prefix('@')?).ok()) {

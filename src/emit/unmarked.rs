@@ -30,5 +30,10 @@ pub(super) fn produce(source: &Source, producer: &Producer, output: &Path) -> Re
     }
     let warning = Diagnostic::warning(Code::NoLibllvm, message)
         .note("what it mistranslates without complaint stays wrong");
-    Ok(Attempt { exit, carries_odd_widths: false, warnings: vec![warning.help(help)] })
+    Ok(Attempt {
+        exit,
+        carries_odd_widths: false,
+        max_version: None,
+        warnings: vec![warning.help(help)],
+    })
 }

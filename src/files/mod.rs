@@ -10,7 +10,7 @@ use std::path::Path;
 pub(crate) use bytes::Bytes;
 pub(crate) use output::{Draft, make_folder, send, write};
 pub(crate) use paths::{folder_of, is_standard, name};
-pub(crate) use scratch::{Scratch, abandon};
+pub(crate) use scratch::Scratch;
 
 use crate::diagnostic::{Error, Result};
 

@@ -1,16 +1,10 @@
-//! Temporary files that go away on success, on failure, on Ctrl-C and on SIGTERM.
+//! Temporary files that go away on success, on failure and on a signal.
 
-use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
-use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
-
-use crate::diagnostic::{Error, Result, printable};
-
-/// What exists now. Whoever ends the process keeps the lock, so that nothing new appears.
-static LIVE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+use crate::cleanup;
+use crate::diagnostic::{Error, Result};
 
 /// A temporary folder or file.
 pub(crate) struct Scratch(PathBuf);
@@ -30,11 +24,10 @@ impl Scratch {
     }
 
     fn register(create: impl FnOnce() -> std::io::Result<PathBuf>) -> std::io::Result<Self> {
-        static WATCH: Once = Once::new();
-        WATCH.call_once(watch_signals);
-        let mut live = live();
-        live.push(create()?);
-        Ok(Self(live[live.len() - 1].clone()))
+        let mut live = cleanup::live();
+        let path = create()?;
+        live.paths.push(path.clone());
+        Ok(Self(path))
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -51,42 +44,8 @@ impl Scratch {
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        let mut live = live();
-        remove(&self.0);
-        live.retain(|path| *path != self.0);
+        let mut live = cleanup::live();
+        cleanup::remove(&self.0);
+        live.paths.retain(|path| *path != self.0);
     }
-}
-
-fn live() -> MutexGuard<'static, Vec<PathBuf>> {
-    LIVE.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn remove(path: &Path) {
-    let _ = std::fs::remove_file(path).or_else(|_| std::fs::remove_dir_all(path));
-}
-
-fn remove_all() -> MutexGuard<'static, Vec<PathBuf>> {
-    let live = live();
-    live.iter().for_each(|path| remove(path));
-    live
-}
-
-fn watch_signals() {
-    let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGXFSZ]) else {
-        return;
-    };
-    std::thread::spawn(move || {
-        // With SIGXFSZ caught, a write past the file size limit fails like any other.
-        if let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) {
-            let _nothing_new = remove_all();
-            let _ = signal_hook::low_level::emulate_default_handler(signal);
-        }
-    });
-}
-
-/// Ends the process over bad input, from a place that cannot return an error.
-pub(crate) fn abandon(message: &str) -> ! {
-    let _nothing_new = remove_all();
-    let _ = writeln!(std::io::stderr(), "error: {}", printable(message));
-    std::process::exit(1)
 }

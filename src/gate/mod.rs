@@ -1,10 +1,14 @@
 //! The last checks on a rewritten module.
 
 mod blame;
+#[cfg(feature = "cli")]
+mod imports;
 
 pub(crate) use blame::Author;
 #[cfg(feature = "cli")]
 pub(crate) use blame::{input_complaint, refusal};
+#[cfg(feature = "cli")]
+pub(crate) use imports::{DYNAMIC_SHARED, unsupplied as unsupplied_imports};
 
 use crate::builder::Builder;
 use crate::diagnostic::{

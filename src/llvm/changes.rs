@@ -39,6 +39,18 @@ impl Ir {
         (llvm!(llvm, GlobalGetValueType(function)) == ty).then(|| self.value(function))
     }
 
+    /// Gives a declaration a body that does nothing.
+    pub(crate) fn define_as_unreachable(&self, function: Value) {
+        assert!(function.is_function() && !function.has_body());
+        self.change([function.ty()]);
+        let block =
+            llvm!(self.llvm, AppendBasicBlockInContext(self.context, function.raw, c"".as_ptr()));
+        let builder = llvm!(self.llvm, CreateBuilderInContext(self.context));
+        llvm!(self.llvm, PositionBuilderAtEnd(builder, block));
+        llvm!(self.llvm, BuildUnreachable(builder));
+        llvm!(self.llvm, DisposeBuilder(builder));
+    }
+
     /// Calls a function from [`declare`](Self::declare) before `next`, at its source location.
     pub(crate) fn call_before(&self, next: Value, callee: Value, args: &[Value]) -> Value<'_> {
         assert!(next.opcode().is_some() && callee.is_function());

@@ -56,6 +56,7 @@ functions! {
     IsAUser(Ref) -> Ref;
     IsAConstantInt(Ref) -> Ref;
     GetValueName2(Ref, *mut usize) -> Text;
+    CountParams(Ref) -> c_uint;
     GetFunctionCallConv(Ref) -> c_uint;
     GetInstructionOpcode(Ref) -> c_int;
     GetICmpPredicate(Ref) -> c_int;
@@ -81,6 +82,7 @@ functions! {
     ConstNull(Ref) -> Ref;
     GetTypeKind(Ref) -> c_int;
     GetIntTypeWidth(Ref) -> c_uint;
+    GetPointerAddressSpace(Ref) -> c_uint;
     GetVectorSize(Ref) -> c_uint;
     GetNumContainedTypes(Ref) -> c_uint;
     GetSubtypes(Ref, *mut Ref);
@@ -103,6 +105,9 @@ functions! {
     DisposeBuilder(Ref);
     PositionBuilderBefore(Ref, Ref);
     BuildCall2(Ref, Ref, Ref, *mut Ref, c_uint, Text) -> Ref;
+    AppendBasicBlockInContext(Ref, Ref, Text) -> Ref;
+    PositionBuilderAtEnd(Ref, Ref);
+    BuildUnreachable(Ref) -> Ref;
     ReplaceAllUsesWith(Ref, Ref);
     InstructionEraseFromParent(Ref);
 }

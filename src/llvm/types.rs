@@ -65,6 +65,10 @@ impl Type<'_> {
         if let Shape::Int(bits) = self.lane() { Some(bits) } else { None }
     }
 
+    pub(crate) fn address_space(self) -> Option<u32> {
+        (self.shape() == Shape::Pointer).then(|| llvm!(self.llvm, GetPointerAddressSpace(self.raw)))
+    }
+
     /// The types that this one is made of. Those of a function start with its result.
     pub(crate) fn parts(self) -> Vec<Self> {
         let mut parts = vec![null_mut(); llvm!(self.llvm, GetNumContainedTypes(self.raw)) as usize];

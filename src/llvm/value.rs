@@ -102,6 +102,15 @@ impl<'ir> Value<'ir> {
             && !llvm!(self.llvm, GetEnumAttributeAtIndex(self.raw, FUNCTION_INDEX, kind)).is_null()
     }
 
+    /// Whether this is a function, and one of its parameters has this attribute.
+    pub(crate) fn has_parameter_with(self, name: &str) -> bool {
+        let kind = self.llvm.attribute_kind(name);
+        let count = if self.is_function() { llvm!(self.llvm, CountParams(self.raw)) } else { 0 };
+        (1..=count).any(|index| {
+            !llvm!(self.llvm, GetEnumAttributeAtIndex(self.raw, index, kind)).is_null()
+        })
+    }
+
     /// Adds or removes a function attribute that takes no value.
     pub(crate) fn set_attribute(self, name: &str, present: bool) {
         assert!(self.is_function());

@@ -152,6 +152,6 @@ pub(crate) fn blank(module: &mut Module) -> Result<()> {
 /// The marker set and the placeholder declarations, none of which may outlast the markers.
 pub(crate) fn scaffolding(module: &Module) -> Vec<Id> {
     let imports = module.imported_functions();
-    let placeholders = imports.filter(|import| import.name().starts_with(PLACEHOLDER_PREFIX));
+    let placeholders = imports.filter(|import| import.name_starts_with(PLACEHOLDER_PREFIX));
     sets(module, ExtSet::Marker).chain(placeholders.map(|import| import.target())).collect()
 }

@@ -40,7 +40,10 @@ operands!(word -> u32 {
     lanes: TypeVector => 3;
     pointee: TypePointer => 3;
     storage_class: TypePointer | TypeUntypedPointerKHR => 2, Variable | UntypedVariableKHR => 3;
-    initializer: Variable => 4;
+    initializer: Variable => 4, UntypedVariableKHR => 5;
+    /// The type that an instruction on untyped pointers takes the memory to have.
+    data_type: UntypedVariableKHR => 4, UntypedAccessChainKHR | UntypedInBoundsAccessChainKHR => 3,
+        UntypedPtrAccessChainKHR | UntypedInBoundsPtrAccessChainKHR => 3;
     /// The opcode that a specialization constant applies.
     operation: SpecConstantOp => 3;
 
@@ -96,6 +99,20 @@ impl<'m> Inst<'m> {
     pub(crate) fn annotated(self) -> Option<Id> {
         let is_mode = self.is(Op::ExecutionMode) || self.is(Op::ExecutionModeId);
         Some(self.target()).filter(|&target| target != 0 && !is_mode)
+    }
+
+    pub(crate) fn is_variable(self) -> bool {
+        self.is(Op::Variable) || self.is(Op::UntypedVariableKHR)
+    }
+
+    /// Whether this is an access chain, on a typed or an untyped pointer.
+    pub(crate) fn is_access_chain(self) -> bool {
+        use Op::*;
+        matches!(
+            self.op(),
+            AccessChain | InBoundsAccessChain | PtrAccessChain | InBoundsPtrAccessChain
+        ) || matches!(self.op(), UntypedAccessChainKHR | UntypedInBoundsAccessChainKHR)
+            || matches!(self.op(), UntypedPtrAccessChainKHR | UntypedInBoundsPtrAccessChainKHR)
     }
 
     /// Whether this is `OpDecorate` with the given decoration.

@@ -118,9 +118,7 @@ impl<'m> Purity<'m> {
             | TypeUntypedPointerKHR => true,
             ConstantTrue | ConstantFalse | Constant | ConstantNull | SpecConstantOp | Undef => true,
             String | ExtInstImport | Phi => true,
-            AccessChain | InBoundsAccessChain | PtrAccessChain | InBoundsPtrAccessChain => true,
-            UntypedAccessChainKHR | UntypedInBoundsAccessChainKHR => true,
-            UntypedPtrAccessChainKHR | UntypedInBoundsPtrAccessChainKHR => true,
+            _ if inst.is_access_chain() => true,
             // The composite, conversion, arithmetic, relational and bit instructions.
             _ => between(VectorExtractDynamic, Transpose) || between(ConvertFToU, BitCount),
         }

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashMap;
 use spirv::{AddressingModel, Capability, Decoration, LinkageType, Op};
 
-use super::{CallGraph, Id, Inst, Module, Site};
+use super::{CallGraph, Id, Inst, Module, Site, Words, encode};
 use crate::diagnostic::{Action, Diagnostic, Location, Rewrite};
 
 #[derive(Clone, Copy)]
@@ -23,11 +23,15 @@ impl<'m> EntryPoint<'m> {
     pub(crate) fn interface(self) -> &'m [Id] {
         self.0.from(self.0.string_end(3))
     }
+
+    pub(crate) fn with_interface(self, interface: &[Id]) -> Words {
+        encode(Op::EntryPoint, &[&self.0.words[1..self.0.string_end(3)], interface].concat())
+    }
 }
 
 /// A `LinkageAttributes` decoration.
 #[derive(Clone, Copy)]
-pub(crate) struct Linkage<'m>(Inst<'m>);
+pub(crate) struct Linkage<'m>(pub(crate) Inst<'m>);
 
 impl Linkage<'_> {
     pub(crate) fn target(self) -> Id {
@@ -36,6 +40,19 @@ impl Linkage<'_> {
 
     pub(crate) fn name(self) -> String {
         self.0.string(3)
+    }
+
+    pub(crate) fn name_starts_with(self, prefix: &str) -> bool {
+        self.0
+            .from(3)
+            .iter()
+            .flat_map(|word| word.to_le_bytes())
+            .take(prefix.len())
+            .eq(prefix.bytes())
+    }
+
+    pub(crate) fn with_type(self, ty: LinkageType) -> Words {
+        self.0.with_word(self.0.words.len() - 1, ty as u32)
     }
 
     pub(crate) fn is_import(self) -> bool {
@@ -64,6 +81,10 @@ impl Module {
             AddressingModel::Physical64 => Some(64),
             _ => None,
         }
+    }
+
+    pub(crate) fn variables(&self) -> impl Iterator<Item = Inst<'_>> {
+        self.find_any([Op::Variable, Op::UntypedVariableKHR])
     }
 
     pub(crate) fn entry_points(&self) -> impl Iterator<Item = EntryPoint<'_>> {

@@ -201,6 +201,8 @@ impl Module {
         use Op::*;
         let (op, operands) = match inst.op() {
             SpecConstantOp => (Op::from_u32(inst.operation())?, inst.from(4)),
+            // The base comes after the type of the memory.
+            _ if inst.is_access_chain() && inst.data_type() != 0 => (AccessChain, inst.from(4)),
             op => (op, inst.operands()),
         };
         let keeps_address = match op {

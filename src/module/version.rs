@@ -9,6 +9,12 @@ impl Version {
         Self((major as u32) << 16 | (minor as u32) << 8)
     }
 
+    /// The version in a triple such as `spirv64v1.2-unknown-chipstar`.
+    #[cfg(feature = "cli")]
+    pub(crate) fn of_triple(triple: &str) -> Option<Self> {
+        triple.split('-').next()?.rsplit_once('v')?.1.parse().ok()
+    }
+
     /// The highest SPIR-V version that one of spirv-val's target environments takes.
     pub(crate) fn of_target_env(target_env: &str) -> Option<Self> {
         let minor = match target_env.trim_end_matches("embedded") {

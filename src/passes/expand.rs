@@ -94,16 +94,22 @@ fn constant_zeros(module: &Module) -> IdSet {
     let decorated = |decoration| module.decorations(decoration).map(Inst::target);
     let read_only = IdSet::of(module.bound(), decorated(Decoration::Constant));
     let mut zeros = IdSet::new(module.bound());
-    let ops = [Op::ConstantNull, Op::Constant, Op::ConstantComposite, Op::Variable];
+    let ops = [
+        Op::ConstantNull,
+        Op::Constant,
+        Op::ConstantComposite,
+        Op::Variable,
+        Op::UntypedVariableKHR,
+    ];
     for inst in module.find_any(ops) {
         let id: Id = inst.id();
         let is_zero = match inst.op() {
             Op::ConstantComposite => inst.operands().iter().all(|&part| zeros.contains(part)),
-            Op::Variable => {
+            _ if inst.is_variable() => {
                 let is_constant = inst.storage_class() == StorageClass::UniformConstant as u32;
                 (is_constant || read_only.contains(id))
                     && zeros.contains(inst.initializer())
-                    && module.def(inst.initializer()).is_some_and(|it| !it.is(Op::Variable))
+                    && module.def(inst.initializer()).is_some_and(|it| !it.is_variable())
             }
             _ => inst.operands().iter().all(|&word| word == 0),
         };

@@ -6,6 +6,7 @@ mod lower;
 #[cfg(feature = "cli")]
 pub(crate) mod on_ir;
 mod pass;
+pub(crate) mod placeholders;
 pub(crate) mod repair;
 mod run;
 mod strip;

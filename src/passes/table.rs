@@ -1,10 +1,10 @@
 //! The table of passes.
 
 #[cfg(feature = "cli")]
-use super::on_ir::{calls, instructions, prepare, wide_constants};
+use super::on_ir::{bodies, calls, instructions, prepare, wide_constants};
 use super::pass::{Pass, Stage, Work};
 use super::repair::{self, Repair};
-use super::{expand, legalize, lower, strip, traps, types};
+use super::{expand, legalize, lower, placeholders, strip, traps, types};
 
 /// In the order in which they run. The producer runs between those on IR and those on SPIR-V.
 pub(crate) static PASSES: &[Pass] = &[
@@ -24,6 +24,9 @@ pub(crate) static PASSES: &[Pass] = &[
     wide_constants::PASS,
     #[cfg(feature = "cli")]
     calls::NEEDED,
+    #[cfg(feature = "cli")]
+    bodies::PASS,
+    placeholders::PASS,
     repair(Stage::Repair, repair::declaration_order::REPAIR),
     repair(Stage::Repair, repair::duplicate_types::REPAIR),
     repair(Stage::Repair, repair::phi_parents::REPAIR),
@@ -45,6 +48,10 @@ pub(crate) static PASSES: &[Pass] = &[
     strip::DEBUG,
     repair(Stage::Declare, repair::global_function_variable::REPAIR),
     repair(Stage::Declare, repair::pointer_casts::REPAIR),
+    repair(Stage::Declare, repair::call_types::REPAIR),
+    repair(Stage::Declare, repair::function_pointers::REPAIR),
+    repair(Stage::Declare, repair::duplicate_builtins::REPAIR),
+    repair(Stage::Declare, repair::newer_forms::REPAIR),
     repair(Stage::Declare, repair::spec_composite::REPAIR),
     repair(Stage::Declare, repair::debug_source::REPAIR),
     repair(Stage::Declare, repair::debug_placeholders::REPAIR),

@@ -1,6 +1,6 @@
 //! The imports that a target's runtimes and libraries supply.
 
-use super::{HIPSTDPAR_PREFIX, Target};
+use super::{Flavour, HIPSTDPAR_PREFIX, Target};
 use crate::module::builtins;
 use crate::symbol;
 
@@ -15,9 +15,16 @@ const PREFIXES: [(&str, &str); 5] = [
 ];
 
 impl Target {
+    /// Whether an imported array in local memory gets its size when the kernel is launched.
+    pub(crate) fn sizes_local_arrays(&self) -> bool {
+        self.flavour == Flavour::Amd
+    }
+
     /// The runtime or library that is known to define `symbol`.
     pub(crate) fn supplier(&self, symbol: &str) -> Option<&'static str> {
-        if self.takes_intrinsics() && symbol::is_intrinsic(&symbol::llvm_spelling(symbol)) {
+        let is_amds = symbol::is_intrinsic(&symbol::llvm_spelling(symbol))
+            || ["__ocml_", "__ockl_", "__oclc_"].iter().any(|prefix| symbol.starts_with(prefix));
+        if self.flavour == Flavour::Amd && is_amds {
             return Some("AMD's runtime");
         }
         let name = symbol::unmangled(symbol).unwrap_or(symbol);

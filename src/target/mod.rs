@@ -95,10 +95,9 @@ impl Target {
     /// What the target triple of some IR says of its consumer.
     #[cfg(feature = "cli")]
     pub(crate) fn of_triple(triple: &str) -> Self {
-        Self::of_flavour(match triple.split('-').nth(1) {
-            Some("amd") => Flavour::Amd,
-            _ => Flavour::OpenCl,
-        })
+        let is_amd = triple.split('-').nth(1) == Some("amd");
+        let target = Self::of_flavour(if is_amd { Flavour::Amd } else { Flavour::OpenCl });
+        Self { max_version: Version::of_triple(triple).unwrap_or(target.max_version), ..target }
     }
 
     /// Whether this is one of the flavours that run OpenCL kernels, and so have `OpenCL.std`.

@@ -4,13 +4,16 @@
 //! the expected outputs.
 
 mod blame;
+mod builds;
 mod containers;
 mod diagnostics;
 mod emission;
 mod files;
 mod floats;
 mod gate;
+mod hip;
 mod integers;
+mod launchers;
 mod layout;
 mod library;
 mod memory;
@@ -39,6 +42,9 @@ fn main() -> std::process::ExitCode {
         widths::register,
         diagnostics::register,
         pipelines::register,
+        hip::register,
+        builds::register,
+        launchers::register,
         gate::register,
         files::register,
         containers::register,

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::support::{KERNEL, RUNTIME, Suite, TRIPLE, Work, counting};
+use crate::support::{KERNEL, RUNTIME, Suite, TRIPLE, UNTYPED, Work, counting, runtime_of};
 
 const SIZES: std::ops::RangeInclusive<usize> = 0..=70;
 
@@ -10,16 +10,25 @@ const SIZES: std::ops::RangeInclusive<usize> = 0..=70;
 const SLOT: usize = 128;
 
 pub fn register(suite: &mut Suite) {
-    for (align, producer) in
-        [(1, "llvm-spirv-19"), (2, "llc-21"), (4, "llc-22"), (8, "clang-23"), (16, "llvm-spirv-19")]
-    {
-        let tools = [producer, RUNTIME];
-        suite.add(format!("memory::constant_sizes_aligned_{align}"), &tools, move |work| {
-            constant_sizes(work, align, producer)
-        });
-        suite.add(format!("memory::run_time_sizes_aligned_{align}"), &tools, move |work| {
-            run_time_sizes(work, align, producer)
-        });
+    for (align, producer) in [
+        (1, "llvm-spirv-19"),
+        (2, "llc-21"),
+        (4, "llc-22"),
+        (8, "clang-23"),
+        (16, "llvm-spirv-19"),
+        (4, UNTYPED[1]),
+    ] {
+        let tools = [producer, runtime_of(producer)];
+        suite.add(
+            format!("memory::constant_sizes_aligned_{align}::{producer}"),
+            &tools,
+            move |work| constant_sizes(work, align, producer),
+        );
+        suite.add(
+            format!("memory::run_time_sizes_aligned_{align}::{producer}"),
+            &tools,
+            move |work| run_time_sizes(work, align, producer),
+        );
     }
     suite.add(
         "memory::every_pair_of_storage_classes",
@@ -109,7 +118,7 @@ fn check(work: &Work, align: usize, producer: &str, body: &str) {
         4 * SLOT,
         3 * align
     );
-    work.emit(&ir, producer).ok().says("expanded llvm.memcpy.inline");
+    work.emit(&ir, producer).ok().says("llvm.memcpy.inline");
     let output = work.launch("k.spv", &counting(), SIZES.count() * 4 * SLOT, SIZES.count());
     for (size, actual) in SIZES.zip(output.chunks(4 * SLOT)) {
         assert_eq!(actual, expected(align, size), "{size} bytes");

@@ -3,11 +3,12 @@
 
 use std::path::Path;
 
-use crate::support::{self, RUNTIME, Suite, Work, fixture, fixtures, headers, text_of};
+use crate::support::{self, INTEL, RUNTIME, Suite, Work, fixture, fixtures, headers, text_of};
 
 pub fn register(suite: &mut Suite) {
     for (name, path) in fixtures("modules", "spvasm") {
-        suite.add(format!("modules::{name}"), &["spirv-as", "spirv-val", RUNTIME], move |work| {
+        let runtime = if text_of(&path).contains("Untyped") { INTEL } else { RUNTIME };
+        suite.add(format!("modules::{name}"), &["spirv-as", "spirv-val", runtime], move |work| {
             check(work, &path)
         });
     }

@@ -1,7 +1,5 @@
 //! The shim and `cc` inside real builds.
 
-use std::os::unix::process::ExitStatusExt;
-
 use crate::support::{OPENCL, RUNTIME, Suite, Work, add, text_of};
 
 const HIP: &str = "-x hip --offload=spirv64 -nogpulib -nogpuinc -I. -I.. -include host.h";
@@ -48,8 +46,7 @@ pub fn register(suite: &mut Suite) {
         cc_takes_response_files_spaces_and_dependency_files,
         cc_passes_other_commands_and_failures_through,
         cc_is_a_cmake_launcher,
-        cc_hands_the_shim_to_the_linker_wrapper,
-        an_interrupt_leaves_nothing_behind,
+        the_shim_finds_a_translator_beside_clang,
     );
 }
 
@@ -197,24 +194,23 @@ fn cc_is_a_cmake_launcher(work: &Work) {
     work.mend("check build/libkernels.a").ok().prints("2 modules: 2 ok");
 }
 
-fn cc_hands_the_shim_to_the_linker_wrapper(work: &Work) {
+fn the_shim_finds_a_translator_beside_clang(work: &Work) {
     work.copy(&["scoreboard/kernels/prefetch.cl"]);
-    work.sh(&format!("clang-19 {OPENCL} -O2 -emit-llvm -c prefetch.cl")).ok();
-    // No translator of LLVM 23 is packaged, so scripts play the driver and its wrapper.
-    work.script("bin/driver", "echo ' \"clang-linker-wrapper\" \"--device-compiler=spirv64\"' >&2");
-    work.script("bin/clang-linker-wrapper", "llvm-spirv-19 prefetch.bc -o k.spv");
-    work.mend("cc --strip debug driver").ok().says("stripped debug");
-    work.assert_computes("k.spv", "43424140");
-}
-
-fn an_interrupt_leaves_nothing_behind(work: &Work) {
-    work.copy(&["scoreboard/kernels/prefetch.cl"]);
-    work.script("bin/llvm-spirv-19", "kill -INT $PPID; sleep 2");
-    let status = work
-        .command(&format!("exec spirv-mend cc clang-19 {OPENCL} -c prefetch.cl -o k.spv"))
-        .status()
-        .unwrap();
-    assert_eq!(status.signal(), Some(2));
-    assert_eq!(work.path("tmp").read_dir().unwrap().count(), 0);
-    assert!(!work.exists("k.spv"));
+    work.sh("clang=$(readlink -f $(command -v clang-19)); mkdir -p own/bin; cp $clang own/bin/clang
+             ln -s ${clang%/*}/../lib own/lib; ln -s $(command -v llvm-spirv-19) own/bin/llvm-spirv")
+        .ok();
+    let build = |setting: &str, launcher: &str| {
+        let command = format!("{launcher} own/bin/clang {OPENCL} -O2 -c prefetch.cl -o k.spv");
+        work.sh(&format!(
+            "rm -f k.spv; PATH=$PWD/bin; spirv-mend shim shim; export {setting}; {command}"
+        ))
+        .ok()
+        .says("erased llvm.prefetch");
+        work.assert_computes("k.spv", "43424140");
+    };
+    build("PATH=$PWD/shim:$PATH", "");
+    build("PATH=$PWD/shim:$PATH", "spirv-mend cc");
+    // clang takes this one before any on PATH.
+    work.sh("mv own/bin/llvm-spirv own/bin/llvm-spirv-19").ok();
+    build("COMPILER_PATH=$PWD/shim", "");
 }

@@ -3,8 +3,8 @@
 use std::process::Command;
 
 use crate::support::{
-    MEND, RUNTIME, Suite, Work, counting, fixture, fixtures, headers, hex_words, text_of,
-    version_of, words,
+    MEND, RUNTIME, Suite, Work, counting, fixture, fixtures, headers, hex_words,
+    runtime_for_all_extensions, text_of, version_of, words,
 };
 
 const PRODUCERS: [&str; 7] = [
@@ -56,8 +56,10 @@ pub fn register(suite: &mut Suite) {
     {
         let vendor = if renamed.is_claimed_for(producer) { "ALTERA" } else { "INTEL" };
         let name = format!("quirks::{}::{producer}", quirk.name);
-        suite.add(name, &[producer, "spirv-val", RUNTIME], move |work| {
-            let ir = text_of(fixture(&format!("quirks/{}.ll", quirk.name)));
+        let ir = text_of(fixture(&format!("quirks/{}.ll", quirk.name)));
+        let args = own_arguments(&ir, producer);
+        let runtime = if args.is_empty() { RUNTIME } else { runtime_for_all_extensions(producer) };
+        suite.add(name, &[producer, "spirv-val", runtime], move |work| {
             let is_right = ["-O0", "-O2"]
                 .iter()
                 .all(|level| stock_is_right(work, &ir, producer, level, vendor));
@@ -66,7 +68,7 @@ pub fn register(suite: &mut Suite) {
                 !quirk.is_claimed_for(producer),
                 "whether the stock producer is right"
             );
-            let emitted = work.emit(&ir, producer);
+            let emitted = work.emit(&ir, &format!("{producer} {args}"));
             if headers(&ir, "refused by").concat().contains(producer) {
                 let version = version_of(producer);
                 emitted
@@ -76,13 +78,14 @@ pub fn register(suite: &mut Suite) {
                     .never_says(&format!("LLVM {version}"));
             } else {
                 emitted.ok();
+                assert!(keeps_to_never(work, &ir, "k.spv"));
                 work.assert_computes("k.spv", headers(&ir, "expect")[0]);
             }
         });
     }
 }
 
-/// A reproducer that `needs` an extension gets it. No runtime has that, so the types are replaced.
+/// What no runtime takes as it is goes through `fix`, which cannot cure a quirk.
 fn stock_is_right(work: &Work, ir: &str, producer: &str, level: &str, vendor: &str) -> bool {
     work.bitcode(ir, producer);
     let extension = headers(ir, "needs").pop().map(|it| it.replace("VENDOR", vendor));
@@ -97,13 +100,28 @@ fn stock_is_right(work: &Work, ir: &str, producer: &str, level: &str, vendor: &s
         "llc-21" | "llc-22" => {
             format!("{producer} {level} -mtriple=spirv64 -filetype=obj {option}")
         }
-        _ => format!("{producer} {option}"),
+        _ => format!("{producer} {option} {}", own_arguments(ir, producer)),
     };
-    let judge = match extension {
-        Some(_) => "spirv-mend fix --expand integer-widths stock.spv -o stock.spv",
-        None => "spirv-val stock.spv",
+    let needs_fix =
+        ["; needs:", "; translators get:", "spirv-mend.1:"].iter().any(|it| ir.contains(it));
+    let judge = match needs_fix {
+        true => "spirv-mend fix --expand integer-widths stock.spv -o stock.spv",
+        false => "spirv-val stock.spv",
     };
     work.sh(&format!("{build} k.bc -o stock.spv && {judge}")).status == Some(0)
+        && keeps_to_never(work, ir, "stock.spv")
         && work.execute("stock.spv", &counting(), 256, 1).status == Some(0)
         && words(&work.read("out.bin")).starts_with(&hex_words(headers(ir, "expect")[0]))
+}
+
+fn keeps_to_never(work: &Work, ir: &str, module: &str) -> bool {
+    headers(ir, "never").iter().all(|text| !work.dis(module).contains(text))
+}
+
+fn own_arguments(ir: &str, producer: &str) -> String {
+    if producer.starts_with("llvm-spirv") {
+        headers(ir, "translators get").join(" ")
+    } else {
+        String::new()
+    }
 }

@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 use crate::support::differential::Scalar;
 use crate::support::{
-    self, KERNEL, PRODUCERS, RUNTIME, Suite, TRIPLE, Work, add, fixtures, text_of,
+    self, INTEL, KERNEL, PRODUCERS, RUNTIME, Suite, TRIPLE, UNTYPED, Work, add, fixtures, text_of,
 };
 
 pub fn register(suite: &mut Suite) {
@@ -18,6 +18,12 @@ pub fn register(suite: &mut Suite) {
             let text = text_of(&path);
             suite.add(format!("rules::{family}::{name}"), &[producer, RUNTIME], move |work| {
                 run(work, &text, producer, all_marked)
+            });
+        }
+        for producer in UNTYPED {
+            let text = text_of(&path);
+            suite.add(format!("rules::{family}::{producer}"), &[producer, INTEL], move |work| {
+                run(work, &text, producer, false)
             });
         }
     }

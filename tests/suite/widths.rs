@@ -2,7 +2,7 @@
 
 use crate::integers::{self, Width};
 use crate::support::differential::{Batch, Operands, Scalar};
-use crate::support::{RUNTIME, Suite, Work};
+use crate::support::{Suite, UNTYPED, Work, runtime_of};
 
 const WIDTHS: [u32; 8] = [2, 7, 24, 33, 48, 65, 96, 128];
 
@@ -19,9 +19,12 @@ pub fn register(suite: &mut Suite) {
         (33, 2, "llvm-spirv-19"),
         (96, 2, "llvm-spirv-19"),
     ];
-    for (bits, lanes, producer) in scalars.chain(older).chain(vectors) {
+    let untyped = [24, 96].into_iter().flat_map(|bits| UNTYPED.map(|producer| (bits, 1, producer)));
+    for (bits, lanes, producer) in scalars.chain(older).chain(vectors).chain(untyped) {
         let name = format!("widths::{}::{producer}", Scalar::Int(bits).suffix(lanes));
-        suite.add(name, &[producer, RUNTIME], move |work| check(work, bits, lanes, producer));
+        suite.add(name, &[producer, runtime_of(producer)], move |work| {
+            check(work, bits, lanes, producer)
+        });
     }
 }
 

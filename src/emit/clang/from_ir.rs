@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::Path;
 
+use super::emission::Emission;
 use super::plan::Plan;
 use crate::diagnostic::Error;
 use crate::emit::emitter::{Emitted, Emitter};
@@ -25,17 +26,15 @@ pub(in crate::emit) fn emit(
     command.extend_from_slice(args);
     command.extend(["-x".into(), "ir".into(), source.path.clone().into()]);
     command.extend(["-o".into(), scratch.path().join("unused.spv").into()]);
-    let no_job = || {
-        let clang = clang.display();
-        Error::usage(format!("`{clang}` makes no SPIR-V with these arguments, or refuses them"))
-    };
-    let plan = Plan::of(clang, &command, scratch.path())?.ok_or_else(no_job)?;
+    let plan = Plan::of(clang, &command, Some(scratch.path()))?;
     for job in &plan.jobs {
-        if let Some(emission) = plan.emission(job, &scratch.path().join("front.bc"))? {
+        if let Some(emission) = Emission::of(job, &plan, scratch)? {
             let emitter = Emitter { front_end: Some(clang), ..*emitter };
             return emission.run(&emitter, &source.name, scratch, false);
         }
-        job.run(&[], false)?.or_fail()?;
+        job.run(false)?.or_fail()?;
     }
-    Err(no_job().into())
+    let clang = clang.display();
+    Err(Error::usage(format!("`{clang}` makes no SPIR-V with these arguments, or refuses them"))
+        .into())
 }

@@ -3,15 +3,11 @@
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use crate::diagnostic::Result;
-use crate::emit::emitter::{Emitted, Emitter};
-use crate::emit::process::{Exit, Failure, name_of, run};
-use crate::emit::producer::{Kind, Producer};
-use crate::emit::source::Source;
+use crate::emit::process::{Exit, name_of, run, run_aloud};
 use crate::emit::translator::Translation;
-use crate::files::Scratch;
 
 #[derive(Clone)]
 pub(super) struct Job {
@@ -19,30 +15,22 @@ pub(super) struct Job {
     pub(super) args: Vec<OsString>,
 }
 
-/// A job that makes SPIR-V, taken apart so that marking fits in.
-pub(super) struct Emission {
-    /// The part that makes the bitcode, if the job does that too.
-    pub(super) front_end: Option<Job>,
-    pub(super) bitcode: PathBuf,
-    pub(super) producer: Producer,
-    pub(super) output: PathBuf,
-    pub(super) as_text: bool,
-}
-
-impl Emission {
-    /// Runs the job, with marking between its front end and its producer.
-    pub(super) fn run(
-        &self,
-        emitter: &Emitter,
-        source: &str,
-        scratch: &Scratch,
-        quiet: bool,
-    ) -> Result<Emitted, Failure> {
-        if let Some(front_end) = &self.front_end {
-            front_end.run(&[], quiet)?.or_fail()?;
-        }
-        emitter.emit(&Source::open(&self.bitcode, source, scratch)?, &self.producer, scratch)
-    }
+/// What a job has to do with SPIR-V.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    None,
+    /// `llvm-spirv`.
+    Translator,
+    /// `clang -cc1`, through to LLVM's backend.
+    Backend,
+    /// `llvm-lto`, which links bitcode, optimizes it and runs the backend.
+    Lto,
+    /// `spirv-link`.
+    Linker,
+    /// `clang-linker-wrapper`, which starts another driver.
+    Wrapper,
+    /// It makes SPIR-V in a way that is not understood.
+    OutOfReach,
 }
 
 impl Job {
@@ -71,83 +59,101 @@ impl Job {
         name_of(&self.program)
     }
 
-    pub(super) fn has(&self, flag: &str) -> bool {
-        self.args.iter().any(|arg| arg == flag)
+    pub(super) fn has(&self, arg: impl AsRef<OsStr>) -> bool {
+        self.args.iter().any(|it| it == arg.as_ref())
     }
 
+    /// The last value of a flag, which follows it after a space or `=`.
     pub(super) fn value(&self, flag: &str) -> Option<&OsStr> {
-        self.args
-            .array_windows()
-            .rfind(|[name, _]| name == flag)
-            .map(|[_, value]| value.as_os_str())
+        self.args.iter().enumerate().rev().find_map(|(index, arg)| {
+            match arg.to_str()?.strip_prefix(flag)? {
+                "" => self.args.get(index + 1).map(OsString::as_os_str),
+                rest => rest.strip_prefix('=').map(OsStr::new),
+            }
+        })
     }
 
     pub(super) fn output(&self) -> Option<PathBuf> {
-        let joined = || self.args.iter().find_map(|arg| arg.to_str()?.strip_prefix("-output="));
-        self.value("-o").map(PathBuf::from).or_else(|| joined().map(PathBuf::from))
+        self.value("-o").or_else(|| self.value("-output")).map(PathBuf::from)
+    }
+
+    /// The same job, with another value for `-o`.
+    pub(super) fn writing_to(&self, output: &Path) -> Self {
+        let mut job = self.clone();
+        if let Some(at) = job.args.array_windows().rposition(|[flag, _]| flag == "-o") {
+            job.args[at + 1] = output.into();
+        }
+        job
     }
 
     /// Whether this job only turns the text in `file` into a binary.
     pub(super) fn assembles(&self, file: &Path) -> bool {
-        (self.name().starts_with("spirv-as") || self.has("-to-binary"))
-            && self.args.iter().any(|it| it == file)
+        (self.name().starts_with("spirv-as") || self.has("-to-binary")) && self.has(file)
     }
 
-    pub(super) fn translation(&self) -> Option<Translation> {
-        Translation::parse(&self.args).filter(|_| self.name().contains("llvm-spirv"))
-    }
-
-    /// Whether this job starts the translator on its own, out of the plan's sight.
-    pub(super) fn wraps_translator(&self) -> bool {
-        self.name().starts_with("clang-linker-wrapper")
-            && self.args.iter().any(|arg| arg.to_string_lossy().contains("spirv"))
-    }
-
-    pub(super) fn is_backend(&self) -> bool {
-        let triple = self.value("-triple").and_then(OsStr::to_str).unwrap_or_default();
-        self.has("-cc1")
-            && (triple.starts_with("spirv32") || triple.starts_with("spirv64"))
-            && (self.has("-emit-obj") || self.has("-S"))
-            && !self.has("-emit-llvm")
-    }
-
-    pub(super) fn split_backend(&self, bitcode: &Path) -> Option<Emission> {
-        // What the front end has done, and the backend must not do again.
-        const DONE: [&str; 4] =
-            ["-dependency-file", "-MT", "-mlink-bitcode-file", "-mlink-builtin-bitcode"];
-        let output = self.output().filter(|_| self.is_backend())?;
-        let (mut front, mut back) = (Vec::<OsString>::new(), Vec::new());
-        let mut args = self.args.iter().cloned();
-        while let Some(arg) = args.next() {
-            match arg.to_str().unwrap_or_default() {
-                "-emit-obj" | "-S" => {
-                    front.extend(["-emit-llvm-bc".into(), "-emit-llvm-uselists".into()])
-                }
-                "-o" => front.extend([arg, args.next().map(|_| bitcode.into())?]),
-                "-x" => front.extend([arg, args.next()?, args.next()?]),
-                flag if DONE.contains(&flag) => front.extend([arg, args.next()?]),
-                _ => {
-                    front.push(arg.clone());
-                    back.push(arg);
-                }
+    /// `target` is the triple that the driver builds for.
+    pub(super) fn role(&self, target: &str) -> Role {
+        let (name, triple) = (self.name(), self.value("-triple").and_then(OsStr::to_str));
+        let makes_code = (self.has("-emit-obj") || self.has("-S")) && !self.has("-emit-llvm");
+        let names_spirv = || self.args.iter().any(|arg| arg.to_string_lossy().contains("spirv"));
+        match triple.filter(|_| self.has("-cc1")) {
+            Some(triple) if makes_code && is_for_kernels(triple) => Role::Backend,
+            Some(triple) if makes_code && triple.starts_with("spirv") => Role::OutOfReach,
+            Some(_) => Role::None,
+            None if name.contains("llvm-spirv") => {
+                Translation::parse(&self.args).map_or(Role::None, |_| Role::Translator)
             }
+            None if name.starts_with("llvm-lto") && is_for_kernels(target) => Role::Lto,
+            None if name.starts_with("spirv-link") => Role::Linker,
+            // A link names only objects, whose device code may be for any target.
+            None if name.starts_with("clang-linker-wrapper")
+                && (names_spirv() || !self.has("--emit-fatbin-only")) =>
+            {
+                Role::Wrapper
+            }
+            None if name.starts_with("clang-sycl-linker") || self.has_producer_as_argument() => {
+                Role::OutOfReach
+            }
+            None if name.starts_with("llc") && self.asks_for_spirv() => Role::OutOfReach,
+            None => Role::None,
         }
-        Some(Emission {
-            front_end: Some(Self { program: self.program.clone(), args: front }),
-            bitcode: bitcode.into(),
-            producer: Producer::new(Kind::Cc1, self.program.clone(), back),
-            output,
-            as_text: self.has("-S"),
-        })
     }
 
-    /// Runs the job with more environment variables. Unless `quiet`, it has this process's streams.
-    pub(super) fn run(&self, environment: &[(&str, OsString)], quiet: bool) -> Result<Exit> {
-        let mut command = Command::new(&self.program);
-        command.args(&self.args).envs(environment.iter().cloned());
-        if !quiet {
-            command.stdin(Stdio::inherit()).stdout(Stdio::inherit()).stderr(Stdio::inherit());
-        }
-        run(&mut command)
+    fn words(&self) -> impl Iterator<Item = &str> {
+        let args =
+            [self.program.as_os_str()].into_iter().chain(self.args.iter().map(OsString::as_os_str));
+        args.filter_map(OsStr::to_str).flat_map(|arg| arg.split([' ', '=', ',', ';']))
     }
+
+    fn has_producer_as_argument(&self) -> bool {
+        let is_translator = |word: &str| {
+            let suffix = word.rsplit('/').next().and_then(|name| name.strip_prefix("llvm-spirv"));
+            suffix.is_some_and(|suffix| suffix.chars().all(|c| c == '-' || c.is_ascii_digit()))
+        };
+        self.words().any(is_translator)
+    }
+
+    /// Whether a command that is not understood names a SPIR-V target or the translator.
+    pub(super) fn asks_for_spirv(&self) -> bool {
+        self.has_producer_as_argument()
+            || self.words().any(|it| is_for_kernels(it) || it == "amdgcnspirv")
+    }
+
+    pub(super) fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(&self.args);
+        command
+    }
+
+    /// Unless `quiet`, the job has this process's streams.
+    pub(super) fn run(&self, quiet: bool) -> Result<Exit> {
+        if quiet { run(&mut self.command()) } else { run_aloud(&mut self.command()) }
+    }
+}
+
+/// Whether this is a triple of SPIR-V with addresses, such as `spirv64v1.2-unknown-chipstar`.
+fn is_for_kernels(triple: &str) -> bool {
+    let architecture = triple.split('-').next().unwrap_or_default();
+    let version = architecture.strip_prefix("spirv32").or(architecture.strip_prefix("spirv64"));
+    version.is_some_and(|it| it.is_empty() || it.starts_with("v1."))
 }

@@ -1,81 +1,98 @@
 //! The jobs that a clang command stands for, as `-###` prints them.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::job::{Emission, Job};
+use super::job::{Job, Role};
 use crate::diagnostic::Result;
-use crate::emit::process::{find_program, run};
-use crate::emit::producer::{Kind, Producer, major_version_in};
-use crate::emit::shim;
-use crate::emit::translator::Translation;
+use crate::emit::process::run;
+use crate::emit::producer::major_version_in;
 
+#[derive(Default)]
 pub(super) struct Plan {
+    pub(super) driver: PathBuf,
+    /// None, if the driver finds fault with the command or is no clang.
     pub(super) jobs: Vec<Job>,
     /// What the driver itself had to say.
     pub(super) warnings: Vec<u8>,
-    major: Option<u32>,
+    pub(super) major: Option<u32>,
+    /// Whether the program answered as a clang does, be it with an error.
+    pub(super) is_clangs: bool,
+    target: String,
 }
 
 impl Plan {
-    /// Asks the driver, which puts its temporary files in `scratch`. `None` if it finds fault with
-    /// the command, or is no clang.
-    pub(super) fn of(driver: &Path, args: &[OsString], scratch: &Path) -> Result<Option<Self>> {
-        let exit = run(Command::new(driver).arg("-###").args(args).env("TMPDIR", scratch))?;
-        let mut plan = Self { jobs: Vec::new(), warnings: Vec::new(), major: None };
+    /// Asks the driver, which puts its temporary files in `scratch`.
+    pub(super) fn of(driver: &Path, args: &[OsString], scratch: Option<&Path>) -> Result<Self> {
+        let exit = run(Command::new(driver)
+            .arg("-###")
+            .args(args)
+            .envs(scratch.map(|it| ("TMPDIR", it))))?;
+        let mut plan = Self { driver: driver.into(), ..Self::default() };
+        let mut is_refused = !exit.succeeded();
         let mut lines = exit.messages.split_inclusive(|&byte| byte == b'\n');
         while let Some(line) = lines.next() {
             let text = String::from_utf8_lossy(line);
             if text.starts_with(" \"") {
                 plan.jobs.extend(Job::parse(line, &mut lines));
             } else if text.contains("error: ") {
-                return Ok(None);
+                is_refused = true;
             } else if text.contains("warning: ") || text.contains("note: ") {
                 plan.warnings.extend(line);
+            } else if let Some(target) = text.strip_prefix("Target: ") {
+                plan.target = target.trim().into();
             } else {
                 plan.major = plan.major.or(major_version_in(&text));
             }
         }
+        plan.is_clangs = plan.major.is_some() || !plan.jobs.is_empty();
+        if is_refused {
+            plan.jobs.clear();
+        }
         // The driver removes the folders that it made for its temporary files.
-        let paths = plan.jobs.iter().flat_map(|job| &job.args).map(Path::new);
-        for folder in paths.filter_map(Path::parent).filter(|folder| folder.starts_with(scratch)) {
+        let folders = plan.paths().filter_map(Path::parent);
+        for folder in folders.filter(|folder| scratch.is_some_and(|it| folder.starts_with(it))) {
             let _ = std::fs::create_dir_all(folder);
         }
-        Ok(exit.succeeded().then_some(plan))
+        Ok(plan)
     }
 
+    fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.jobs.iter().flat_map(|job| &job.args).map(Path::new)
+    }
+
+    pub(super) fn role(&self, job: &Job) -> Role {
+        job.role(&self.target)
+    }
+
+    pub(super) fn with_role(&self, role: Role) -> impl Iterator<Item = &Job> {
+        self.jobs.iter().filter(move |job| self.role(job) == role)
+    }
+
+    /// Whether any job can be mended.
     pub(super) fn makes_spirv(&self) -> bool {
-        self.jobs
-            .iter()
-            .any(|job| job.is_backend() || job.translation().is_some() || job.wraps_translator())
+        self.jobs.iter().any(|job| !matches!(self.role(job), Role::None | Role::OutOfReach))
     }
 
-    /// The program that writes the plan's bitcode.
-    pub(super) fn front_end(&self) -> Option<&Path> {
-        self.jobs.iter().find(|job| job.has("-cc1")).map(|job| job.program.as_path())
+    /// Whether a job reads a file that the driver writes while it plans, and removes when it ends.
+    /// A link with `-fgpu-rdc` does.
+    pub(super) fn needs_driver(&self) -> bool {
+        self.paths().any(|path| path.extension().is_some_and(|it| it == "mcin") && !path.exists())
     }
 
-    /// The name of the source file that a job's input was made from.
-    pub(super) fn source_of(&self, job: usize) -> String {
-        let name = self.jobs[..=job].iter().rev().find_map(|job| job.value("-main-file-name"));
-        name.map_or("<input>".into(), |name| name.display().to_string())
+    /// The clang that writes the plan's bitcode.
+    pub(super) fn clang(&self) -> &Path {
+        self.jobs.iter().find(|job| job.has("-cc1")).map_or(&self.driver, |job| &job.program)
     }
 
-    /// `job` taken apart, if it makes SPIR-V. A front end is told to write to `bitcode`.
-    pub(super) fn emission(&self, job: &Job, bitcode: &Path) -> Result<Option<Emission>> {
-        let Some(Translation { input, output, as_text, options }) = job.translation() else {
-            return Ok(job.split_backend(bitcode));
+    /// The name of the source file that a job's input was made from. A link has its own name.
+    pub(super) fn source_of(&self, job: usize) -> Option<String> {
+        let mut jobs = self.jobs[..=job].iter().rev();
+        let name = match self.role(&self.jobs[job]) {
+            Role::Linker => self.jobs[job].value("-o").filter(|_| self.jobs.len() > 1),
+            _ => jobs.find_map(|job| job.value("-main-file-name")),
         };
-        let translator = match find_program(job.program.as_os_str()) {
-            Ok(found) if !shim::is_shim(&found) => found,
-            // Before 19, clang asks for the plain name, which distributions do not install.
-            _ => shim::find_translator(
-                &self.major.map_or(job.name(), |it| format!("llvm-spirv-{it}")),
-                None,
-            )?,
-        };
-        let producer = Producer::new(Kind::Translator, translator, options);
-        Ok(Some(Emission { front_end: None, bitcode: input, producer, output, as_text }))
+        name.map(|name| name.display().to_string())
     }
 }

@@ -77,7 +77,7 @@ pub(super) fn retype_kernel(b: &Builder, site: Site) -> Result<(), Reason> {
         &site.inst.with_word(4, b.function_type(b.ty(site.inst.type_id()), types)),
     );
     let mut body = b.module.range(kernel.body_start() + 1..kernel.range.end);
-    let Some(first) = body.find(|&inst| !inst.is(Op::Variable) && !b.module.is_debug(inst)) else {
+    let Some(first) = body.find(|&inst| !inst.is_variable() && !b.module.is_debug(inst)) else {
         return Ok(());
     };
     for (parameter, ty) in parameters.into_iter().filter(|&(_, ty)| is_wide(ty)) {

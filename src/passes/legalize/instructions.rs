@@ -78,12 +78,18 @@ impl<'b, 'm> Rewriter<'b, 'm> {
         if self.odd.contains_any(inst.from(1)) {
             self.b.module.for_each_use(inst, |id| touches |= self.odd.contains(id));
         }
-        touches || (inst.result_type().is_some() && self.addresses_packed(inst))
+        touches || self.addresses_packed(inst)
     }
 
     fn addresses_packed(&self, inst: Inst) -> bool {
-        let pointee = || self.b.module.pointee(self.b.module.ty(inst.type_id()));
-        !self.packed.is_empty() && pointee().is_some_and(|ty| self.packed.contains(ty.id))
+        let module = self.b.module;
+        // Where pointers are untyped, the instructions say what the memory holds.
+        let in_memory = || match inst.op() {
+            Op::Load => inst.type_id(),
+            Op::Store => module.type_of(inst.stored_value()).map_or(0, |ty| ty.id),
+            _ => module.pointee(module.ty(inst.type_id())).map_or(inst.data_type(), |ty| ty.id),
+        };
+        !self.packed.is_empty() && self.packed.contains(in_memory())
     }
 
     pub(super) fn rewrite(&self, site: Site) -> Result<(), Reason> {
@@ -96,7 +102,7 @@ impl<'b, 'm> Rewriter<'b, 'm> {
         if widest > 128 {
             return Err("it is wider than 128 bits");
         }
-        if inst.result_type().is_some() && self.addresses_packed(inst) {
+        if self.addresses_packed(inst) {
             return Err("a vector of such integers is packed in memory");
         }
         let ty = b.ty(inst.result_type().unwrap_or(0));
@@ -120,7 +126,7 @@ impl<'b, 'm> Rewriter<'b, 'm> {
             VectorExtractDynamic | VectorInsertDynamic | CopyMemorySized => {
                 self.widen_indices(site, HighBits::Zero)
             }
-            AccessChain | InBoundsAccessChain | PtrAccessChain | InBoundsPtrAccessChain => {
+            _ if inst.is_access_chain() => {
                 self.widen_indices(site, HighBits::Sign);
             }
             // These only pass values on.
@@ -134,6 +140,7 @@ impl<'b, 'm> Rewriter<'b, 'm> {
             | SpecConstantComposite
             | Undef
             | Variable
+            | UntypedVariableKHR
             | Function
             | FunctionParameter
             | FunctionCall

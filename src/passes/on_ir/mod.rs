@@ -1,5 +1,6 @@
 //! The passes that get IR past a producer.
 
+pub(super) mod bodies;
 pub(crate) mod calls;
 mod context;
 pub(super) mod instructions;

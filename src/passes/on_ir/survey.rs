@@ -125,7 +125,13 @@ impl Types {
     /// What an instruction or a global runs into.
     pub(super) fn quirks_of(&mut self, value: Value) -> Quirks {
         let by_type: Quirks = Self::around(value).map(|ty| self.judge(ty).0).collect();
-        let Some(opcode) = value.opcode() else { return by_type };
+        let Some(opcode) = value.opcode() else {
+            return if value.has_parameter_with("byval") {
+                by_type | Quirks::UNTYPED_BY_VALUE
+            } else {
+                by_type
+            };
+        };
         let first = || value.operands().next().map(Value::ty);
         let takes_boolean = || first().and_then(Type::width) == Some(1);
         by_type

@@ -46,15 +46,8 @@ impl<'m> Addresses<'m> {
                     Load | LifetimeStart | LifetimeStop | EntryPoint => {}
                     Store if user.stored_value() != pointer => usage.is_written = true,
                     CopyMemory | CopyMemorySized => usage.is_written |= user.pointer() == pointer,
-                    AccessChain
-                    | InBoundsAccessChain
-                    | PtrAccessChain
-                    | InBoundsPtrAccessChain
-                    | PtrCastToGeneric
-                    | GenericCastToPtr
-                    | CopyObject
-                    | Select
-                    | Bitcast
+                    _ if user.is_access_chain() => pending.push(user.id()),
+                    PtrCastToGeneric | GenericCastToPtr | CopyObject | Select | Bitcast
                         if self.module.ty(user.type_id()).is_pointer() =>
                     {
                         pending.push(user.id());

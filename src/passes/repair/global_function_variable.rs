@@ -20,7 +20,7 @@ pub(crate) const REPAIR: Repair = Repair {
 fn run(mending: &mut Mending) {
     let module = mending.module;
     let end = module.section_end(Section::Globals);
-    let globals = module.find(Op::Variable).take_while(|inst| inst.at < end);
+    let globals = module.variables().take_while(|inst| inst.at < end);
     let addresses = LazyCell::new(|| Addresses::new(module));
     // For each instruction that changes: its function's copy of each variable that it uses.
     let mut changes = BTreeMap::<usize, FxHashMap<Id, Id>>::new();
@@ -31,7 +31,8 @@ fn run(mending: &mut Mending) {
         let mut functions: Vec<Id> = users.iter().map(|user| user.function).collect();
         functions.dedup();
         let usage = addresses.usage(id);
-        let is_constant = !usage.is_written && !usage.escapes;
+        let is_imported = module.linkages().any(|it| it.is_import() && it.target() == id);
+        let is_constant = !usage.is_written && !usage.escapes && !is_imported;
         if functions.contains(&0) || !(is_constant || is_private_to_kernel(module, id, &functions))
         {
             mending.cannot_mend(variable, format!("%{id} is a Function variable at module scope, and functions may share what it holds"));

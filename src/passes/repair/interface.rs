@@ -7,7 +7,7 @@ use spirv::{Op, StorageClass};
 
 use super::{Mending, Repair};
 use crate::diagnostic::demangle;
-use crate::module::{Id, IdSet, Inst, Module, Section, Version, encode};
+use crate::module::{Id, IdSet, Inst, Module, Section, Version};
 
 pub(crate) const REPAIR: Repair = Repair {
     name: "interface",
@@ -22,25 +22,24 @@ fn run(mending: &mut Mending) {
         return;
     }
     let lists_all = module.version() >= Version::new(1, 4);
-    let is_variable = |inst: &Inst| inst.is(Op::Variable) || inst.is(Op::UntypedVariableKHR);
     let belongs = |variable: Inst| match StorageClass::from_u32(variable.storage_class()) {
         Some(StorageClass::Input | StorageClass::Output) => true,
         class => lists_all && class != Some(StorageClass::Function),
     };
-    let uses = Uses::new(module, |inst| is_variable(&inst) && belongs(inst));
+    let uses = Uses::new(module, |inst| inst.is_variable() && belongs(inst));
     let calls = (!uses.by_user.is_empty()).then(|| module.call_graph());
     for entry in module.entry_points() {
         let mut listed = FxHashSet::default();
         let kept = entry.interface().iter().copied().filter(|&id| {
             let is_first = listed.insert(id);
-            (is_first || !lists_all) && module.def(id).filter(is_variable).is_none_or(belongs)
+            (is_first || !lists_all)
+                && module.def(id).filter(|it| it.is_variable()).is_none_or(belongs)
         });
         let mut interface: Vec<Id> = kept.collect();
         let functions = calls.iter().flat_map(|calls| calls.reached_from([entry.function()]));
         interface.extend(uses.reached(functions).into_iter().filter(|id| !listed.contains(id)));
         if interface != entry.interface() {
-            let head = &entry.0.words[1..entry.0.words.len() - entry.interface().len()];
-            mending.edits.replace(entry.0, &encode(Op::EntryPoint, &[head, &interface].concat()));
+            mending.edits.replace(entry.0, &entry.with_interface(&interface));
             mending.mended(
                 entry.0,
                 format!(

@@ -1,13 +1,13 @@
-//! Lifetime markers on pointers that are not in the Function storage class.
+//! Lifetime markers on pointers that are untyped, or not in the Function storage class.
 
 use spirv::{Op, StorageClass};
 
 use super::{Mending, Repair};
-use crate::module::{Inst, Site};
+use crate::module::{Inst, Site, Type};
 
 pub(crate) const REPAIR: Repair = Repair {
     name: "lifetime",
-    defect: "a lifetime marker takes a pointer outside the Function storage class",
+    defect: "a lifetime marker takes an untyped pointer, or one outside the Function storage class",
     cure: "the function's lifetime markers, which are only hints, are removed",
     run,
 };
@@ -16,7 +16,9 @@ fn run(mending: &mut Mending) {
     let module = mending.module;
     let markers = || module.find_any([Op::LifetimeStart, Op::LifetimeStop]);
     let is_wrong = |marker: Inst| {
-        module.type_of(marker.pointer()).is_some_and(|ty| !ty.points_into(StorageClass::Function))
+        let is_allowed =
+            |ty: Type| ty.points_into(StorageClass::Function) && module.pointee(ty).is_some();
+        !module.type_of(marker.pointer()).is_none_or(is_allowed)
     };
     if !markers().any(is_wrong) {
         return;

@@ -1,41 +1,60 @@
 //! A cast to or from the generic storage class that changes the pointee too.
 
+use rustc_hash::FxHashMap;
 use spirv::Op;
 
 use super::{Mending, Repair};
-use crate::module::{Section, encode};
+use crate::module::{Id, Inst, Module, Section, Words, encode};
 
 pub(crate) const REPAIR: Repair = Repair {
     name: "pointer-casts",
-    defect: "a constant cast to or from a generic pointer also changes the type that it points to",
+    defect: "a cast to or from a generic pointer also changes the type that it points to, or whether it has one",
     cure: "a bitcast changes the type first",
     run,
 };
 
+const CASTS: [Op; 3] = [Op::PtrCastToGeneric, Op::GenericCastToPtr, Op::GenericCastToPtrExplicit];
+
 fn run(mending: &mut Mending) {
     let module = mending.module;
-    let casts = [Op::PtrCastToGeneric as u32, Op::GenericCastToPtr as u32];
     let end = module.section_end(Section::Globals);
-    for cast in
-        module.find(Op::SpecConstantOp).filter(|it| it.at < end && casts.contains(&it.operation()))
-    {
-        let types = [Some(cast.type_id()), module.type_of(cast.operand(1)).map(|ty| ty.id)];
-        let pointers = types.map(|ty| module.def(ty?).filter(|def| def.is(Op::TypePointer)));
-        if let [Some(to), Some(from)] = pointers
-            && to.pointee() != from.pointee()
-        {
-            let (ty, retyped) = (mending.edits.fresh_id(), mending.edits.fresh_id());
-            mending.edits.insert(
-                cast.at,
-                &encode(Op::TypePointer, &[ty, from.storage_class(), to.pointee()]),
-            );
-            let bitcast = [ty, retyped, Op::Bitcast as u32, cast.operand(1)];
-            mending.edits.insert(cast.at, &encode(Op::SpecConstantOp, &bitcast));
-            mending.edits.replace(cast, &cast.with_word(4, retyped));
-            mending.mended(
-                cast,
-                format!("the cast %{} changes the type that is pointed to", cast.id()),
-            );
-        }
+    let is_cast =
+        |inst: &Inst| inst.at < end && CASTS.iter().any(|&op| op as u32 == inst.operation());
+    let mut types = FxHashMap::<Words, Id>::default();
+    // Constants come first, so each new type is declared before its uses.
+    for cast in module.find(Op::SpecConstantOp).filter(is_cast).chain(module.find_any(CASTS)) {
+        let is_constant = cast.is(Op::SpecConstantOp);
+        let at = if is_constant { 4 } else { 3 };
+        let Some(between) = type_between(module, cast, cast.word(at)) else { continue };
+        let edits = &mut mending.edits;
+        let ty = *types.entry(between).or_insert_with_key(|between| {
+            let mut declaration = between.clone();
+            declaration[1] = edits.fresh_id();
+            match is_constant {
+                true => edits.insert(cast.at, &declaration),
+                false => edits.append(Section::Globals, &declaration),
+            }
+            declaration[1]
+        });
+        let (retyped, source) = (edits.fresh_id(), cast.word(at));
+        let bitcast = match is_constant {
+            true => encode(Op::SpecConstantOp, &[ty, retyped, Op::Bitcast as u32, source]),
+            false => encode(Op::Bitcast, &[ty, retyped, source]),
+        };
+        edits.insert(cast.at, &bitcast);
+        edits.replace(cast, &cast.with_word(at, retyped));
+        mending
+            .mended(cast, format!("the cast %{} changes the type that is pointed to", cast.id()));
     }
+}
+
+/// The declaration, without an id, of the result's type in the storage class of `source`. `None`
+/// if that is the type of `source` already.
+fn type_between(module: &Module, cast: Inst, source: Id) -> Option<Words> {
+    let pointer = |ty| module.def(ty).filter(|_| module.ty(ty).is_pointer());
+    let (to, from) = (pointer(cast.type_id())?, pointer(module.type_of(source)?.id)?);
+    (to.pointee() != from.pointee()).then(|| match to.op() {
+        Op::TypePointer => encode(Op::TypePointer, &[0, from.storage_class(), to.pointee()]),
+        untyped => encode(untyped, &[0, from.storage_class()]),
+    })
 }

@@ -19,10 +19,10 @@ fn run(mending: &mut Mending) {
     let module = mending.module;
     let addresses = LazyCell::new(|| Addresses::new(module));
     let may_lead = |inst: Inst| {
-        inst.is(Op::Variable)
+        inst.is_variable()
             || (module.is_debug(inst) && module.set_of(inst) != Some(ExtSet::ShaderDebug))
     };
-    let mut variables = module.find(Op::Variable).peekable();
+    let mut variables = module.variables().peekable();
     for function in module.functions() {
         let entry = function.body_start();
         let body = module.range(entry + 1..function.range.end).find(|&inst| !may_lead(inst));
@@ -41,7 +41,8 @@ fn run(mending: &mut Mending) {
                 mending.cannot_mend(variable, format!("the variable %{id} is made in a loop, and its address may outlive the iteration"));
                 continue;
             }
-            mending.edits.insert_after(entry, &encode(Op::Variable, &variable.words[1..4]));
+            let end = variable.words.len() - usize::from(variable.initializer() != 0);
+            mending.edits.insert_after(entry, &encode(variable.op(), &variable.words[1..end]));
             match variable.initializer() {
                 0 => mending.edits.remove(variable),
                 initializer => {

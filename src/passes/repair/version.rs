@@ -3,9 +3,8 @@
 use rspirv::dr::Operand;
 use spirv::{Capability, Decoration, ExecutionMode, LoopControl, Op};
 
-use super::{Mending, Repair, features};
-use crate::builder::Access;
-use crate::module::{Inst, Kind, Module, Version, encode};
+use super::{Mending, Repair, features, newer_forms};
+use crate::module::{Inst, Version, encode};
 
 pub(crate) const REPAIR: Repair = Repair {
     name: "version",
@@ -24,7 +23,7 @@ fn run(mending: &mut Mending) {
         features::first_uses(module, |op| since(op) > 0 && !(has_hlsl && op == Op::DecorateId));
     let by_enumerant =
         features::enumerants(module).into_iter().map(|(inst, it)| (inst, enumerant_since(&it)));
-    let by_form = newer_forms(module).map(|inst| (inst, 4));
+    let by_form = newer_forms::find(module).map(|inst| (inst, 4));
     let needs = by_opcode.map(|inst| (inst, since(inst.op()))).chain(by_enumerant).chain(by_form);
     let needs = needs
         .map(|(inst, minor)| (inst, Version::new(1, minor)))
@@ -115,21 +114,4 @@ fn enumerant_since(operand: &Operand) -> u8 {
         }
         _ => 0,
     }
-}
-
-/// The first use of each older opcode in a form that SPIR-V 1.4 brought.
-fn newer_forms(module: &Module) -> impl Iterator<Item = Inst<'_>> {
-    let is_old = module.version() < Version::new(1, 4);
-    let selects_whole = |inst: &Inst| {
-        let ty = module.ty(inst.type_id());
-        matches!(ty.kind, Kind::Struct | Kind::Array)
-            || (ty.lanes > 1 && module.type_of(inst.operand(0)).is_some_and(|it| it.lanes == 1))
-    };
-    let has_two_accesses = |inst: &Inst| {
-        Access::parse(inst.memory_operands()).is_some_and(|(_, rest)| !rest.is_empty())
-    };
-    let select = is_old.then(|| module.find(Op::Select).find(selects_whole));
-    let copy = is_old
-        .then(|| module.find_any([Op::CopyMemory, Op::CopyMemorySized]).find(has_two_accesses));
-    [select, copy].into_iter().flatten().flatten()
 }

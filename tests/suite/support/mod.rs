@@ -14,6 +14,24 @@ pub const MEND: &str = env!("CARGO_BIN_EXE_spirv-mend");
 /// Stands for PoCL in a list of tools.
 pub const RUNTIME: &str = "pocl";
 
+/// Stands for Intel's CPU runtime. Unlike PoCL, it reads untyped pointers.
+pub const INTEL: &str = "intel";
+
+/// llvm-spirv 21 and 22 as HIP runs them, as far as pointers go.
+pub const UNTYPED: [&str; 2] = [
+    "llvm-spirv-21 --spirv-ext=+SPV_KHR_untyped_pointers",
+    "llvm-spirv-22 --spirv-ext=+SPV_KHR_untyped_pointers",
+];
+
+pub fn runtime_of(producer: &str) -> &'static str {
+    if UNTYPED.contains(&producer) { INTEL } else { RUNTIME }
+}
+
+/// The runtime for what a program writes under `+all`.
+pub fn runtime_for_all_extensions(program: &str) -> &'static str {
+    if version_of(program) >= 21 { INTEL } else { RUNTIME }
+}
+
 /// Each producer's clang, and the program that `emit` uses for its version.
 pub const LANES: [(&str, &str); 5] = [
     ("clang-15", "llvm-spirv-15"),
@@ -27,8 +45,8 @@ pub const LANES: [(&str, &str); 5] = [
 pub const PRODUCERS: [&str; 6] =
     ["llvm-spirv-19", "llvm-spirv-21", "llvm-spirv-22", "llc-21", "llc-22", "clang-23"];
 
-/// What `tools/toolchains unstable` installs. A test that lacks one is ignored, even in CI.
-const OPTIONAL: [&str; 2] = ["llvm-spirv-21", "llvm-spirv-22"];
+/// What `tools/toolchains unstable intel` installs. A test that lacks one is ignored, even in CI.
+const OPTIONAL: [&str; 3] = ["llvm-spirv-21", "llvm-spirv-22", INTEL];
 
 /// The LLVM version in a program's name.
 pub fn version_of(program: &str) -> u32 {
@@ -52,6 +70,8 @@ impl Suite {
         tools: &[&str],
         test: impl FnOnce(&Work) + Send + 'static,
     ) {
+        // A producer may come with its arguments.
+        let tools: Vec<&str> = tools.iter().filter_map(|tool| tool.split(' ').next()).collect();
         let missing = tools.iter().find(|tool| !is_installed(tool)).map(|tool| tool.to_string());
         let lacks_optional =
             tools.iter().any(|tool| OPTIONAL.contains(tool) && !is_installed(tool));
@@ -76,11 +96,12 @@ macro_rules! add {
 pub(crate) use add;
 
 fn is_installed(tool: &str) -> bool {
-    if tool != RUNTIME {
+    if ![RUNTIME, INTEL].contains(&tool) {
         return which::which(tool).is_ok();
     }
     let vendors = std::env::var_os("OCL_ICD_VENDORS").unwrap_or("/etc/OpenCL/vendors".into());
-    Path::new(&vendors).join("pocl.icd").exists()
+    let mut files = Path::new(&vendors).read_dir().into_iter().flatten().flatten();
+    files.any(|file| file.file_name().to_string_lossy().starts_with(tool))
 }
 
 pub fn repository(path: &str) -> PathBuf {

@@ -154,11 +154,14 @@ impl Work {
     }
 
     /// Builds IR into `k.spv`, from bitcode as real builds do. From text, the same is done.
+    /// Arguments for the producer may follow its name.
     #[track_caller]
     pub fn emit(&self, ir: &str, producer: &str) -> Ran {
+        let (producer, args) = producer.split_once(' ').unwrap_or((producer, ""));
         self.bitcode(ir, producer);
-        let emitted = self.mend(&format!("emit k.bc --producer {producer} -o k.spv"));
-        let from_text = self.mend(&format!("emit k.ll --producer {producer} -o text.spv"));
+        let emitted = self.mend(&format!("emit k.bc --producer {producer} -o k.spv -- {args}"));
+        let from_text =
+            self.mend(&format!("emit k.ll --producer {producer} -o text.spv -- {args}"));
         assert_eq!(from_text.status, emitted.status, "{}{}", from_text.stderr, emitted.stderr);
         if emitted.status == Some(0) {
             assert_eq!(from_text.stderr.replace("k.ll", "k.bc"), emitted.stderr);
@@ -184,10 +187,13 @@ impl Work {
     /// Runs the kernel `k`, which leaves `out.bin`.
     pub fn execute(&self, module: &str, input: &[u8], out_size: usize, items: usize) -> Ran {
         self.write("in.bin", input);
+        let is_untyped =
+            String::from_utf8_lossy(&self.read(module)).contains("SPV_KHR_untyped_pointers");
+        let platform = if is_untyped { "intel" } else { "portable" };
         let runner = repository("tools/run-kernel");
         let shape = format!("--out-size {out_size} --items {items}");
         self.sh(&format!(
-            "'{}' --platform portable {shape} {module} in.bin out.bin",
+            "'{}' --platform {platform} {shape} {module} in.bin out.bin",
             runner.display()
         ))
     }

@@ -1,0 +1,2 @@
+// One warning under -Wall.
+kernel void k(global int*o){int unused; o[0]=1;}

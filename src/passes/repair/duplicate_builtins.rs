@@ -1,0 +1,51 @@
+//! Two variables for one built-in, as spirv-link leaves them. Runtimes refuse such a kernel.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use spirv::{BuiltIn, Decoration};
+
+use super::{Mending, Repair};
+use crate::module::{Id, IdSet, Inst};
+
+pub(crate) const REPAIR: Repair = Repair {
+    name: "duplicate-builtins",
+    defect: "two variables of a Kernel module are the same BuiltIn",
+    cure: "the uses of both get the first",
+    run,
+};
+
+fn run(mending: &mut Mending) {
+    let module = mending.module;
+    // In a shader, each entry point may have its own.
+    let decorations =
+        module.decorations(Decoration::BuiltIn).filter(|_| mending.target.is_opencl());
+    let variables =
+        decorations.filter_map(|it| Some((it.decoration_value(), module.def(it.target())?)));
+    let mut variables: Vec<(u32, Inst)> = variables.filter(|(_, it)| it.is_variable()).collect();
+    variables.sort_by_key(|(built_in, variable)| (*built_in, variable.at));
+    variables.dedup_by_key(|(built_in, variable)| (*built_in, variable.at));
+
+    let mut merged = FxHashMap::<Id, Id>::default();
+    for group in variables.chunk_by(|a, b| a.0 == b.0).filter(|group| group.len() > 1) {
+        let (number, first) = group[0];
+        let name = BuiltIn::from_u32(number).map_or(number.to_string(), |it| format!("{it:?}"));
+        let defect = format!("the built-in {name} has more than one variable");
+        let pinned = module.pinned(&IdSet::of(module.bound(), group.iter().map(|it| it.1.id())));
+        for &(_, variable) in &group[1..] {
+            if variable.with_id(0) != first.with_id(0) || pinned.contains(variable.id()) {
+                mending.cannot_mend(variable, format!("{defect}, and they differ"));
+            } else if merged.insert(variable.id(), first.id()).is_none() {
+                mending.edits.rename(variable.id(), first.id());
+                mending.edits.remove(variable);
+                mending.mended(variable, &defect);
+            }
+        }
+    }
+    for entry in
+        module.entry_points().filter(|it| it.interface().iter().any(|id| merged.contains_key(id)))
+    {
+        let mut listed = FxHashSet::default();
+        let interface = entry.interface().iter().map(|id| *merged.get(id).unwrap_or(id));
+        let interface: Vec<Id> = interface.filter(|&id| listed.insert(id)).collect();
+        mending.edits.replace(entry.0, &entry.with_interface(&interface));
+    }
+}

@@ -29,10 +29,22 @@ pub(crate) fn remove(path: &Path) {
     let _ = std::fs::remove_file(path).or_else(|_| std::fs::remove_dir_all(path));
 }
 
-fn watch_signals() {
+fn watched() -> impl Iterator<Item = c_int> {
     // With SIGXFSZ caught, a write past the file size limit fails like any other.
-    let watched = [SIGHUP, SIGINT, SIGTERM, SIGXFSZ].into_iter().filter(|&it| !is_ignored(it));
-    let Ok(mut signals) = signal_hook::iterator::Signals::new(watched) else { return };
+    [SIGHUP, SIGINT, SIGTERM, SIGXFSZ].into_iter().filter(|&signal| !is_ignored(signal))
+}
+
+/// For a copy of this process, which has the handlers but not the thread that they report to.
+#[allow(unsafe_code)]
+pub(crate) fn stop_watching_signals() {
+    for signal in watched() {
+        // SAFETY: the default action involves no code of this process.
+        unsafe { libc::signal(signal, libc::SIG_DFL) };
+    }
+}
+
+fn watch_signals() {
+    let Ok(mut signals) = signal_hook::iterator::Signals::new(watched()) else { return };
     std::thread::spawn(move || {
         if let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) {
             let live = live();

@@ -1,7 +1,8 @@
 //! One run of the producer: survey, prepare, mark and produce.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use super::in_process;
 use super::process::Exit;
 use super::producer::Producer;
 use super::source::Source;
@@ -63,12 +64,10 @@ impl<'a> Setup<'a> {
         if cx.meets(Quirks::UNTYPED_BY_VALUE) {
             producer = producer.with_extension("-SPV_KHR_untyped_pointers");
         }
-        let input = match ir.is_changed() || (producer.is_translator() && !self.source.is_bitcode())
-        {
-            true => self.scratch.store("marked.bc", &ir.to_bitcode())?,
-            false => self.source.path.clone(),
+        let exit = match in_process::produce(&ir, self.llvm, &producer, self.scratch, self.output) {
+            true => Exit::default(),
+            false => producer.run(&self.input(&ir)?, self.output)?,
         };
-        let exit = producer.run(&input, self.output)?;
         if exit.succeeded() {
             // Freeing a module takes almost as long as reading it, and the process is about to end.
             std::mem::forget(ir);
@@ -79,5 +78,13 @@ impl<'a> Setup<'a> {
             max_version: Some(cx.target.max_version),
             warnings: Vec::new(),
         })
+    }
+
+    /// The file for the producer: the source itself, if that will do.
+    fn input(&self, ir: &Ir) -> Result<PathBuf> {
+        match ir.is_changed() || (self.producer.is_translator() && !self.source.is_bitcode()) {
+            true => self.scratch.store("marked.bc", &ir.to_bitcode()),
+            false => Ok(self.source.path.clone()),
+        }
     }
 }

@@ -5,6 +5,7 @@ pub(crate) mod clang;
 mod emitter;
 mod explain;
 mod finish;
+mod in_process;
 mod process;
 mod producer;
 pub(crate) mod shim;

@@ -10,8 +10,8 @@ use signal_hook::consts::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP};
 use crate::cleanup;
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 
-/// How a program ended, and what it said if that was held back.
-#[derive(Debug)]
+/// How a program ended, and what it said if that was held back. The default is a silent success.
+#[derive(Debug, Default)]
 pub(crate) struct Exit {
     program: String,
     status: ExitStatus,

@@ -117,7 +117,11 @@ impl Producer {
             .or(self.limit)
     }
 
-    fn triple(&self) -> Option<String> {
+    pub(super) fn args_of_cc1(&self) -> Option<&[OsString]> {
+        (self.kind == Kind::Cc1).then_some(&self.args)
+    }
+
+    pub(super) fn triple(&self) -> Option<String> {
         self.option("mtriple").or_else(|| self.option("triple"))
     }
 

@@ -23,7 +23,9 @@ macro_rules! functions {
 
 functions! {
     InstallFatalErrorHandler(extern "C" fn(Text));
+    ResetFatalErrorHandler();
     ContextCreate() -> Ref;
+    ContextSetDiscardValueNames(Ref, c_int);
     ContextDispose(Ref);
     CreateMemoryBufferWithMemoryRangeCopy(Text, usize, Text) -> Ref;
     ParseIRInContext(Ref, Ref, *mut Ref, *mut *mut c_char) -> c_int;
@@ -40,6 +42,9 @@ functions! {
     DisposePassBuilderOptions(Ref);
     RunPasses(Ref, Text, Ref, Ref) -> Ref;
     ConsumeError(Ref);
+    GetTargetFromTriple(Text, *mut Ref, *mut *mut c_char) -> c_int;
+    CreateTargetMachine(Ref, Text, Text, Text, c_int, c_int, c_int) -> Ref;
+    TargetMachineEmitToFile(Ref, Ref, Text, c_int, *mut *mut c_char) -> c_int;
 
     GetFirstFunction(Ref) -> Ref;
     GetNextFunction(Ref) -> Ref;

@@ -14,7 +14,7 @@ pub(crate) struct Llvm {
     pub(crate) path: PathBuf,
     /// LLVM 15 cannot tell its version, and is the oldest that works.
     pub(crate) major: u32,
-    _library: libloading::Library,
+    pub(super) library: libloading::Library,
 }
 
 impl Llvm {
@@ -41,8 +41,7 @@ impl Llvm {
                 get_version(&raw mut major, null_mut(), null_mut());
             }
         }
-        let llvm =
-            LOADED.get_or_init(|| Self { functions, path: path.into(), major, _library: library });
+        let llvm = LOADED.get_or_init(|| Self { functions, path: path.into(), major, library });
         llvm!(llvm, InstallFatalErrorHandler(on_fatal_error));
         Ok(llvm)
     }

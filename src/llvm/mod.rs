@@ -15,6 +15,7 @@ macro_rules! llvm {
     };
 }
 
+mod backend;
 mod changes;
 mod ffi;
 mod functions;
@@ -25,6 +26,7 @@ pub(crate) mod opcode;
 mod types;
 mod value;
 
+pub(crate) use backend::Settings;
 pub(crate) use ir::Ir;
 pub(crate) use library::Llvm;
 pub(crate) use locate::{library_of, version_of};

@@ -18,6 +18,11 @@ pub fn register(suite: &mut Suite) {
             suite.add(format!("builds::{name}::{clang}"), &tools, move |work| test(work, clang));
         }
     }
+    for clang in ["clang-21", "clang-22", "clang-23"] {
+        suite.add(format!("builds::short_cuts::{clang}"), &[clang], move |work| {
+            short_cuts_give_the_stock_bytes(work, clang)
+        });
+    }
     for producer in PRODUCERS {
         suite.add(
             format!("builds::triple_version::{producer}"),
@@ -174,4 +179,26 @@ fn other_commands_need_no_temporary_folder(work: &Work) {
     work.write("main.c", "int main(void) { return 7; }");
     work.sh("TMPDIR=/nowhere spirv-mend cc clang-22 -c main.c").ok();
     assert!(work.exists("main.o"));
+}
+
+/// A plain command takes one start of clang, and the backend of the library that is loaded.
+fn short_cuts_give_the_stock_bytes(work: &Work, clang: &str) {
+    let sources = ["scoreboard/kernels/clrsb.cl", "builds/loops.cl"].map(fixture);
+    for (source, level) in
+        sources.iter().flat_map(|it| ["-O0", "-O1", "-O2", "-O3"].map(|level| (it, level)))
+    {
+        let build = format!("{clang} {OPENCL} {level} -w -c '{}' -o", source.display());
+        work.sh(&format!("{build} stock.spv")).ok();
+        work.mend(&format!("cc --no-repair --validate off {build} k.spv")).ok();
+        assert!(work.read("stock.spv") == work.read("k.spv"), "{build}");
+    }
+
+    // Here the names of other files follow that of the output.
+    work.copy(&["builds/warning.cl"]);
+    let build = format!("{clang} {OPENCL} -Wall -MD -c warning.cl -o out.spv");
+    let outputs = |launcher: &str| {
+        let said = work.sh(&format!("rm -f out.*; {launcher} {build}")).ok().stderr;
+        (said, work.read("out.d"), work.read("out.spv"))
+    };
+    assert_eq!(outputs("spirv-mend cc --validate off"), outputs(""));
 }

@@ -76,6 +76,18 @@ fn colour_is_only_for_terminals(work: &Work) {
     assert!(on_terminal("").contains('\x1b'));
     assert!(on_terminal("NO_COLOR=1").starts_with("error: the input is empty"));
     work.mend("dis empty.spv").exits(1).never_says("\x1b");
+
+    work.copy(&["builds/warning.cl"]);
+    for flags in ["-c", "-c -o k.spv", "-c -fno-color-diagnostics"] {
+        let build = format!("spirv-mend cc clang-22 {OPENCL} -Wall {flags} warning.cl");
+        let said = work
+            .sh(&format!("env -u NO_COLOR -u CI TERM=xterm script -qc '{build}' /dev/null"))
+            .text();
+        assert!(
+            said.contains("unused variable") && said.contains('\x1b') != flags.contains("-fno"),
+            "{said}"
+        );
+    }
 }
 
 fn names_from_a_module_stay_text(work: &Work) {

@@ -171,8 +171,11 @@ fn marking_is_minimal_and_idempotent(work: &Work) {
     let attributes = |file: &str, function: &str| {
         let ir = work.sh(&format!("llvm-dis-19 {file} -o -")).ok().text();
         let declaration =
-            ir.lines().find(|line| line.starts_with("declare") && line.contains(function)).unwrap();
-        let group = format!("attributes {} = ", declaration.rsplit(' ').next().unwrap());
+            ir.lines().find(|line| line.starts_with("de") && line.contains(function)).unwrap();
+        let group = format!(
+            "attributes {} = ",
+            declaration.trim_end_matches(" {").rsplit(' ').next().unwrap()
+        );
         ir.lines().find_map(|line| line.strip_prefix(&group)).unwrap().to_owned()
     };
     assert_eq!(attributes("seen.bc", "spirv-mend.1:llvm.prefetch"), "{ nounwind }");

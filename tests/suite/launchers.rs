@@ -9,6 +9,7 @@ pub fn register(suite: &mut Suite) {
         launchers_are_seen_through,
         a_launcher_keeps_its_effect,
         ccache_caches_mended_results_apart,
+        a_file_that_a_compiler_is_given_is_not_run,
         what_cannot_be_reached_is_said,
     );
 }
@@ -91,4 +92,11 @@ fn what_cannot_be_reached_is_said(work: &Work) {
     work.assert_computes("k.spv", "bf800000");
     work.write("main.c", "int main(void) { return 7; }");
     assert_eq!(work.mend("cc sccache clang-22 -c main.c").ok().stderr, "cached\n");
+}
+
+fn a_file_that_a_compiler_is_given_is_not_run(work: &Work) {
+    work.script("old/clang", "touch started");
+    work.script("bin/compiler", "true");
+    work.mend("cc compiler main.o -o old/clang").ok();
+    assert!(!work.exists("started"));
 }

@@ -9,7 +9,7 @@ use super::launcher::{self, Launcher};
 use super::nested::{self, OwnFlags};
 use super::plan::Plan;
 use super::run::{Event, Run, Stopped};
-use super::{emission, side_outputs};
+use super::{emission, head_start, side_outputs};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::emit::emitter::Emitter;
 use crate::emit::process::{find_program, hand_over, name_of, run_aloud};
@@ -59,7 +59,12 @@ impl Build<'_> {
         // `-save-temps` splits jobs in a way that changes the code, so it gets a run of its own.
         let plain: Vec<OsString> = args.iter().filter(|it| !is_save_temps(it)).cloned().collect();
         let scratch = Scratch::folder();
-        let plan = &Plan::of(driver, &plain, scratch.as_ref().ok().map(Scratch::path))?;
+        let started =
+            scratch.iter().map(|it| head_start::plan(command, it)).next().transpose()?.flatten();
+        let plan = &match started {
+            Some(plan) => plan,
+            None => Plan::of(driver, &plain, scratch.as_ref().ok().map(Scratch::path))?,
+        };
         if command.has("-###") || command.has("-fdriver-only") {
             return Ok(false);
         }

@@ -32,6 +32,8 @@ const FRONT_END_ONLY: [&str; 9] = [
 pub(super) struct Emission {
     /// The part that makes the bitcode, if the job does that too.
     front_end: Option<Job>,
+    /// Whether that has run already.
+    has_bitcode: bool,
     bitcode: PathBuf,
     producer: Producer,
     pub(super) output: PathBuf,
@@ -46,14 +48,23 @@ impl Emission {
             Role::Translator => Translation::parse(&job.args)
                 .map(|it| Self::of_translator(it, job, plan))
                 .transpose()?,
-            Role::Backend => Self::of_backend(job, &scratch.path().join("front.bc")),
+            Role::Backend => Self::of_backend(job, &bitcode_in(scratch))
+                .map(|it| Self { has_bitcode: plan.has_bitcode, ..it }),
             Role::Lto => Self::of_lto(job, plan, &scratch.path().join("lto")),
             _ => None,
         })
     }
 
     pub(super) fn new(bitcode: PathBuf, producer: Producer, output: PathBuf) -> Self {
-        Self { front_end: None, bitcode, producer, output, as_text: false, warning: None }
+        Self {
+            front_end: None,
+            has_bitcode: false,
+            bitcode,
+            producer,
+            output,
+            as_text: false,
+            warning: None,
+        }
     }
 
     fn of_translator(translation: Translation, job: &Job, plan: &Plan) -> Result<Self> {
@@ -90,7 +101,9 @@ impl Emission {
         let mut args = job.args.iter();
         while let Some(arg) = args.next() {
             match arg.to_str().unwrap_or_default() {
-                "-emit-obj" | "-S" => {}
+                "-emit-obj" | "-S" | "-fcolor-diagnostics" => {}
+                // clang ignores this when it reads IR.
+                "-discard-value-names" if job.value("-x").is_none_or(|it| it == "ir") => {}
                 "-x" => drop(args.nth(1)),
                 flag if FRONT_END_ONLY.contains(&flag) => drop(args.next()),
                 flag if flag.starts_with("-stats-file=") => {}
@@ -136,7 +149,7 @@ impl Emission {
         scratch: &Scratch,
         quiet: bool,
     ) -> Result<Emitted, Failure> {
-        if let Some(front_end) = &self.front_end {
+        if let Some(front_end) = self.front_end.as_ref().filter(|_| !self.has_bitcode) {
             front_end.run(quiet)?.or_fail()?;
         }
         let source = Source::open(&self.bitcode, source, scratch)?;
@@ -163,4 +176,9 @@ pub(super) fn translator_of(job: &Job, plan: &Plan) -> Result<PathBuf> {
             shim::find_translator(name.as_ref(), Some(&clang.with_file_name("llvm-spirv")))
         }
     }
+}
+
+/// Where the front end of a backend job writes.
+pub(super) fn bitcode_in(scratch: &Scratch) -> PathBuf {
+    scratch.path().join("front.bc")
 }

@@ -152,7 +152,7 @@ impl Job {
 }
 
 /// Whether this is a triple of SPIR-V with addresses, such as `spirv64v1.2-unknown-chipstar`.
-fn is_for_kernels(triple: &str) -> bool {
+pub(super) fn is_for_kernels(triple: &str) -> bool {
     let architecture = triple.split('-').next().unwrap_or_default();
     let version = architecture.strip_prefix("spirv32").or(architecture.strip_prefix("spirv64"));
     version.is_some_and(|it| it.is_empty() || it.starts_with("v1."))

@@ -50,7 +50,11 @@ impl Launcher {
                     let name = name_of(word.as_ref());
                     ["ccache", "env"].iter().chain(&REMOTE).any(|it| *it == name)
                 };
-                let compiler = command.iter().position(is_clang)?;
+                // From the first such flag on, the arguments are a compiler's, and may name any file.
+                let is_compilers =
+                    |word: &&OsString| ["-c", "-o", "-x", "-E", "-S"].iter().any(|it| word == it);
+                let compiler =
+                    command.iter().take_while(|it| !is_compilers(it)).position(is_clang)?;
                 Some(Self::Plain(
                     command[..compiler].iter().position(is_launcher).unwrap_or(compiler),
                 ))
@@ -60,7 +64,11 @@ impl Launcher {
 }
 
 fn is_clang(word: &OsString) -> bool {
-    let says_so = |path: &Path| name_of(path).contains("clang");
+    // Such as `clang++-22` or `x86_64-linux-gnu-clang`, but not `clang-tidy`.
+    let says_so = |path: &Path| {
+        let name = name_of(path);
+        name.trim_end_matches(|c: char| c.is_ascii_digit() || "+-.".contains(c)).ends_with("clang")
+    };
     find_program(word)
         .is_ok_and(|path| says_so(&path) || path.canonicalize().is_ok_and(|it| says_so(&it)))
 }

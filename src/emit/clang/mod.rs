@@ -3,6 +3,7 @@
 mod build;
 mod emission;
 mod from_ir;
+mod head_start;
 mod job;
 mod launcher;
 mod link;

@@ -19,6 +19,8 @@ pub(super) struct Plan {
     pub(super) major: Option<u32>,
     /// Whether the program answered as a clang does, be it with an error.
     pub(super) is_clangs: bool,
+    /// Whether the only job has run as far as its bitcode.
+    pub(super) has_bitcode: bool,
     target: String,
 }
 
@@ -29,9 +31,23 @@ impl Plan {
             .arg("-###")
             .args(args)
             .envs(scratch.map(|it| ("TMPDIR", it))))?;
+        let mut plan = Self::from_listing(driver, &exit.messages);
+        if !exit.succeeded() {
+            plan.jobs.clear();
+        }
+        // The driver removes the folders that it made for its temporary files.
+        let folders = plan.paths().filter_map(Path::parent);
+        for folder in folders.filter(|folder| scratch.is_some_and(|it| folder.starts_with(it))) {
+            let _ = std::fs::create_dir_all(folder);
+        }
+        Ok(plan)
+    }
+
+    /// Reads what the driver prints of its jobs.
+    pub(super) fn from_listing(driver: &Path, listing: &[u8]) -> Self {
         let mut plan = Self { driver: driver.into(), ..Self::default() };
-        let mut is_refused = !exit.succeeded();
-        let mut lines = exit.messages.split_inclusive(|&byte| byte == b'\n');
+        let mut is_refused = false;
+        let mut lines = listing.split_inclusive(|&byte| byte == b'\n');
         while let Some(line) = lines.next() {
             let text = String::from_utf8_lossy(line);
             if text.starts_with(" \"") {
@@ -50,12 +66,7 @@ impl Plan {
         if is_refused {
             plan.jobs.clear();
         }
-        // The driver removes the folders that it made for its temporary files.
-        let folders = plan.paths().filter_map(Path::parent);
-        for folder in folders.filter(|folder| scratch.is_some_and(|it| folder.starts_with(it))) {
-            let _ = std::fs::create_dir_all(folder);
-        }
-        Ok(plan)
+        plan
     }
 
     fn paths(&self) -> impl Iterator<Item = &Path> {
@@ -95,4 +106,16 @@ impl Plan {
         };
         name.map(|name| name.display().to_string())
     }
+}
+
+/// The driver chooses colour by its own standard error, which here is a pipe.
+pub(super) fn keep_colour(driver: &mut Command) -> &mut Command {
+    const VARIABLE: &str = "CCC_OVERRIDE_OPTIONS";
+    let has_colour =
+        anstream::AutoStream::choice(&std::io::stderr()) != anstream::ColorChoice::Never;
+    if has_colour && std::env::var_os(VARIABLE).is_none() {
+        // `#` keeps it quiet, and `^` puts the flag first, where the user's own override it.
+        driver.env(VARIABLE, "#^-fcolor-diagnostics");
+    }
+    driver
 }

@@ -1,0 +1,104 @@
+//! The SPIR-V backend of the library that is loaded already.
+//!
+//! It crashes on much of what it cannot translate, so it runs in a copy of this process.
+
+use std::ffi::{CStr, CString, c_int};
+use std::fs::File;
+use std::os::fd::AsRawFd;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::ptr::null_mut;
+
+use super::functions::Text;
+use super::ir::Ir;
+use crate::cleanup;
+
+const PARTS: [&str; 4] = ["TargetInfo", "Target", "TargetMC", "AsmPrinter"];
+
+/// What clang tells the backend, as far as the C API can too.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Settings {
+    /// Of optimization, from 0 to 3.
+    pub(crate) level: u8,
+    /// Whether the values that the backend makes go without names.
+    pub(crate) discards_names: bool,
+}
+
+impl Ir {
+    /// Compiles the module to `output`, and tells whether that worked. What the backend says goes
+    /// to `messages`.
+    pub(crate) fn compile(&self, settings: Settings, output: &Path, messages: &File) -> bool {
+        let Ok(output) = CString::new(output.as_os_str().as_bytes()) else { return false };
+        let mut live = cleanup::live();
+        // SAFETY: the only other thread waits for signals, and can hold no lock but `live`. The copy
+        // never returns, so it drops nothing that this process owns.
+        let child = unsafe { libc::fork() };
+        if child == 0 {
+            cleanup::stop_watching_signals();
+            // SAFETY: both are open descriptors, and the process ends without running any handler.
+            unsafe {
+                libc::dup2(messages.as_raw_fd(), libc::STDERR_FILENO);
+                libc::_exit(c_int::from(!self.compile_here(settings, &output)))
+            }
+        }
+        live.child = u32::try_from(child).ok();
+        drop(live);
+        let mut status = -1;
+        // SAFETY: `status` outlives the call.
+        let has_ended = child > 0 && unsafe { libc::waitpid(child, &raw mut status, 0) } == child;
+        cleanup::live().child = None;
+        has_ended && status == 0
+    }
+
+    fn compile_here(&self, settings: Settings, output: &CStr) -> bool {
+        const STATIC_RELOCATIONS: c_int = 1;
+        const DEFAULT_CODE_MODEL: c_int = 0;
+        const OBJECT_FILE: c_int = 1;
+        let llvm = self.llvm;
+        llvm!(llvm, ResetFatalErrorHandler());
+        llvm!(llvm, InstallFatalErrorHandler(give_up));
+        llvm!(llvm, ContextSetDiscardValueNames(self.context, settings.discards_names.into()));
+        for part in PARTS {
+            // SAFETY: this is the declaration in `llvm-c/Target.h`.
+            match unsafe {
+                llvm.library.get::<extern "C" fn()>(format!("LLVMInitializeSPIRV{part}"))
+            } {
+                Ok(initialize) => initialize(),
+                Err(_) => return false,
+            }
+        }
+        let (triple, none) = (llvm!(llvm, GetTarget(self.module)), c"".as_ptr());
+        let (mut target, mut message) = (null_mut(), null_mut());
+        if llvm!(llvm, GetTargetFromTriple(triple, &raw mut target, &raw mut message)) != 0 {
+            return false;
+        }
+        let machine = llvm!(
+            llvm,
+            CreateTargetMachine(
+                target,
+                triple,
+                none,
+                none,
+                settings.level.min(3).into(),
+                STATIC_RELOCATIONS,
+                DEFAULT_CODE_MODEL
+            )
+        );
+        !machine.is_null()
+            && llvm!(
+                llvm,
+                TargetMachineEmitToFile(
+                    machine,
+                    self.module,
+                    output.as_ptr(),
+                    OBJECT_FILE,
+                    &raw mut message
+                )
+            ) == 0
+    }
+}
+
+extern "C" fn give_up(_reason: Text) {
+    // SAFETY: this only ends the process.
+    unsafe { libc::_exit(1) }
+}

@@ -45,7 +45,8 @@ pub(crate) fn check(bytes: &[u8], options: &Options) -> Result<Checked> {
 fn examine(bytes: &[u8], options: &Options) -> Result<Checked> {
     let mut module = Module::from_bytes(bytes)?;
     let target = fix::target(&module, options);
-    let unresolved = gate::unsupplied_imports(&module, options, &target)?;
+    let help = |name: &str| format!("if it is linked in later, pass `--allow-import {name}`");
+    let unresolved = gate::unsupplied_imports(&module, options, &target, help)?;
     let log = passes::run_on_module(&mut module, options, target)?;
     let is_lenient = matches!(options.gate, Some((_, Gate::New)));
     let invalidity = if is_lenient { Severity::Warning } else { Severity::Error };

@@ -10,6 +10,7 @@ use crate::target::Target;
 /// What the module says of its consumer, narrowed by what the user said.
 pub(crate) fn target(module: &Module, options: &Options) -> Target {
     let mut target = Target::of_module(module);
+    target.flavour = options.flavour.unwrap_or(target.flavour);
     target.max_version = options.max_version.unwrap_or(target.max_version);
     target.takes_any_width &=
         !options.expand.contains(&Expand::IntegerWidths) && !legalize::is_requested(module);

@@ -3,6 +3,7 @@
 use crate::dump::Dump;
 use crate::module::Version;
 use crate::rules::{self, Rule, RuleSet};
+use crate::target::Flavour;
 use crate::validator::Validator;
 
 /// A valid construct that some drivers refuse, to be replaced with plain instructions.
@@ -63,6 +64,8 @@ pub struct Options {
     pub(crate) trap: Trap,
     pub(crate) skipped_repairs: Vec<&'static str>,
     pub(crate) max_version: Option<Version>,
+    /// In place of the one that the module tells.
+    pub(crate) flavour: Option<Flavour>,
     pub(crate) gate: Option<(Validator, Gate)>,
     pub(crate) dump: Dump,
 }

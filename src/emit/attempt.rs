@@ -9,7 +9,6 @@ use super::source::Source;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::Scratch;
 use crate::llvm::{Ir, Llvm};
-use crate::module::Version;
 use crate::options::Options;
 use crate::passes::on_ir::{IrContext, Survey};
 use crate::passes::{self, Pass};
@@ -31,8 +30,8 @@ pub(super) struct Attempt {
     pub(super) exit: Exit,
     /// Whether the producer was allowed integers of any width, only to get them through.
     pub(super) carries_odd_widths: bool,
-    /// The limit in the IR's triple.
-    pub(super) max_version: Option<Version>,
+    /// What the IR's triple says, if the IR could be read.
+    pub(super) target: Option<Target>,
     pub(super) warnings: Vec<Diagnostic>,
 }
 
@@ -72,12 +71,7 @@ impl<'a> Setup<'a> {
             // Freeing a module takes almost as long as reading it, and the process is about to end.
             std::mem::forget(ir);
         }
-        Ok(Attempt {
-            exit,
-            carries_odd_widths,
-            max_version: Some(cx.target.max_version),
-            warnings: Vec::new(),
-        })
+        Ok(Attempt { exit, carries_odd_widths, target: Some(cx.target), warnings: Vec::new() })
     }
 
     /// The file for the producer: the source itself, if that will do.

@@ -50,10 +50,11 @@ impl Emitter<'_> {
 
         let mut module = read_output(output, &producer.name())?;
         options.dump.module("producer", &module)?;
+        let options = &finish::options_for(&attempt, producer, options);
         let finish = if self.keep_markers { finish::keep_markers } else { finish::fix };
         let mut report = finish(&mut module, &attempt, producer, options)?;
         report.warnings.splice(..0, attempt.warnings);
-        self.conclude(module, report, attempt.exit)
+        Emitter { options, ..*self }.conclude(module, report, attempt.exit)
     }
 
     /// Adds what there is to say of a finished module.
@@ -65,9 +66,10 @@ impl Emitter<'_> {
     ) -> Result<Emitted, Failure> {
         if !self.is_for_linking && !self.keep_markers {
             let target = crate::fix::target(&module, self.options);
-            let unsupplied = gate::unsupplied_imports(&module, self.options, &target)?;
-            let help = "define it, or make an `inline` function `static`. If it is linked in later, pass `--for-linking`";
-            report.warnings.extend(unsupplied.into_iter().map(|it| it.help(help)));
+            let help = |_: &str| {
+                "define it, or make an `inline` function `static`. If it is linked in later, pass `--for-linking`".into()
+            };
+            report.warnings.extend(gate::unsupplied_imports(&module, self.options, &target, help)?);
         }
         Ok(Emitted { module, report, messages: exit.messages })
     }

@@ -7,7 +7,7 @@ use super::process::{Exit, Failure};
 use super::suspects::{self, Suspect};
 use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Result, demangle};
 use crate::dump::Dump;
-use crate::gate::DYNAMIC_SHARED;
+use crate::gate::dynamic_shared;
 use crate::options::Options;
 use crate::passes::on_ir::{IrContext, Lack, Maker};
 use crate::passes::{Pass, types};
@@ -95,9 +95,7 @@ fn charge(suspect: &Suspect, cx: &IrContext, refusal: &Exit) -> Diagnostic {
         Suspect::DynamicAlloca => dynamic_alloca(),
         Suspect::DynamicShared(ref name) => {
             let message = format!("the shared array `{}` has no size", demangle(name));
-            Diagnostic::error(Code::Alloca, message)
-                .note(DYNAMIC_SHARED)
-                .help("give it a size, or pass the plugin to `--hipspv-pass-plugin`")
+            dynamic_shared(Diagnostic::error(Code::Alloca, message))
         }
         Suspect::Type(Lack::Fp128) => types::fp128(),
         Suspect::Type(Lack::Vector(lanes)) => types::odd_vector(lanes),

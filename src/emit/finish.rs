@@ -4,7 +4,7 @@ use crate::builder::Builder;
 use crate::marker::{Marker, Origin};
 use crate::module::{ExtSet, Words};
 use crate::passes::placeholders;
-use crate::target::Target;
+use crate::target::{Flavour, Target};
 use spirv::Op;
 
 use super::attempt::Attempt;
@@ -19,6 +19,15 @@ use crate::passes::on_ir::Maker;
 
 fn replaces_widths(attempt: &Attempt, producer: &Producer) -> bool {
     attempt.carries_odd_widths && !producer.keeps_any_width()
+}
+
+/// `options`, with what the IR and the producer's arguments say of the consumer. Not every producer
+/// writes that into the module.
+pub(super) fn options_for(attempt: &Attempt, producer: &Producer, options: &Options) -> Options {
+    // A triple on the command line overrides that of the IR.
+    let limit = producer.max_version().or(attempt.target.map(|it| it.max_version));
+    let flavour = attempt.target.map(|it| it.flavour).filter(|&it| it == Flavour::Amd);
+    limit.into_iter().fold(Options { flavour, ..options.clone() }, Options::limit_version)
 }
 
 /// Leaves the lowering to a later `fix`.
@@ -47,14 +56,8 @@ pub(super) fn fix(
     let name = producer.name();
     let fix =
         |module: &mut Module, options| crate::fix::fix(module, Author::Producer(&name), options);
-    // A triple on the command line overrides that of the IR.
-    let options = producer
-        .max_version()
-        .or(attempt.max_version)
-        .into_iter()
-        .fold(options.clone(), Options::limit_version);
     if !replaces_widths(attempt, producer) {
-        return fix(module, &options);
+        return fix(module, options);
     }
     let (produced, without_widths) =
         (module.clone(), options.clone().expand(Expand::IntegerWidths));
@@ -65,7 +68,7 @@ pub(super) fn fix(
                 && error.diagnostics().iter().all(|it| it.kind == Code::Width) =>
         {
             *module = produced;
-            let mut report = fix(module, &options)?;
+            let mut report = fix(module, options)?;
             let kept = error.note("the module keeps the extension for integers of any width");
             let reasons = kept.diagnostics().iter().cloned();
             report.warnings.extend(reasons.map(|it| it.with_severity(Severity::Warning)));

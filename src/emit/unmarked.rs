@@ -33,7 +33,7 @@ pub(super) fn produce(source: &Source, producer: &Producer, output: &Path) -> Re
     Ok(Attempt {
         exit,
         carries_odd_widths: false,
-        max_version: None,
+        target: None,
         warnings: vec![warning.help(help)],
     })
 }

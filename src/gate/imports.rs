@@ -14,6 +14,7 @@ pub(crate) fn unsupplied(
     module: &Module,
     options: &Options,
     target: &Target,
+    help: impl Fn(&str) -> String,
 ) -> Result<Vec<Diagnostic>> {
     let is_unknown = |name: &str| {
         !symbol::is_intrinsic(name)
@@ -24,8 +25,7 @@ pub(crate) fn unsupplied(
     let warning = |name: &str, verb: &str| {
         let message =
             format!("`{}` is {verb}, and no runtime is known to supply it", demangle(name));
-        let help = format!("if it is linked in later, pass `--allow-import {name}`");
-        Diagnostic::warning(Code::Import, message).about(name).help(help)
+        Diagnostic::warning(Code::Import, message).about(name).help(help(name))
     };
     let (symbols, mut seen) = (Symbols::new(module), FxHashSet::default());
     let calls = marker::find(module, |callee| is_unknown(&callee.name))?;
@@ -51,7 +51,7 @@ pub(crate) fn unsupplied(
         {
             let mut warning = warning(&import.name(), "used");
             if is_local {
-                warning = warning.note(DYNAMIC_SHARED);
+                warning = dynamic_shared(warning);
             }
             warnings.extend(
                 module.sites([user].into_iter()).map(|site| symbols.locate(warning.clone(), site)),
@@ -61,8 +61,12 @@ pub(crate) fn unsupplied(
     Ok(warnings)
 }
 
-pub(crate) const DYNAMIC_SHARED: &str = "SPIR-V has no dynamic shared memory. It has to become a kernel \
-    argument that the host sets, as chipStar's pass plugin makes it";
+/// Explains a diagnostic about an external array in local memory.
+pub(crate) fn dynamic_shared(diagnostic: Diagnostic) -> Diagnostic {
+    diagnostic
+        .note("SPIR-V has no dynamic shared memory: it has to become a kernel argument that the host sets")
+        .help("give the array a size, or let chipStar's `--hipspv-pass-plugin` rewrite it")
+}
 
 fn first_use<'m>(module: &'m Module, variable: Inst) -> Option<Inst<'m>> {
     let ids = IdSet::of(module.bound(), [variable.id()]);

@@ -8,7 +8,7 @@ pub(crate) use blame::Author;
 #[cfg(feature = "cli")]
 pub(crate) use blame::{input_complaint, refusal};
 #[cfg(feature = "cli")]
-pub(crate) use imports::{DYNAMIC_SHARED, unsupplied as unsupplied_imports};
+pub(crate) use imports::{dynamic_shared, unsupplied as unsupplied_imports};
 
 use crate::builder::Builder;
 use crate::diagnostic::{

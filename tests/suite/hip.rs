@@ -43,6 +43,11 @@ pub fn register(suite: &mut Suite) {
         suite.add(format!("hip::relocatable::{clang}"), &tools, move |work| {
             relocatable(work, clang)
         });
+        if clang == "clang-22" {
+            suite.add("hip::relocatable::clang-22 new driver", &tools, |work| {
+                relocatable(work, "clang-22 --offload-new-driver")
+            });
+        }
         suite.add(format!("hip::dynamic_shared::{clang}"), &tools, move |work| {
             work.copy(&["hip/dynamic_shared.hip", "hip/host.h"]);
             work.mend(&format!("cc {clang} {HIP} --offload=spirv64 -O2 -c dynamic_shared.hip"))
@@ -51,6 +56,7 @@ pub fn register(suite: &mut Suite) {
         });
     }
     add!(suite, ["clang-22", "spirv-val"], amds_backend_job_is_seen);
+    add!(suite, ["clang-22", "llvm-spirv-22"], amds_intrinsics_stay_with_any_translator);
     add!(
         suite,
         ["clang-23", "llvm-spirv-22", "spirv-val"],
@@ -115,4 +121,13 @@ fn the_wrapper_gives_the_stock_module_if_it_needs_nothing(work: &Work) {
     work.sh(&format!("{build} stock.o")).ok();
     work.mend(&format!("cc --no-repair --validate off {build} k.o")).ok();
     assert!(work.read(&work.extract_only("stock.o")) == work.read(&work.extract_only("k.o")));
+}
+
+fn amds_intrinsics_stay_with_any_translator(work: &Work) {
+    work.copy(&["hip/amd_backend.hip", "hip/host.h"]);
+    let build = format!(
+        "clang-22 {HIP} --offload-arch=amdgcnspirv {DEVICE_ONLY} -O2 -c amd_backend.hip -o k.spv"
+    );
+    work.mend(&format!("cc --validate off {build}")).ok().never_says("folded");
+    work.mend("inspect k.spv").ok().prints("llvm.readcyclecounter (called");
 }

@@ -1,10 +1,12 @@
 //! A job of spirv-link, and the mending of what it links.
 
-use std::path::Path;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 
 use super::emission::Emission;
 use super::job::Job;
 use super::plan::Plan;
+use crate::diagnostic::Report;
 use crate::emit::emitter::{Emitted, Emitter, read_output};
 use crate::emit::process::Failure;
 use crate::emit::producer::Producer;
@@ -26,17 +28,15 @@ pub(super) fn link(
     let output = scratch.path().join("linked.spv");
     let mut job = job.writing_to(&output);
     // The new offload driver of LLVM 22 gives the linker bitcode, which it cannot read.
-    for (index, arg) in job.args.iter_mut().enumerate() {
-        if Path::new(arg).is_file() && is_bitcode(&files::read(arg.as_ref())?) {
-            let unit = Emission::new(
-                arg.clone().into(),
-                Producer::backend_of(plan.clang()),
-                output.clone(),
-            );
-            let emitter = Emitter { is_for_linking: true, ..*emitter };
-            let module = unit.run(&emitter, source, scratch, false)?.module;
-            *arg = scratch.store(&format!("unit-{index}.spv"), &module.to_bytes())?.into();
-        }
+    let holds_bitcode = |arg: &OsString| {
+        Path::new(arg).is_file() && files::read(arg.as_ref()).is_ok_and(|it| is_bitcode(&it))
+    };
+    let bitcode: Vec<OsString> = job.args.extract_if(.., |arg| holds_bitcode(arg)).collect();
+    let mut report = Report::default();
+    if !bitcode.is_empty() {
+        let compiled;
+        (compiled, report) = compile(bitcode, plan, emitter, source, scratch)?;
+        job.args.push(compiled.into());
     }
 
     let mut exit = job.run(true)?;
@@ -53,9 +53,30 @@ pub(super) fn link(
     let exit = exit.or_fail()?;
     let mut module = read_output(&output, &job.name())?;
     emitter.options.dump.module("linker", &module)?;
-    let report = match emitter.keep_markers {
-        true => Default::default(),
-        false => crate::fix::fix(&mut module, Author::Producer(&job.name()), emitter.options)?,
-    };
+    if !emitter.keep_markers {
+        let of_link = crate::fix::fix(&mut module, Author::Producer(&job.name()), emitter.options)?;
+        report.rewrites.extend(of_link.rewrites);
+        report.warnings.extend(of_link.warnings);
+        report.validated = of_link.validated;
+    }
     emitter.conclude(module, report, exit)
+}
+
+/// Links files of bitcode, and gives the file of the module that clang's backend makes of them.
+fn compile(
+    mut inputs: Vec<OsString>,
+    plan: &Plan,
+    emitter: &Emitter,
+    source: &str,
+    scratch: &Scratch,
+) -> Result<(PathBuf, Report), Failure> {
+    let (linked, output) = (scratch.path().join("units.bc"), scratch.path().join("units.spv"));
+    let clang = plan.clang().canonicalize().unwrap_or_default();
+    inputs.extend(["-o".into(), linked.clone().into()]);
+    Job { program: clang.with_file_name("llvm-link"), args: inputs }.run(false)?.or_fail()?;
+    let emission = Emission::new(linked, Producer::backend_of(&clang), output);
+    let emitter = Emitter { is_for_linking: true, ..*emitter };
+    let Emitted { module, report, .. } = emission.run(&emitter, source, scratch, false)?;
+    files::write(&emission.output, |out| module.write(out))?;
+    Ok((emission.output, report))
 }

@@ -27,7 +27,7 @@ pub(super) struct Plan {
 impl Plan {
     /// Asks the driver, which puts its temporary files in `scratch`.
     pub(super) fn of(driver: &Path, args: &[OsString], scratch: Option<&Path>) -> Result<Self> {
-        let exit = run(Command::new(driver)
+        let exit = run(keep_colour(&mut Command::new(driver))
             .arg("-###")
             .args(args)
             .envs(scratch.map(|it| ("TMPDIR", it))))?;

@@ -34,7 +34,7 @@ impl Shim {
         let folder = printable(&files::name(&self.folder));
         render::relay(
             format!(
-                "spirv-mend: wrote the stand-ins; put {folder} first on PATH, and in COMPILER_PATH for a clang that has a translator beside it\n"
+                "spirv-mend: wrote the stand-ins; put {folder} first on PATH and in COMPILER_PATH\n"
             )
             .as_bytes(),
         );

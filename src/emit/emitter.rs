@@ -16,6 +16,9 @@ use crate::options::Options;
 use crate::passes::on_ir::Maker;
 use crate::passes::{self, Pass};
 
+const IMPORT_HELP: &str = "define it, or make an `inline` function `static`; if it is linked in \
+    later, pass `--for-linking`";
+
 #[derive(Clone, Copy)]
 pub(crate) struct Emitter<'a> {
     pub(crate) options: &'a Options,
@@ -66,9 +69,7 @@ impl Emitter<'_> {
     ) -> Result<Emitted, Failure> {
         if !self.is_for_linking && !self.keep_markers {
             let target = crate::fix::target(&module, self.options);
-            let help = |_: &str| {
-                "define it, or make an `inline` function `static`. If it is linked in later, pass `--for-linking`".into()
-            };
+            let help = |_: &str| IMPORT_HELP.into();
             report.warnings.extend(gate::unsupplied_imports(&module, self.options, &target, help)?);
         }
         Ok(Emitted { module, report, messages: exit.messages })

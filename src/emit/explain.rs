@@ -108,6 +108,9 @@ fn charge(suspect: &Suspect, cx: &IrContext, refusal: &Exit) -> Diagnostic {
 }
 
 fn dynamic_alloca() -> Diagnostic {
-    Diagnostic::error(Code::Alloca, "SPIR-V has no dynamic alloca: the size of a local array must be a constant")
-        .help("give the array its largest size, or enable SPV_INTEL_variable_length_array if the runtime has it")
+    let message = "SPIR-V has no dynamic alloca: the size of a local array must be a constant";
+    Diagnostic::error(Code::Alloca, message).help(
+        "give the array its largest size, or enable SPV_INTEL_variable_length_array if the \
+         runtime has it",
+    )
 }

@@ -64,7 +64,7 @@ pub(crate) fn unsupplied(
 /// Explains a diagnostic about an external array in local memory.
 pub(crate) fn dynamic_shared(diagnostic: Diagnostic) -> Diagnostic {
     diagnostic
-        .note("SPIR-V has no dynamic shared memory: it has to become a kernel argument that the host sets")
+        .note("SPIR-V has no dynamic shared memory: it has to become an argument of the kernel")
         .help("give the array a size, or let chipStar's `--hipspv-pass-plugin` rewrite it")
 }
 

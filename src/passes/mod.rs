@@ -14,12 +14,8 @@ mod table;
 mod traps;
 pub(crate) mod types;
 
-#[cfg(feature = "cli")]
-pub(crate) use pass::Pass;
-#[cfg(feature = "cli")]
-pub(crate) use run::on_ir as run_on_ir;
 pub(crate) use run::on_module as run_on_module;
 pub(crate) use strip::drop_instruction_sets;
 pub(crate) use table::repairs;
 #[cfg(feature = "cli")]
-pub(crate) use table::{PASSES, retries};
+pub(crate) use {pass::Pass, run::on_ir as run_on_ir, table::PASSES, table::retries};

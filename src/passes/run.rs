@@ -2,6 +2,8 @@
 
 #[cfg(feature = "cli")]
 use super::on_ir::{IrContext, Survey};
+#[cfg(feature = "cli")]
+use super::pass::Pass;
 use super::pass::{Context, Stage, Work};
 use super::table::PASSES;
 use crate::diagnostic::{ErrorKind, Log, Result};
@@ -41,7 +43,7 @@ pub(crate) fn on_module(module: &mut Module, options: &Options, target: Target) 
 
 /// Runs the passes on IR that are due, and of the [`Stage::Retry`] those in `retries`.
 #[cfg(feature = "cli")]
-pub(crate) fn on_ir(ir: &mut Ir, cx: &mut IrContext, retries: &[&super::pass::Pass]) -> Result<()> {
+pub(crate) fn on_ir(ir: &mut Ir, cx: &mut IrContext, retries: &[&Pass]) -> Result<()> {
     for pass in PASSES {
         let Work::OnIr { is_due, run } = pass.work else { continue };
         let is_wanted = !pass.is_retry() || retries.iter().any(|it| std::ptr::eq(*it, pass));

@@ -59,11 +59,11 @@ impl Build<'_> {
         // `-save-temps` splits jobs in a way that changes the code, so it gets a run of its own.
         let plain: Vec<OsString> = args.iter().filter(|it| !is_save_temps(it)).cloned().collect();
         let scratch = Scratch::folder();
-        let started =
-            scratch.iter().map(|it| head_start::plan(command, it)).next().transpose()?.flatten();
-        let plan = &match started {
-            Some(plan) => plan,
-            None => Plan::of(driver, &plain, scratch.as_ref().ok().map(Scratch::path))?,
+        let plan = &match &scratch {
+            Ok(scratch) if let Some(plan) = head_start::plan(command, scratch)? => plan,
+            Ok(scratch) => Plan::of(driver, &plain, Some(scratch.path()))?,
+            // Only a command that makes SPIR-V needs the folder.
+            Err(_) => Plan::of(driver, &plain, None)?,
         };
         if command.has("-###") || command.has("-fdriver-only") {
             return Ok(false);

@@ -59,9 +59,13 @@ fn looks_like_one_job(command: &Job) -> bool {
         !is_stream
             && !NOT_REPEATABLE.iter().any(|start| arg.as_bytes().starts_with(start.as_bytes()))
     };
+    let names_output = |arg: &&OsString| {
+        arg.as_bytes().starts_with(b"-o") || arg.as_bytes().starts_with(b"--output")
+    };
     let has_backend = |major| MEASURED.contains(&Release(Family::Backend, major));
     command.has("-c")
         && command.has("-o")
+        && command.args.iter().filter(names_output).count() == 1
         && !command.has("-emit-llvm")
         && target.is_some_and(is_for_kernels)
         && command.args.iter().all(is_repeatable)

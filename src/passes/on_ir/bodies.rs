@@ -12,7 +12,10 @@ use crate::quirks::Quirks;
 pub(crate) const PASS: Pass = Pass {
     name: "define-placeholders",
     stage: Stage::Mark,
-    work: Work::OnIr { is_due: |_| true, run },
+    work: Work::OnIr {
+        is_due: |cx| !cx.survey.declarations.is_empty() || !cx.survey.all.is_empty(),
+        run,
+    },
 };
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {

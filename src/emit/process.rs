@@ -67,6 +67,9 @@ impl Exit {
             lines.take_while(|line| !line.starts_with("PLEASE") && !line.starts_with("Stack dump"));
         match lines.take(2).collect::<Vec<_>>().join(" ").trim() {
             "" => format!("`{}` ended with {}", self.program, self.status),
+            words if self.status.signal().is_some() => {
+                format!("`{}` ended with {}, saying: {words}", self.program, self.status)
+            }
             words => format!("`{}` says: {words}", self.program),
         }
     }

@@ -68,7 +68,7 @@ fn looks_like_one_job(command: &Job) -> bool {
         && command.args.iter().filter(names_output).count() == 1
         && !command.has("-emit-llvm")
         && target.is_some_and(is_for_kernels)
-        && command.args.iter().all(is_repeatable)
+        && command.writing_to("".as_ref()).args.iter().all(is_repeatable)
         && std::env::var_os("CC_PRINT_OPTIONS").is_none()
         && llvm::version_of(&command.program).is_some_and(has_backend)
 }

@@ -34,8 +34,7 @@ pub(super) fn driver(
 ) -> Result<Command> {
     let folder = scratch.path().join("shim");
     shim::install_for(&folder, Some(translator))?;
-    let mut command = job.command();
-    command.env(shim::FLAGS_VARIABLE, flags.quoted());
+    let mut command = with_shim_flags(job, flags, scratch);
     put_first(&mut command, "COMPILER_PATH", &[&folder]);
     Ok(command)
 }
@@ -70,10 +69,17 @@ pub(super) fn wrapper(
             cc.iter().map(OsString::as_os_str),
         )?;
     }
-    let mut command = Job { program: copy, args: job.args.clone() }.command();
-    command.env(shim::FLAGS_VARIABLE, flags.quoted());
+    let mut command =
+        with_shim_flags(&Job { program: copy, args: job.args.clone() }, flags, scratch);
     put_first(&mut command, "PATH", &[&folder, home]);
     Ok(command)
+}
+
+/// Its temporary files go where they are removed even after a signal.
+fn with_shim_flags(job: &Job, flags: &OwnFlags, scratch: &Scratch) -> Command {
+    let mut command = job.command();
+    command.env(shim::FLAGS_VARIABLE, flags.quoted()).env("TMPDIR", scratch.path());
+    command
 }
 
 /// The clang that a wrapper in this folder would start.

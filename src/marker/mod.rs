@@ -135,15 +135,21 @@ fn sets(module: &Module, set: ExtSet) -> impl Iterator<Item = Id> {
 }
 
 /// Puts undefined values in the place of real markers, so that a validator can judge the rest.
+/// Their arguments are copied, since each must be defined by then.
 pub(crate) fn blank(module: &mut Module) -> Result<()> {
     let mut edits = Edits::new(module);
-    for inst in module.find_any([Op::ExtInstImport, Op::ExtInst]) {
-        let set = if inst.is(Op::ExtInst) { inst.set() } else { inst.id() };
-        if module.ext_set(set) == ExtSet::Marker {
-            edits.remove(inst);
-            if inst.is(Op::ExtInst) && !module.ty(inst.type_id()).is_void() {
-                edits.insert(inst.at, &encode(Op::Undef, &[inst.type_id(), inst.id()]));
-            }
+    sets(module, ExtSet::Marker).filter_map(|id| module.def(id)).for_each(|it| edits.remove(it));
+    let is_value = |def: &Inst| {
+        def.result_type().is_some_and(|ty| !module.ty(ty).is_void()) && !def.is(Op::Function)
+    };
+    for marker in module.ext_insts(ExtSet::Marker) {
+        edits.remove(marker);
+        for argument in marker.arguments().iter().filter_map(|&id| module.def(id)).filter(is_value) {
+            let copy = [argument.type_id(), edits.fresh_id(), argument.id()];
+            edits.insert(marker.at, &encode(Op::CopyObject, &copy));
+        }
+        if is_value(&marker) {
+            edits.insert(marker.at, &encode(Op::Undef, &[marker.type_id(), marker.id()]));
         }
     }
     module.apply(edits)

@@ -104,6 +104,14 @@ impl Options {
         Self { trap, ..self }
     }
 
+    /// Turns calls of the imports that match a pattern, mangled or not, into traps. In the pattern,
+    /// `*` is any text.
+    #[must_use]
+    pub fn trap_on(mut self, pattern: &str) -> Self {
+        self.rules.trap_on(pattern);
+        self
+    }
+
     pub(crate) fn makes_repair(&self, name: &str) -> bool {
         !self.skipped_repairs.contains(&name)
     }

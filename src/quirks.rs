@@ -83,17 +83,17 @@ quirks! {
     ODD_VECTORS = "odd-vectors" {
         releases: MEASURED,
         fault: "A vector of a length that SPIR-V lacks is refused or invalid.",
-        cure: Cure::Safe("Its function is scalarized."),
+        cure: Cure::Safe("Values are held as lanes, and memory as an array."),
     }
     ODD_WIDTHS = "odd-widths" {
         releases: MEASURED,
         fault: "An integer of a width that SPIR-V lacks is refused, or widened without wrapping.",
-        cure: Cure::Safe("The extension for any width is enabled, and arithmetic is marked."),
+        cure: Cure::Safe("Values are held in standard types, and arithmetic is marked."),
     }
     ODD_LANES = "odd-lanes" {
         releases: &[B21, B22, B23],
         fault: "A vector of such integers in a function's type is a crash.",
-        cure: Cure::Safe("Code is scalarized, so that no marker takes one. In the program's own function, it is an error."),
+        cure: Cure::Safe("Values are held as lanes, and passed through memory."),
     }
     ODD_SWITCH = "odd-switch" {
         releases: &[T15, T19, T21, T22, B21, B22],
@@ -103,17 +103,112 @@ quirks! {
     WIDE_INTEGERS = "wide-integers" {
         releases: &[B21],
         fault: "An integer of more than 64 bits is refused.",
-        cure: Cure::OnlyIfKnown("None; the error names the place."),
+        cure: Cure::OnlyIfKnown("It is held in two halves. If you enabled the extension for any width, it is an error."),
     }
     WIDE_CONSTANTS = "wide-constants" {
         releases: &[B21, B22],
         fault: "A constant of more than 64 bits is refused, or loses its high bits.",
-        cure: Cure::OnlyIfKnown("In code, it is marked. In an initializer or an aggregate, it is an error."),
+        cure: Cure::OnlyIfKnown("It is held in two halves. If you enabled the extension for any width, it is an error outside code."),
+    }
+    LOOP_WIDTHS = "loop-widths" {
+        releases: &[B21, B22],
+        fault: "Its own loop optimizer turns a mask into an odd width, which then does not wrap.",
+        cure: Cure::OnlyIfKnown("It gets the extension for any width, and the widths are replaced afterwards."),
     }
     ALTERA_EXTENSION = "altera-extension" {
         releases: &[B22, B23],
         fault: "The extension for any width is not known by its `SPV_INTEL_` name.",
         cure: Cure::OnlyIfKnown("The `SPV_ALTERA_` name is passed."),
+    }
+    POINTER_VECTORS = "pointer-vectors" {
+        releases: MEASURED,
+        fault: "A vector of pointers is refused or invalid.",
+        cure: Cure::Safe("Values are held as lanes."),
+    }
+    MASKED_ACCESSES = "masked-accesses" {
+        releases: &[T15, T19, T21, T22, B21, B22],
+        fault: "The `llvm.masked` intrinsics are refused.",
+        cure: Cure::Safe("They become a branch for each lane."),
+    }
+    EMPTY_ARRAYS = "empty-arrays" {
+        releases: MEASURED,
+        fault: "An array of length 0 is refused, or gets a size that moves what follows it.",
+        cure: Cure::Safe("It is left out of types, and addresses are computed in bytes."),
+    }
+    AGGREGATE_CHOICES = "aggregate-choices" {
+        releases: &[T15, T19, T21, T22, B21, B22],
+        fault: "A `phi` or a `select` of structs or arrays is refused or invalid.",
+        cure: Cure::Safe("Values are held as members."),
+    }
+    AGGREGATE_POINTERS = "aggregate-pointers" {
+        releases: &[T19, T21, T22, B21, B22, B23],
+        fault: "A pointer in a struct or an array value is invalid once it is used for another type.",
+        cure: Cure::Safe("Values are held as members, and passed through memory."),
+    }
+    MEMBER_INDICES = "member-indices" {
+        releases: &[B21, B22, B23],
+        fault: "The index 0 of an `extractvalue` or an `insertvalue` sometimes becomes garbage.",
+        cure: Cure::Safe("After an invalid result, these instructions are marked."),
+    }
+    NARROWED_EXTENSION = "narrowed-extension" {
+        releases: &[B22],
+        fault: "A `trunc` that is extended to a third width is sometimes invalid.",
+        cure: Cure::Safe("After an invalid result, each `trunc` is marked."),
+    }
+    LEADING_POINTERS = "leading-pointers" {
+        releases: &[B21, B22],
+        fault: "A variable shrinks to the size of a pointer that is loaded from its start.",
+        cure: Cure::Safe("The address for the load passes through a placeholder."),
+    }
+    POINTER_INITIALIZERS = "pointer-initializers" {
+        releases: MEASURED,
+        fault: "A pointer in an initializer is invalid, or its offset is applied to the wrong type.",
+        cure: Cure::Safe("The variable gets integers, and the addresses are put in afterwards."),
+    }
+    VARIABLE_SPACES = "variable-spaces" {
+        releases: MEASURED,
+        fault: "A global variable in the private or the generic address space is refused or invalid.",
+        cure: Cure::Safe("It moves to global memory."),
+    }
+    PRIVATE_CASTS = "private-casts" {
+        releases: MEASURED,
+        fault: "A private pointer that holds another kind of address is refused, or is cast as if it were private.",
+        cure: Cure::Safe("Every private pointer of the module becomes generic."),
+    }
+    BY_VALUE_CASTS = "by-value-casts" {
+        releases: MEASURED,
+        fault: "The same goes for a pointer that is passed `byval`.",
+        cure: Cure::Safe("The object is copied into private memory."),
+    }
+    ALIASES = "aliases" {
+        releases: &[T15, T19, B21, B22, B23],
+        fault: "An alias of a variable is a crash, or its offset is applied to the wrong type.",
+        cure: Cure::Safe("Its uses get what it stands for. That of a function keeps its name as a function that calls the other."),
+    }
+    EMPTY_ASSEMBLY = "empty-assembly" {
+        releases: MEASURED,
+        fault: "Inline assembly is refused, even if it is empty.",
+        cure: Cure::Safe("Empty assembly gives way to its inputs."),
+    }
+    LAZY_BINDING = "lazy-binding" {
+        releases: &[B21, B22, B23],
+        fault: "A function with the attribute `nonlazybind` is called through a null pointer.",
+        cure: Cure::Safe("The attribute is removed."),
+    }
+    UNWINDING = "unwinding" {
+        releases: &[T15, T19, T21, T22],
+        fault: "`invoke` and landing pads are refused.",
+        cure: Cure::Safe("They become calls, since nothing can throw."),
+    }
+    FUNCTION_ADDRESSES = "function-addresses" {
+        releases: MEASURED,
+        fault: "The address of a function is refused without an extension.",
+        cure: Cure::Safe("After a failure, it becomes a number if nothing is called through a pointer."),
+    }
+    CONSTRUCTORS = "constructors" {
+        releases: MEASURED,
+        fault: "A global constructor that is no kernel is dropped, refused or invalid.",
+        cure: Cure::Safe("It is an error."),
     }
     UNTYPED_BY_VALUE = "untyped-by-value" {
         releases: &[T21],
@@ -130,6 +225,16 @@ quirks! {
         fault: "The location that the optimizer gives some variables is a crash.",
         cure: Cure::Safe("After a failure, it gets only the line tables, with a warning."),
     }
+}
+
+impl Quirks {
+    /// Those that a value runs into by its type alone, and that other types can cure.
+    pub(crate) const OF_TYPES: Self = Self::ODD_WIDTHS
+        .union(Self::ODD_VECTORS)
+        .union(Self::ODD_LANES)
+        .union(Self::POINTER_VECTORS)
+        .union(Self::EMPTY_ARRAYS)
+        .union(Self::AGGREGATE_POINTERS);
 }
 
 impl Release {

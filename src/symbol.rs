@@ -86,6 +86,18 @@ pub(crate) fn unmangled(symbol: &str) -> Option<&str> {
     rest.get(..length.parse().ok()?)
 }
 
+/// Whether a pattern, in which `*` is any text, matches all of a name.
+pub(crate) fn matches(pattern: &str, name: &str) -> bool {
+    let Some((start, rest)) = pattern.split_once('*') else { return pattern == name };
+    let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let between = name.strip_prefix(start).and_then(|it| it.strip_suffix(end));
+    between
+        .and_then(|it| {
+            middle.split('*').try_fold(it, |rest, piece| Some(rest.split_once(piece)?.1))
+        })
+        .is_some()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -103,6 +115,12 @@ mod tests {
             assert_eq!(keys(symbol).last().unwrap(), "llvm.prefetch");
         }
         assert_eq!(key("spirv.llvm_clear_cache"), key("llvm.clear_cache"));
+    }
+
+    #[test]
+    fn a_pattern_matches_a_whole_name() {
+        assert!(["a*b*c", "*", "abbc", "*bb*", "ab*bc"].iter().all(|it| matches(it, "abbc")));
+        assert!(!["bb", "abb*bc", "*b", "a*c*b*", ""].iter().any(|it| matches(it, "abbc")));
     }
 
     #[test]

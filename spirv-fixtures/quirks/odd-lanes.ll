@@ -1,6 +1,5 @@
 ; expect: 60504
 ; needs: SPV_VENDOR_arbitrary_precision_integers
-; refused by: llc-21 llc-22 clang-23
 target triple = "spir64-unknown-unknown"
 
 define internal spir_func <2 x i24> @same(<2 x i24> %lanes) noinline {

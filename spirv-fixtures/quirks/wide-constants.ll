@@ -1,6 +1,5 @@
 ; expect: 10
 ; needs: SPV_VENDOR_arbitrary_precision_integers
-; refused by: llc-21 llc-22
 target triple = "spir64-unknown-unknown"
 
 @wide = internal addrspace(2) constant i128 u0x100000000000000005, align 8

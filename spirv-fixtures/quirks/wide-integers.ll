@@ -1,6 +1,5 @@
 ; expect: 3
 ; needs: SPV_VENDOR_arbitrary_precision_integers
-; refused by: llc-21
 target triple = "spir64-unknown-unknown"
 
 define spir_kernel void @k(i32 addrspace(1)* %in, i32 addrspace(1)* %out) {

@@ -57,6 +57,13 @@ impl Builder<'_> {
         if let Some(&id) = self.globals.borrow().by_operands.get(&key) {
             return id;
         }
+        let id = self.declare_anew(op, operands);
+        self.globals.borrow_mut().by_operands.insert(key, id);
+        id
+    }
+
+    /// Adds a declaration that is shared with nothing.
+    pub(crate) fn declare_anew(&self, op: Op, operands: &[u32]) -> Id {
         let id = self.fresh_id();
         let (section, result_at) = match op {
             Op::ExtInstImport => (Section::Imports, 0),
@@ -67,9 +74,14 @@ impl Builder<'_> {
         operands.insert(result_at, id);
         let words = encode(op, &operands);
         self.append(section, &words);
-        let mut globals = self.globals.borrow_mut();
-        globals.by_operands.insert(key, id);
-        globals.added.insert(id, words);
+        self.globals.borrow_mut().added.insert(id, words);
+        id
+    }
+
+    /// The constant that `op` makes of others. It goes again if nothing uses it.
+    pub(crate) fn constant_op(&self, op: Op, ty: Id, operands: &[Id]) -> Id {
+        let id = self.intern(Op::SpecConstantOp, &[&[ty, op as u32], operands].concat());
+        self.release(id);
         id
     }
 
@@ -77,7 +89,6 @@ impl Builder<'_> {
         self.intern(Op::ExtInstImport, &string_words(name))
     }
 
-    #[cfg(feature = "cli")]
     pub(crate) fn string(&self, text: &str) -> Id {
         self.intern(Op::String, &string_words(text))
     }

@@ -98,6 +98,14 @@ impl Builder<'_> {
         self.define(Op::Load, ty, [pointer.id].into_iter().chain(access.words()))
     }
 
+    /// The same value, which no optimizer can tell.
+    pub(crate) fn fence(&self, value: Value) -> Value {
+        let access = Access { align: 1, flags: MemoryAccess::VOLATILE };
+        let place = self.scratch(value.ty);
+        self.store(place, value, access);
+        self.load(value.ty, place, access)
+    }
+
     pub(crate) fn store(&self, pointer: Value, value: Value, access: Access) {
         let operands = [pointer.id, value.id].into_iter().chain(access.words());
         self.emit(Op::Store, &operands.collect::<Words>());

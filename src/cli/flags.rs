@@ -96,6 +96,9 @@ pub(super) struct RewriteFlags {
     /// Leave calls for the runtime to resolve
     #[arg(long, value_name = "NAME", visible_alias = "allow-import")]
     keep: Vec<String>,
+    /// Turn calls of undefined functions into traps, by their mangled or plain names; * is any text
+    #[arg(long, value_name = "PATTERN")]
+    trap_on: Vec<String>,
     /// What math calls become
     #[arg(long, value_name = "TARGET", default_value = "opencl")]
     math: Math,
@@ -138,6 +141,7 @@ impl RewriteFlags {
             options = options.hipstdpar_math();
         }
         options = self.own_rules()?.into_iter().fold(options, Options::rule);
+        options = self.trap_on.iter().fold(options, |options, pattern| options.trap_on(pattern));
         options = self.expand.iter().copied().fold(options, Options::expand);
         options = self.strip.iter().copied().fold(options, Options::strip);
         options = self.max_version.into_iter().fold(options, Options::limit_version);

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use crate::diagnostic::Code;
-use crate::passes::{PASSES, repairs};
+use crate::passes::{ON_IR, PASSES, repairs};
 use crate::quirks::{Cure, MEASURED, QUIRKS};
 use crate::rules::{FAMILIES, Marking};
 
@@ -39,7 +39,8 @@ pub(super) fn write(out: &mut dyn Write) -> io::Result<()> {
     });
     table(out, "Producer quirks", ["Name", "Producers", "Fault", "Cure", "Other versions"], rows)?;
 
-    let rows = PASSES.chunk_by(|a, b| a.stage.name() == b.stage.name()).map(|passes| {
+    let passes = Vec::from_iter(ON_IR.iter().chain(PASSES));
+    let rows = passes.chunk_by(|a, b| a.stage.name() == b.stage.name()).map(|passes| {
         let names: Vec<String> = passes.iter().map(|pass| code(pass.name)).collect();
         [passes[0].stage.name(), names.join(" ")]
     });

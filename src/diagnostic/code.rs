@@ -3,14 +3,14 @@
 macro_rules! codes {
     ($($variant:ident = $name:literal: $meaning:literal,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "some are of the command line"))]
+        #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "some are of the command line"))]
         pub(crate) enum Code {
             $(#[doc = $meaning] $variant,)*
         }
 
         impl Code {
             /// Each code, with what it means.
-#[cfg(feature = "cli")]
+            #[cfg(feature = "cli")]
             pub(crate) const ALL: &[(Self, &str)] = &[$((Self::$variant, $meaning),)*];
 
             pub(crate) fn name(self) -> &'static str {
@@ -33,6 +33,13 @@ codes! {
     Import = "import": "An import is used that no runtime is known to supply.",
     Type = "type": "SPIR-V lacks a type that the program uses.",
     Width = "width": "An integer of an odd width cannot be carried or replaced.",
+    Address = "address": "The types of a constant address do not add up.",
+    Assembly = "assembly": "The program has inline assembly.",
+    Indirect = "indirect": "The program calls or jumps through a pointer, or takes the address of code.",
+    Variadic = "variadic": "The program has a function with a variable number of arguments.",
+    Constructor = "constructor": "The program has a global constructor or destructor.",
+    ConstantCast = "constant-cast": "A pointer is cast from or to the constant address space.",
+    Recursion = "recursion": "A function calls itself, directly or not.",
     Trap = "trap": "A trap cannot stop every caller.",
     Caveat = "caveat": "A rewrite was made, and has a limit.",
     DebugInfo = "debug-info": "Debug records were dropped.",

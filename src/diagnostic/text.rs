@@ -14,8 +14,10 @@ pub(crate) fn printable(text: &str) -> String {
 pub(crate) fn demangle(symbol: &str) -> String {
     // Since LLVM 21, clang moves each OpenCL kernel's body into a function with this prefix.
     let symbol = symbol.strip_prefix("__clang_ocl_kern_imp_").unwrap_or(symbol);
-    let demangled = || cpp_demangle::Symbol::new(symbol).ok()?.demangle().ok();
-    symbol.starts_with("_Z").then(demangled).flatten().unwrap_or_else(|| symbol.into())
+    let rust = || Some(format!("{:#}", rustc_demangle::try_demangle(symbol).ok()?));
+    let cpp = || cpp_demangle::Symbol::new(symbol).ok()?.demangle().ok();
+    let is_mangled = symbol.starts_with("_Z") || symbol.starts_with("_R");
+    is_mangled.then(|| rust().or_else(cpp)).flatten().unwrap_or_else(|| symbol.into())
 }
 
 /// A count with its noun, such as `1 module` or `2 modules`.

@@ -32,7 +32,7 @@ pub(super) struct Attempt {
     pub(super) carries_odd_widths: bool,
     /// What the IR's triple says, if the IR could be read.
     pub(super) target: Option<Target>,
-    pub(super) warnings: Vec<Diagnostic>,
+    pub(super) findings: Vec<Diagnostic>,
 }
 
 impl<'a> Setup<'a> {
@@ -47,15 +47,19 @@ impl<'a> Setup<'a> {
             target,
             producer: self.producer,
             survey: Survey::of(ir, &target),
+            findings: Default::default(),
         }
     }
 
     /// Runs the passes on IR, with `retries` among them, and then the producer.
     pub(super) fn attempt(&self, mut ir: Ir, retries: &[&Pass]) -> Result<Attempt> {
         let mut cx = self.survey(&ir);
+        // Debug records keep their types, whatever becomes of the code.
+        let records_odd_widths = ir.has_debug_info() && cx.meets(Quirks::ODD_WIDTHS);
         passes::run_on_ir(&mut ir, &mut cx, retries)?;
 
-        let carries_odd_widths = cx.meets(Quirks::ODD_WIDTHS);
+        let carries_odd_widths =
+            records_odd_widths || cx.meets(Quirks::ODD_WIDTHS | Quirks::LOOP_WIDTHS);
         let mut producer = self.producer.clone().for_triple(&ir.triple());
         if carries_odd_widths {
             producer = producer.with_any_width();
@@ -71,7 +75,12 @@ impl<'a> Setup<'a> {
             // Freeing a module takes almost as long as reading it, and the process is about to end.
             std::mem::forget(ir);
         }
-        Ok(Attempt { exit, carries_odd_widths, target: Some(cx.target), warnings: Vec::new() })
+        Ok(Attempt {
+            exit,
+            carries_odd_widths,
+            target: Some(cx.target),
+            findings: cx.findings.take(),
+        })
     }
 
     /// The file for the producer: the source itself, if that will do.

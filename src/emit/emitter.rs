@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::attempt::{Attempt, Setup};
+use super::outcome::{self, Product};
 use super::process::{Exit, Failure};
 use super::producer::Producer;
 use super::source::Source;
-use super::{explain, finish, unmarked};
+use super::{finish, unmarked};
 use crate::diagnostic::{Error, Report};
 use crate::files::Scratch;
 use crate::gate;
@@ -14,7 +15,6 @@ use crate::llvm::{self, Llvm};
 use crate::module::Module;
 use crate::options::Options;
 use crate::passes::on_ir::Maker;
-use crate::passes::{self, Pass};
 
 const IMPORT_HELP: &str = "define it, or make an `inline` function `static`; if it is linked in \
     later, pass `--for-linking`";
@@ -46,17 +46,23 @@ impl Emitter<'_> {
         scratch: &Scratch,
     ) -> Result<Emitted, Failure> {
         let (options, output) = (self.options, &scratch.path().join("produced.spv"));
-        let attempt = match self.llvm(&producer.program)? {
-            Some(llvm) => produce(&Setup { llvm, source, producer, options, scratch, output })?,
-            None => unmarked::produce(source, producer, output)?,
+        let finish = |attempt: Attempt, options: &Options| {
+            let mut module = read_output(output, &producer.name())?;
+            options.dump.module("producer", &module)?;
+            let options = &finish::options_for(&attempt, producer, options);
+            let finish = if self.keep_markers { finish::keep_markers } else { finish::fix };
+            let report = finish(&mut module, &attempt, producer, options)?;
+            Ok(Product { module, report, attempt })
         };
-
-        let mut module = read_output(output, &producer.name())?;
-        options.dump.module("producer", &module)?;
+        let Product { module, mut report, attempt } = match self.llvm(&producer.program)? {
+            Some(llvm) => outcome::produce(
+                &Setup { llvm, source, producer, options, scratch, output },
+                &finish,
+            )?,
+            None => finish(unmarked::produce(source, producer, output)?, options)?,
+        };
         let options = &finish::options_for(&attempt, producer, options);
-        let finish = if self.keep_markers { finish::keep_markers } else { finish::fix };
-        let mut report = finish(&mut module, &attempt, producer, options)?;
-        report.warnings.splice(..0, attempt.warnings);
+        report.warnings.splice(..0, attempt.findings);
         Emitter { options, ..*self }.conclude(module, report, attempt.exit)
     }
 
@@ -81,25 +87,6 @@ impl Emitter<'_> {
             || [Some(program), self.front_end].into_iter().flatten().find_map(llvm::library_of);
         self.libllvm.map(PathBuf::from).or_else(own).map(|path| Llvm::load(&path)).transpose()
     }
-}
-
-fn produce(setup: &Setup) -> Result<Attempt, Failure> {
-    let first = setup.attempt(setup.parse()?, &[])?;
-    if first.exit.succeeded() {
-        return Ok(first);
-    }
-    let cx = setup.survey(&setup.parse()?);
-    let due: Vec<&Pass> = passes::retries().filter(|pass| pass.is_due_on_ir(&cx)).collect();
-    // Each takes something from the producer, so each is tried alone before all are.
-    for retries in due.chunks(1).chain((due.len() > 1).then_some(&due[..])) {
-        let mut attempt = setup.attempt(setup.parse()?, retries)?;
-        if attempt.exit.succeeded() {
-            let losses = retries.iter().filter_map(|pass| pass.loss());
-            attempt.warnings.extend(losses.map(|loss| loss.note(first.exit.first_words())));
-            return Ok(attempt);
-        }
-    }
-    Err(explain::explain(setup, &due, first.exit)?)
 }
 
 pub(super) fn read_output(output: &Path, program: &str) -> Result<Module, Error> {

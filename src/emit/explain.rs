@@ -1,21 +1,19 @@
-//! Finds out why a producer refused a module. It names one cause at best, and often crashes.
+//! Finds out why a producer failed. It names one cause at best, and often crashes.
 //!
-//! So it is tried without the suspects, and they are put back one at a time.
+//! So it is tried without the suspects, and they are put back one at a time. If it fails without
+//! them too, it is tried with ever fewer functions.
 
 use super::attempt::Setup;
-use super::process::{Exit, Failure};
-use super::suspects::{self, Suspect};
-use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Result, demangle};
-use crate::dump::Dump;
-use crate::gate::dynamic_shared;
-use crate::options::Options;
+use super::charges::charge;
+use super::suspects::{self, Place, Suspect};
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::llvm::Ir;
 use crate::passes::on_ir::{IrContext, Lack, Maker};
-use crate::passes::{Pass, types};
 use crate::quirks::Quirks;
 use crate::rules;
 
-/// Each trial is one more run of the producer.
-const MAX_TRIALS: usize = 16;
+/// For the suspects. Each is one more run of the producer.
+const MAX_TRIALS: usize = 24;
 
 /// What is known of a suspect without a trial.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,91 +24,113 @@ enum Guilt {
     Unlikely,
 }
 
-/// `refusal` is how the producer ended. It stands if no suspect is to blame.
-pub(super) fn explain(setup: &Setup, retries: &[&Pass], refusal: Exit) -> Result<Failure> {
-    let options = &Options { dump: Dump::default(), ..setup.options.clone() };
-    let setup = Setup { options, ..*setup };
-    let ir = setup.parse()?;
-    let cx = setup.survey(&ir);
-    let sightings = suspects::find(&ir, &cx);
-    let mut all: Vec<&Suspect> = sightings.iter().map(|it| &it.suspect).collect();
-    all.sort();
-    all.dedup();
-    if all.is_empty() {
-        return Ok(Failure::Compiler(refusal));
-    }
-
-    let trial = |shown: &[&Suspect]| {
-        let mut ir = setup.parse()?;
-        let hidden: Vec<&Suspect> = all.iter().copied().filter(|it| !shown.contains(it)).collect();
-        suspects::hide(&ir, &hidden, &cx);
-        ir.commit();
-        Ok::<_, Error>(setup.attempt(ir, retries)?.exit)
-    };
-    let without_any = trial(&[])?;
-    let mut trials = 0..if without_any.succeeded() { MAX_TRIALS } else { 0 };
-    let (mut guilty, mut carried) = (Vec::new(), Vec::new());
-    for &suspect in &all {
-        let is_guilty = match guilt(suspect, &cx) {
-            Guilt::Certain => true,
-            _ if trials.next().is_some() => {
-                let is_carried = trial(&[&carried[..], &[suspect]].concat())?.succeeded();
-                carried.extend(is_carried.then_some(suspect));
-                !is_carried
-            }
-            guilt => guilt == Guilt::Likely,
-        };
-        guilty.extend(is_guilty.then_some(suspect));
-    }
-
-    let blamed = sightings.iter().filter(|it| guilty.contains(&&it.suspect));
-    let mut faults: Vec<Diagnostic> =
-        blamed.map(|it| it.locate(charge(&it.suspect, &cx, &refusal))).collect();
-    if faults.is_empty() {
-        return Ok(Failure::Compiler(refusal));
-    }
-    if !without_any.succeeded()
-        && !guilty.iter().any(|it| matches!(it, Suspect::Type(_) | Suspect::DynamicShared(_)))
-    {
-        let message = format!("`{}` fails even without that", setup.producer.name());
-        faults.push(Diagnostic::error(Code::Producer, message).note(without_any.first_words()));
-    }
-    Ok(Error::many(ErrorKind::Unsupported, faults).into())
+pub(super) struct Inquiry<'a> {
+    pub(super) setup: Setup<'a>,
+    /// Runs the producer again, and gives its words if it fails.
+    pub(super) trial: &'a dyn Fn(Ir) -> Result<Option<String>>,
+    /// Whether the failure has a diagnostic already, which stands unless the suspects explain it all.
+    pub(super) has_diagnostic: bool,
 }
+
+impl Inquiry<'_> {
+    /// Each cause that can be found for a failure with these words.
+    pub(super) fn causes(&self, words: &str) -> Result<Vec<Diagnostic>> {
+        let (ir, producer) = (self.setup.parse()?, self.setup.producer);
+        let cx = self.setup.survey(&ir);
+        let sightings = suspects::find(&ir, &cx);
+        let mut all: Vec<&Suspect> = sightings.iter().map(|it| &it.suspect).collect();
+        all.sort();
+        all.dedup();
+        let showing = |shown: &[&Suspect]| {
+            let mut ir = self.setup.parse()?;
+            suspects::hide(
+                &ir,
+                &Vec::from_iter(all.iter().copied().filter(|it| !shown.contains(it))),
+                &cx,
+            );
+            ir.commit();
+            Ok(ir)
+        };
+
+        let remaining =
+            if all.is_empty() { Some(words.into()) } else { (self.trial)(showing(&[])?)? };
+        if remaining.is_some() && self.has_diagnostic {
+            return Ok(Vec::new());
+        }
+        let mut trials = 0..if remaining.is_none() { MAX_TRIALS } else { 0 };
+        let (mut guilty, mut carried) = (Vec::new(), Vec::new());
+        for &suspect in &all {
+            let is_guilty = match guilt(suspect, &cx) {
+                Guilt::Certain => true,
+                _ if trials.next().is_some() => {
+                    let is_carried =
+                        (self.trial)(showing(&[&carried[..], &[suspect]].concat())?)?.is_none();
+                    carried.extend(is_carried.then_some(suspect));
+                    !is_carried
+                }
+                guilt => guilt == Guilt::Likely,
+            };
+            guilty.extend(is_guilty.then_some(suspect));
+        }
+
+        let blamed = sightings.iter().filter(|it| guilty.contains(&&it.suspect));
+        let mut causes = Vec::from_iter(
+            blamed.map(|it| it.place.locate(charge(&it.suspect, &cx, producer, words))),
+        );
+        // These cannot be hidden everywhere.
+        let lingers = |it: &&Suspect| matches!(it, Suspect::Type(_) | Suspect::DynamicShared(_));
+        if let Some(words) = remaining.filter(|_| !guilty.iter().any(lingers)) {
+            let error = |what| {
+                Diagnostic::error(Code::Producer, format!("`{}` {what}", producer.name()))
+                    .note(&words)
+            };
+            causes.extend(match self.failing_function(&|| showing(&[]))? {
+                Some(place) => Some(
+                    place.locate(
+                        error("fails on a function, for a reason that spirv-mend does not know")
+                            .help(UNKNOWN_HELP),
+                    ),
+                ),
+                None => (!causes.is_empty()).then(|| error("fails even without that")),
+            });
+        }
+        Ok(causes)
+    }
+
+    /// The first function that the producer fails on, found by halving.
+    fn failing_function(&self, parse: &dyn Fn() -> Result<Ir>) -> Result<Option<Place>> {
+        let fails_with = |kept: usize| {
+            let mut ir = parse()?;
+            suspects::empty(&ir, &ir.definitions()[kept..]);
+            ir.commit();
+            (self.trial)(ir).map(|words| words.is_some())
+        };
+        let ir = parse()?;
+        let functions = ir.definitions();
+        let (mut passing, mut failing) = (0, functions.len());
+        if functions.is_empty() || ir.verify().is_err() || fails_with(0)? {
+            return Ok(None);
+        }
+        while failing - passing > 1 {
+            let middle = passing.midpoint(failing);
+            *if fails_with(middle)? { &mut failing } else { &mut passing } = middle;
+        }
+        Ok(Some(Place::of(&ir, &suspects::call_graph(&ir), functions[passing])))
+    }
+}
+
+const UNKNOWN_HELP: &str =
+    "try another producer or level of optimization; `--dump DIR` saves the IR that it was given";
 
 fn guilt(suspect: &Suspect, cx: &IrContext) -> Guilt {
     match suspect {
         Suspect::Intrinsic(name) if rules::foreign_target(name).is_some() => Guilt::Certain,
-        Suspect::Type(Lack::Fp128) => Guilt::Certain,
-        Suspect::Type(Lack::Width(65..)) if cx.meets(Quirks::WIDE_INTEGERS) => Guilt::Certain,
-        Suspect::Intrinsic(_) | Suspect::DynamicAlloca => Guilt::Likely,
-        Suspect::Type(Lack::Vector(_)) | Suspect::DynamicShared(_) => Guilt::Likely,
-        Suspect::Type(Lack::Width(_)) => Guilt::Unlikely,
-    }
-}
-
-fn charge(suspect: &Suspect, cx: &IrContext, refusal: &Exit) -> Diagnostic {
-    match *suspect {
-        Suspect::Intrinsic(ref name) => rules::no_rule(name),
-        Suspect::DynamicAlloca => dynamic_alloca(),
-        Suspect::DynamicShared(ref name) => {
-            let message = format!("the shared array `{}` has no size", demangle(name));
-            dynamic_shared(Diagnostic::error(Code::Alloca, message))
+        Suspect::Type(Lack::Float("bfloat")) => Guilt::Likely,
+        Suspect::Type(Lack::Fp128 | Lack::Float(_)) => Guilt::Certain,
+        Suspect::Type(Lack::Width(129..)) if cx.meets(Quirks::WIDE_INTEGERS) => Guilt::Certain,
+        Suspect::Type(Lack::Width(_) | Lack::Vector(_)) | Suspect::FunctionPointer(Some(_)) => {
+            Guilt::Unlikely
         }
-        Suspect::Type(Lack::Fp128) => types::fp128(),
-        Suspect::Type(Lack::Vector(lanes)) => types::odd_vector(lanes),
-        Suspect::Type(Lack::Width(bits)) => {
-            let what = format!("this use of a {bits}-bit integer (i{bits})");
-            let uncured = cx.survey.all & (Quirks::WIDE_INTEGERS | Quirks::ODD_LANES);
-            cx.producer.cannot_carry(&what, uncured).note(refusal.first_words())
-        }
+        _ => Guilt::Likely,
     }
-}
-
-fn dynamic_alloca() -> Diagnostic {
-    let message = "SPIR-V has no dynamic alloca: the size of a local array must be a constant";
-    Diagnostic::error(Code::Alloca, message).help(
-        "give the array its largest size, or enable SPV_INTEL_variable_length_array if the \
-         runtime has it",
-    )
 }

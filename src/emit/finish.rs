@@ -1,11 +1,9 @@
 //! What becomes of the module that the producer wrote.
 
-use crate::builder::Builder;
+use crate::builder::{Builder, Value};
 use crate::marker::{Marker, Origin};
-use crate::module::{ExtSet, Words};
-use crate::passes::placeholders;
+use crate::passes::{placeholders, restore};
 use crate::target::{Flavour, Target};
-use spirv::Op;
 
 use super::attempt::Attempt;
 use super::producer::Producer;
@@ -15,10 +13,12 @@ use crate::marker::{self, Callee};
 use crate::module::Module;
 use crate::options::{Expand, Options};
 use crate::passes::legalize;
-use crate::passes::on_ir::Maker;
+use crate::passes::on_ir::{ANY_WIDTH_EXTENSION, Maker};
 
-fn replaces_widths(attempt: &Attempt, producer: &Producer) -> bool {
-    attempt.carries_odd_widths && !producer.keeps_any_width()
+fn replaces_widths(module: &Module, attempt: &Attempt, producer: &Producer) -> bool {
+    attempt.carries_odd_widths
+        && Target::of_module(module).takes_any_width
+        && !producer.is_given(ANY_WIDTH_EXTENSION)
 }
 
 /// `options`, with what the IR and the producer's arguments say of the consumer. Not every producer
@@ -38,10 +38,11 @@ pub(super) fn keep_markers(
     options: &Options,
 ) -> Result<Report> {
     placeholders::declare(module)?;
-    if replaces_widths(attempt, producer) {
+    if replaces_widths(module, attempt, producer) {
         legalize::request(module)?;
     }
     let target = crate::fix::target(module, options);
+    restore::all(module, target)?;
     let has_rule = |callee: &Callee| options.rules.get(&callee.name).is_some();
     materialize(module, target, |callee| !target.takes_intrinsics() && has_rule(callee))?;
     Ok(Report::default())
@@ -56,7 +57,7 @@ pub(super) fn fix(
     let name = producer.name();
     let fix =
         |module: &mut Module, options| crate::fix::fix(module, Author::Producer(&name), options);
-    if !replaces_widths(attempt, producer) {
+    if !replaces_widths(module, attempt, producer) {
         return fix(module, options);
     }
     let (produced, without_widths) =
@@ -64,7 +65,7 @@ pub(super) fn fix(
     match fix(module, &without_widths) {
         // Under `+all` the widths may stay if they cannot go: that build works without spirv-mend.
         Err(error)
-            if producer.allows_all()
+            if producer.allows(ANY_WIDTH_EXTENSION)
                 && error.diagnostics().iter().all(|it| it.kind == Code::Width) =>
         {
             *module = produced;
@@ -87,11 +88,9 @@ fn materialize(
     let b = Builder::new(module, target);
     for Marker { site, callee, args } in marker::find(module, claims)? {
         if callee.origin != Origin::Instruction {
-            let set = b.ext_inst_import(ExtSet::MARKER_NAME);
-            let text = b.string(&callee.facts.join(&callee.symbol));
-            let head = [site.inst.type_id(), site.inst.id(), set, marker::CALL, text];
+            let result = Value { id: site.inst.id(), ty: b.ty(site.inst.type_id()) };
             b.before(site, || {
-                b.emit(Op::ExtInst, &head.iter().chain(args).copied().collect::<Words>())
+                restore::write_marker(&b, result, &callee.facts.join(&callee.symbol), args)
             });
             b.substitute(site.inst, None);
         }

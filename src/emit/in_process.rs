@@ -5,7 +5,7 @@
 //! so any argument that is not known to have no such effect is left to clang. So is any job that
 //! fails or has something to say.
 
-use std::ffi::OsString;
+use std::ffi::{CString, OsString};
 use std::fs::File;
 use std::path::Path;
 
@@ -41,7 +41,7 @@ pub(super) fn produce(
         && producer.triple() == Some(ir.triple())
         && let Ok(messages) = File::create(scratch.path().join("messages"))
     {
-        return ir.compile(settings, output, &messages)
+        return ir.compile(&settings, output, &messages)
             && messages.metadata().is_ok_and(|it| it.len() == 0);
     }
     false
@@ -56,6 +56,9 @@ fn settings_if_plain(args: &[OsString]) -> Option<Settings> {
         match first {
             "-O0" | "-O1" | "-O2" | "-O3" => settings.level = first[2..].parse().ok()?,
             "-discard-value-names" => settings.discards_names = true,
+            "-mllvm" if rest.get(1)?.starts_with("--spirv-ext=") && settings.option.is_none() => {
+                (settings.option, length) = (CString::new(rest[1]).ok(), 2);
+            }
             _ => length = PLAIN.split(", ").find_map(|pattern| length_of_match(pattern, rest))?,
         }
         rest = &rest[length..];
@@ -91,7 +94,7 @@ mod tests {
         );
         assert_eq!(level("-cc1"), Some(0));
         for line in
-            ["-mllvm --spirv-ext=all", "-ffp-contract=fast", "-mrelocation-model pic", "-Os", "-I"]
+            ["-mllvm -disable-lsr", "-ffp-contract=fast", "-mrelocation-model pic", "-Os", "-I"]
         {
             assert_eq!(level(line), None, "{line}");
         }

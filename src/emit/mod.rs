@@ -1,11 +1,13 @@
 //! The patched emission path: get IR past a stock producer, and mend what it wrote.
 
 mod attempt;
+mod charges;
 pub(crate) mod clang;
 mod emitter;
 mod explain;
 mod finish;
 mod in_process;
+mod outcome;
 mod process;
 mod producer;
 pub(crate) mod shim;

@@ -59,12 +59,21 @@ impl Exit {
         })
     }
 
+    fn before_stack_dump(&self) -> &[u8] {
+        let lines = self.messages.split_inclusive(|&byte| byte == b'\n');
+        let said =
+            lines.take_while(|it| !it.starts_with(b"PLEASE") && !it.starts_with(b"Stack dump"));
+        &self.messages[..said.map(<[u8]>::len).sum()]
+    }
+
+    pub(super) fn without_stack_dump(self) -> Self {
+        Self { messages: self.before_stack_dump().into(), ..self }
+    }
+
     /// The program's message, without its warnings and its stack dump.
     pub(super) fn first_words(&self) -> String {
-        let text = String::from_utf8_lossy(&self.messages);
+        let text = String::from_utf8_lossy(self.before_stack_dump());
         let lines = text.lines().filter(|line| !line.contains("warning: "));
-        let lines =
-            lines.take_while(|line| !line.starts_with("PLEASE") && !line.starts_with("Stack dump"));
         match lines.take(2).collect::<Vec<_>>().join(" ").trim() {
             "" => format!("`{}` ended with {}", self.program, self.status),
             words if self.status.signal().is_some() => {

@@ -10,7 +10,7 @@ use super::shim;
 use crate::diagnostic::Result;
 use crate::llvm;
 use crate::module::Version;
-use crate::passes::on_ir::Maker;
+use crate::passes::on_ir::{ANY_WIDTH_EXTENSION, Maker};
 use crate::quirks::{Family, Quirks, Release};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -47,6 +47,17 @@ impl Maker for Producer {
             let major = llvm::version_of(&self.program).or_else(|| self.stated_version());
             Release(family, major.unwrap_or(u32::MAX))
         })
+    }
+
+    fn is_given(&self, extension: &str) -> bool {
+        let last = self.extensions().into_iter().rfind(|it| it.ends_with(extension));
+        last.is_some_and(|it| it.starts_with('+'))
+    }
+
+    fn allows(&self, extension: &str) -> bool {
+        let is_about_it =
+            |it: &String| it.ends_with(extension) || it.trim_start_matches(['+', '-']) == "all";
+        self.extensions().into_iter().rfind(is_about_it).is_some_and(|it| !it.starts_with('-'))
     }
 }
 
@@ -134,24 +145,17 @@ impl Producer {
             .collect()
     }
 
-    /// Whether the user asked for integers of any width by the extension's name. `+all` does not
-    /// count, since clang passes that on its own for every HIP build.
-    pub(super) fn keeps_any_width(&self) -> bool {
-        self.extensions()
-            .into_iter()
-            .rfind(|it| it.ends_with("_arbitrary_precision_integers"))
-            .is_some_and(|it| it.starts_with('+'))
-    }
-
-    pub(super) fn allows_all(&self) -> bool {
-        self.extensions().iter().any(|it| it == "+all" || it == "all")
+    /// What the user adds to the command to turn an extension on.
+    pub(super) fn flag_for(&self, extension: &str) -> String {
+        let prefix = if self.kind == Kind::Cc1 { "-mllvm " } else { "" };
+        format!("{prefix}--spirv-ext=+{extension}")
     }
 
     /// The same producer, with integers of any width allowed.
     pub(super) fn with_any_width(self) -> Self {
         let is_renamed = self.release().quirks().contains(Quirks::ALTERA_EXTENSION);
         let vendor = if is_renamed { "ALTERA" } else { "INTEL" };
-        self.with_extension(&format!("+SPV_{vendor}_arbitrary_precision_integers"))
+        self.with_extension(&format!("+SPV_{vendor}{ANY_WIDTH_EXTENSION}"))
     }
 
     /// The same producer, with an extension turned on by `+` or off by `-`.

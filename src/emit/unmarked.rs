@@ -34,6 +34,6 @@ pub(super) fn produce(source: &Source, producer: &Producer, output: &Path) -> Re
         exit,
         carries_odd_widths: false,
         target: None,
-        warnings: vec![warning.help(help)],
+        findings: vec![warning.help(help)],
     })
 }

@@ -8,6 +8,7 @@ use crate::diagnostic::{Code, Diagnostic, Error, Report, Result, Severity, count
 use crate::gate::Author;
 use crate::module::Module;
 use crate::options::Options;
+use crate::symbol;
 
 pub(crate) struct Found<'a> {
     /// From 1, among all modules of the command's inputs.
@@ -130,5 +131,5 @@ impl<'a> Inventory<'a> {
 }
 
 fn contains(name: &str, pattern: &str) -> bool {
-    pattern.split('*').try_fold(name, |rest, piece| Some(rest.split_once(piece)?.1)).is_some()
+    symbol::matches(&format!("*{pattern}*"), name)
 }

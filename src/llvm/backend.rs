@@ -16,18 +16,20 @@ use crate::cleanup;
 const PARTS: [&str; 4] = ["TargetInfo", "Target", "TargetMC", "AsmPrinter"];
 
 /// What clang tells the backend, as far as the C API can too.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Default)]
 pub(crate) struct Settings {
     /// Of optimization, from 0 to 3.
     pub(crate) level: u8,
     /// Whether the values that the backend makes go without names.
     pub(crate) discards_names: bool,
+    /// One of LLVM's own options.
+    pub(crate) option: Option<CString>,
 }
 
 impl Ir {
     /// Compiles the module to `output`, and tells whether that worked. What the backend says goes
     /// to `messages`.
-    pub(crate) fn compile(&self, settings: Settings, output: &Path, messages: &File) -> bool {
+    pub(crate) fn compile(&self, settings: &Settings, output: &Path, messages: &File) -> bool {
         let Ok(output) = CString::new(output.as_os_str().as_bytes()) else { return false };
         let mut live = cleanup::live();
         // SAFETY: the only other thread waits for signals, and can hold no lock but `live`. The copy
@@ -50,7 +52,7 @@ impl Ir {
         has_ended && status == 0
     }
 
-    fn compile_here(&self, settings: Settings, output: &CStr) -> bool {
+    fn compile_here(&self, settings: &Settings, output: &CStr) -> bool {
         const STATIC_RELOCATIONS: c_int = 1;
         const DEFAULT_CODE_MODEL: c_int = 0;
         const OBJECT_FILE: c_int = 1;
@@ -66,6 +68,10 @@ impl Ir {
                 Ok(initialize) => initialize(),
                 Err(_) => return false,
             }
+        }
+        if let Some(option) = &settings.option {
+            let args = [c"spirv-mend".as_ptr(), option.as_ptr()];
+            llvm!(llvm, ParseCommandLineOptions(2, args.as_ptr(), c"".as_ptr()));
         }
         let (triple, none) = (llvm!(llvm, GetTarget(self.module)), c"".as_ptr());
         let (mut target, mut message) = (null_mut(), null_mut());

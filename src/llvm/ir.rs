@@ -1,7 +1,7 @@
 //! A module of LLVM IR.
 
 use std::cell::RefCell;
-use std::ffi::CStr;
+use std::ffi::{CStr, c_int};
 use std::ptr::null_mut;
 
 use rustc_hash::FxHashSet;
@@ -24,11 +24,17 @@ pub(crate) struct Ir {
 #[derive(Default)]
 pub(super) struct Pending {
     pub(super) has_changes: bool,
-    /// Instructions, each with the value for its uses if it has a result.
-    pub(super) replaced: Vec<(Ref, Option<Ref>)>,
-    pub(super) functions_to_erase: Vec<Ref>,
+    /// Values, each with the one for its uses.
+    pub(super) replaced: Vec<(Ref, Ref)>,
+    pub(super) to_erase: Vec<Ref>,
     /// The spellings of each pipeline, and the functions that it is for.
     pub(super) pipelines: Vec<(&'static [&'static CStr], FxHashSet<usize>)>,
+}
+
+pub(crate) struct DirectCall<'ir> {
+    pub(crate) caller: Value<'ir>,
+    pub(crate) call: Value<'ir>,
+    pub(crate) callee: Value<'ir>,
 }
 
 impl Drop for Ir {
@@ -64,6 +70,16 @@ impl Ir {
         self.is_changed
     }
 
+    /// Fails with the words of LLVM's verifier.
+    pub(crate) fn verify(&self) -> Result<(), String> {
+        const RETURN_STATUS: c_int = 2;
+        let mut message = null_mut();
+        let status = llvm!(self.llvm, VerifyModule(self.module, RETURN_STATUS, &raw mut message));
+        let words = terminated(message);
+        llvm!(self.llvm, DisposeMessage(message));
+        if status == 0 { Ok(()) } else { Err(words.trim_end().into()) }
+    }
+
     pub(crate) fn triple(&self) -> String {
         terminated(llvm!(self.llvm, GetTarget(self.module)))
     }
@@ -91,6 +107,26 @@ impl Ir {
     pub(crate) fn functions(&self) -> impl Iterator<Item = Value<'_>> {
         let first = llvm!(self.llvm, GetFirstFunction(self.module));
         chain(first, |it| llvm!(self.llvm, GetNextFunction(it))).map(|raw| self.value(raw))
+    }
+
+    /// The functions that have a body. Those that are added on the way are not among them.
+    pub(crate) fn definitions(&self) -> Vec<Value<'_>> {
+        self.functions().filter(|it| it.has_body()).collect()
+    }
+
+    /// The direct calls of the [`definitions`](Self::definitions).
+    pub(crate) fn calls(&self) -> Vec<DirectCall<'_>> {
+        let calls = self.definitions().into_iter().flat_map(|callee| {
+            let calls = callee.users().into_iter().filter(move |it| it.callee() == Some(callee));
+            calls
+                .filter_map(move |call| Some(DirectCall { caller: call.function()?, call, callee }))
+        });
+        calls.collect()
+    }
+
+    pub(crate) fn aliases(&self) -> impl Iterator<Item = Value<'_>> {
+        let first = llvm!(self.llvm, GetFirstGlobalAlias(self.module));
+        chain(first, |it| llvm!(self.llvm, GetNextGlobalAlias(it))).map(|raw| self.value(raw))
     }
 
     pub(crate) fn variables(&self) -> impl Iterator<Item = Value<'_>> {

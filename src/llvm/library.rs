@@ -46,8 +46,10 @@ impl Llvm {
         Ok(llvm)
     }
 
-    pub(super) fn attribute_kind(&self, name: &str) -> c_uint {
-        llvm!(self, GetEnumAttributeKindForName(name.as_ptr().cast(), name.len()))
+    /// `None` for an attribute that this version lacks.
+    pub(super) fn attribute_kind(&self, name: &str) -> Option<c_uint> {
+        Some(llvm!(self, GetEnumAttributeKindForName(name.as_ptr().cast(), name.len())))
+            .filter(|&kind| kind != 0)
     }
 }
 

@@ -1,7 +1,6 @@
 //! What a marker says beside its name and arguments: `NAME;key=value;key=value`.
 
 use std::collections::BTreeMap;
-#[cfg(feature = "cli")]
 use std::fmt::Write;
 
 use crate::diagnostic::Location;
@@ -13,6 +12,11 @@ pub(crate) struct Facts {
     /// The call's metadata strings, in order.
     pub(crate) metadata: Vec<String>,
     pub(crate) location: Option<Location>,
+    /// Only in a placeholder: the width of the integer that its result and then each argument
+    /// contains, or 0 for one that stands for itself.
+    pub(crate) widths: Vec<u32>,
+    /// Only in a placeholder: which member of the call's result it gives.
+    pub(crate) member: Option<u32>,
 }
 
 impl Facts {
@@ -25,6 +29,10 @@ impl Facts {
             match (key, key.strip_prefix("align").and_then(|index| index.parse().ok())) {
                 ("md", _) => facts.metadata.push(unescape(value)),
                 ("at", _) => facts.location = parse_location(&unescape(value)),
+                ("widths", _) => {
+                    facts.widths = value.split(',').map_while(|it| it.parse().ok()).collect()
+                }
+                ("member", _) => facts.member = value.parse().ok(),
                 (_, Some(index)) => {
                     let align = value.parse().ok().filter(|align: &u32| align.is_power_of_two());
                     facts.alignments.extend(align.map(|align| (index, align)));
@@ -36,7 +44,6 @@ impl Facts {
     }
 
     /// The inverse of [`split`](Self::split).
-    #[cfg(feature = "cli")]
     pub(crate) fn join(&self, name: &str) -> String {
         let mut text = name.to_owned();
         for (index, align) in &self.alignments {
@@ -44,6 +51,12 @@ impl Facts {
         }
         for string in &self.metadata {
             let _ = write!(text, ";md={}", escape(string));
+        }
+        for (index, width) in self.widths.iter().enumerate() {
+            let _ = write!(text, "{}{width}", if index == 0 { ";widths=" } else { "," });
+        }
+        if let Some(member) = self.member {
+            let _ = write!(text, ";member={member}");
         }
         if let Some(Location { file, line, column }) = &self.location {
             let _ = write!(text, ";at={}:{line}:{column}", escape(file));
@@ -62,7 +75,6 @@ fn parse_location(text: &str) -> Option<Location> {
 /// function with a parenthesis in its name for a demangled built-in.
 const ESCAPES: [(&str, &str); 4] = [("%", "%25"), (";", "%3B"), ("(", "%28"), ("\0", "%00")];
 
-#[cfg(feature = "cli")]
 fn escape(text: &str) -> String {
     ESCAPES.iter().fold(text.into(), |text, (plain, escaped)| text.replace(plain, escaped))
 }
@@ -71,7 +83,7 @@ fn unescape(text: &str) -> String {
     ESCAPES.iter().rfold(text.into(), |text, (plain, escaped)| text.replace(escaped, plain))
 }
 
-#[cfg(all(test, feature = "cli"))]
+#[cfg(test)]
 mod tests {
     use super::*;
 
@@ -81,6 +93,8 @@ mod tests {
             alignments: [(0, 16), (1, 2)].into(),
             metadata: vec!["a;b=c".into(), "%3B".into()],
             location: Some(Location { file: "C:\\x (1);%.cl".into(), line: 3, column: 7 }),
+            widths: vec![0, 33],
+            member: Some(1),
         };
         assert_eq!(Facts::split(&facts.join("llvm.x")), ("llvm.x", facts));
     }

@@ -144,7 +144,8 @@ pub(crate) fn blank(module: &mut Module) -> Result<()> {
     };
     for marker in module.ext_insts(ExtSet::Marker) {
         edits.remove(marker);
-        for argument in marker.arguments().iter().filter_map(|&id| module.def(id)).filter(is_value) {
+        for argument in marker.arguments().iter().filter_map(|&id| module.def(id)).filter(is_value)
+        {
             let copy = [argument.type_id(), edits.fresh_id(), argument.id()];
             edits.insert(marker.at, &encode(Op::CopyObject, &copy));
         }

@@ -7,7 +7,8 @@ use spirv::Op;
 
 use super::{Id, Module};
 
-/// The direct calls among functions, which are ids in SPIR-V and names in LLVM IR.
+/// The direct calls among functions, which are ids in SPIR-V and values in LLVM IR. It serves for
+/// the references among globals too.
 pub(crate) struct CallGraph<F = Id> {
     callers: FxHashMap<F, Vec<F>>,
     callees: FxHashMap<F, Vec<F>>,
@@ -33,6 +34,22 @@ impl<F: Copy + Eq + Hash> CallGraph<F> {
     /// `functions`, and all that they call directly or not.
     pub(crate) fn reached_from(&self, functions: impl IntoIterator<Item = F>) -> FxHashSet<F> {
         closure(&self.callees, functions)
+    }
+
+    /// The same, each after those that it calls, but for one call in each cycle.
+    pub(crate) fn bottom_up(&self, functions: impl IntoIterator<Item = F>) -> Vec<F> {
+        let (mut order, mut seen) = (Vec::new(), FxHashSet::default());
+        let visit = |function| (function, self.callees.get(&function).into_iter().flatten());
+        for root in functions {
+            let mut stack = Vec::from_iter(seen.insert(root).then(|| visit(root)));
+            while let Some((_, callees)) = stack.last_mut() {
+                match callees.find(|&&callee| seen.insert(callee)) {
+                    Some(&callee) => stack.push(visit(callee)),
+                    None => order.extend(stack.pop().map(|(function, _)| function)),
+                }
+            }
+        }
+        order
     }
 }
 

@@ -146,6 +146,12 @@ impl<'m> Block<'m> {
         self.phis().last().map_or(self.range.start, |phi| phi.at) + 1
     }
 
+    /// The position of the terminator, or of the merge instruction before it.
+    pub(crate) fn body_end(&self) -> usize {
+        let merge = self.insts().rfind(|it| it.merge_block() != 0);
+        merge.unwrap_or(self.terminator()).at
+    }
+
     pub(crate) fn phis(&self) -> impl Iterator<Item = Inst<'m>> + use<'m> {
         let module = self.module;
         let head = self.insts().skip(1).take_while(|it| it.is(Op::Phi) || module.is_debug(*it));

@@ -184,6 +184,26 @@ impl Module {
         Some(self.ty(def.pointee()))
     }
 
+    /// Whether two types are different pointers into one storage class.
+    pub(crate) fn differ_in_pointee(&self, a: Id, b: Id) -> bool {
+        a != b && self.ty(a).is_pointer() && self.ty(a).kind == self.ty(b).kind
+    }
+
+    /// The type that these indices lead to in a composite, unless one of them names no member.
+    pub(crate) fn member_at(&self, ty: Id, path: &[u32]) -> Option<Id> {
+        path.iter().try_fold(ty, |ty, &index| {
+            let def = self.def(ty)?;
+            let length = match def.op() {
+                Op::TypeStruct => return def.operands().get(index as usize).copied(),
+                Op::TypeVector | Op::TypeMatrix => Some(def.operand(1).into()),
+                Op::TypeArray => self.constant(def.operand(1)),
+                Op::TypeRuntimeArray => None,
+                _ => return None,
+            };
+            length.is_none_or(|length| u128::from(index) < length).then(|| def.operand(0))
+        })
+    }
+
     /// The pointer that `id` was cast from, through any number of casts that keep the address.
     pub(crate) fn uncast(&self, mut id: Id) -> Id {
         while let Some(cast) = self.def(id)

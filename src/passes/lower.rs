@@ -1,16 +1,18 @@
 //! The driver: checks each marker against its rule, and puts the rule's code in its place.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use spirv::{ExecutionMode, FunctionControl, Op};
+use spirv::{FunctionControl, Op};
 
 use super::pass::{Context, Pass, Stage, Work};
+use super::rounding::Rounding;
+use super::strip;
 use crate::builder::{Builder, Value};
 use crate::diagnostic::{Action, Code, Diagnostic, Error, Log, Result};
 use crate::marker::{self, Marker, Origin};
-use crate::module::{Id, Module, Section, Symbols, encode};
+use crate::module::{Id, Module, Symbols};
 use crate::rules::{Call, Effects, Environment, Lowering, Rule, Signature, no_rule};
 use crate::symbol;
 
@@ -36,7 +38,7 @@ fn run(module: &mut Module, cx: &mut Context) -> Result<()> {
         symbols: Symbols::new(module),
         log: &mut cx.log,
         traps: Vec::new(),
-        unfused: FxHashSet::default(),
+        rounding: Rounding::default(),
         warned: FxHashSet::default(),
     };
     let (mut rules, mut faults) = (FxHashMap::default(), Vec::new());
@@ -48,12 +50,17 @@ fn run(module: &mut Module, cx: &mut Context) -> Result<()> {
             faults.push(marker.locate(*diagnostic, &driver.symbols));
         }
     }
-    let Driver { b, traps, unfused, .. } = driver;
+    let Driver { b, traps, rounding, .. } = driver;
     Error::unless_empty(faults)?;
     scaffolding.into_iter().for_each(|id| b.release(id));
-    forbid_contraction(&b, unfused);
+    rounding.finish(&b);
     module.commit(b.finish())?;
     cx.traps = traps;
+    if rules.values().flatten().any(|it| it.effects.contains(Effects::BOUNDS_ALIAS_SCOPES)) {
+        let b = Builder::new(module, cx.target);
+        strip::alias_scopes(&b);
+        module.commit(b.finish())?;
+    }
     Ok(())
 }
 
@@ -63,8 +70,7 @@ struct Driver<'m, 'log> {
     symbols: Symbols<'m>,
     log: &'log mut Log,
     traps: Vec<Id>,
-    /// The functions that hold an operation that must round on its own.
-    unfused: FxHashSet<Id>,
+    rounding: Rounding,
     warned: FxHashSet<&'static str>,
 }
 
@@ -79,12 +85,16 @@ impl Driver<'_, '_> {
             result_type: b.ty(site.inst.type_id()),
             args: &args,
             environment: &self.environment,
-            warning: Cell::new(None),
+            caveats: RefCell::default(),
             is_forwarded: Cell::new(false),
         };
         check_signature(b, rule, &call)?;
         b.set_calls_removable(rule.effects.allow_removal());
-        let outcome = b.before(*site, || expand(b, rule, &call));
+        let is_fenced = rule.effects.contains(Effects::UNFUSED)
+            && !self.rounding.forbid_fusing_in(b, site.function);
+        let outcome = b.before(*site, || {
+            if is_fenced { fenced(b, rule, &call) } else { expand(b, rule, &call) }
+        });
         let outcome = b.take_refusal().map_or(outcome, |reason| Err(reason.into()));
         let refused =
             |reason| Diagnostic::error(Code::Unsupported, format!("`{}` {reason}", callee.name));
@@ -96,11 +106,11 @@ impl Driver<'_, '_> {
         } else {
             b.substitute(site.inst, value);
         }
-        if rule.effects.contains(Effects::UNFUSED) {
-            self.unfused.insert(site.function);
+        if rule.effects.contains(Effects::BOUNDS_FAST_MATH) {
+            self.rounding.fence(marker.args.iter().copied().chain([site.inst.id()]));
         }
-        if let Some(warning) = call.warning.get().filter(|warning| self.warned.insert(warning)) {
-            self.log.say(marker.locate(Diagnostic::warning(Code::Caveat, warning), &self.symbols));
+        for caveat in call.caveats.take().into_iter().filter(|it| self.warned.insert(it)) {
+            self.log.say(marker.locate(Diagnostic::warning(Code::Caveat, caveat), &self.symbols));
         }
         let mut rewrite = self.symbols.rewrite(action, &rule.name, &callee.name, *site);
         rewrite.location = callee.facts.location.clone().or(rewrite.location);
@@ -138,12 +148,10 @@ fn check_signature(b: &Builder, rule: &Rule, call: &Call) -> Result<(), Fault> {
     })
 }
 
-/// Runs the rule. Gives what became of the call and the value for its uses, or `None` if it stays.
-fn expand(
-    b: &Builder,
-    rule: &Rule,
-    call: &Call,
-) -> Result<Option<(Action, Option<Value>)>, String> {
+/// What became of a call and the value for its uses, or `None` if it stays.
+type Expansion = Result<Option<(Action, Option<Value>)>, String>;
+
+fn expand(b: &Builder, rule: &Rule, call: &Call) -> Expansion {
     let lowering = match rule.lower(b, call)? {
         Lowering::Keep if call.callee.origin == Origin::Import => return Ok(None),
         Lowering::Keep => call.forward(b, &call.callee.symbol, FunctionControl::NONE),
@@ -168,21 +176,12 @@ fn expand(
     Ok(Some((action, value)))
 }
 
-/// Adds `ContractionOff` to each kernel that reaches one of `functions`.
-fn forbid_contraction(b: &Builder, functions: FxHashSet<Id>) {
-    if functions.is_empty() || !b.target.is_opencl() {
-        return;
-    }
-    let mut lacking = b.module.call_graph().reaching(functions);
-    for mode in b.module.find_any([Op::ExecutionMode, Op::ExecutionModeId]) {
-        // A module may not combine the two, and the second says for itself what may be fused.
-        let settled = [ExecutionMode::ContractionOff, ExecutionMode::FPFastMathDefault];
-        if settled.iter().any(|&settled| mode.mode() == settled as u32) {
-            lacking.remove(&mode.target());
-        }
-    }
-    for kernel in b.module.entry_points().map(|it| it.function()).filter(|id| lacking.remove(id)) {
-        let mode = encode(Op::ExecutionMode, &[kernel, ExecutionMode::ContractionOff as u32]);
-        b.append(Section::EntryPoints, &mode);
-    }
+/// [`expand`], between fences.
+fn fenced(b: &Builder, rule: &Rule, call: &Call) -> Expansion {
+    let fence = |value: Value| if value.ty.is_float() { b.fence(value) } else { value };
+    let args = &Vec::from_iter(call.args.iter().copied().map(fence));
+    let inner = Call { args, caveats: RefCell::default(), is_forwarded: Cell::new(false), ..*call };
+    let expansion = expand(b, rule, &inner)?;
+    call.caveats.swap(&inner.caveats);
+    Ok(expansion.map(|(action, value)| (action, value.map(fence))))
 }

@@ -1,5 +1,6 @@
-//! Every step that changes IR or SPIR-V. [`PASSES`] lists them in the order in which they run.
+//! Every step that changes IR or SPIR-V. `table.rs` lists them in the order in which they run.
 
+mod addresses;
 mod expand;
 pub(crate) mod legalize;
 mod lower;
@@ -8,6 +9,8 @@ pub(crate) mod on_ir;
 mod pass;
 pub(crate) mod placeholders;
 pub(crate) mod repair;
+pub(crate) mod restore;
+mod rounding;
 mod run;
 mod strip;
 mod table;
@@ -18,4 +21,4 @@ pub(crate) use run::on_module as run_on_module;
 pub(crate) use strip::drop_instruction_sets;
 pub(crate) use table::repairs;
 #[cfg(feature = "cli")]
-pub(crate) use {pass::Pass, run::on_ir as run_on_ir, table::PASSES, table::retries};
+pub(crate) use {pass::Pass, run::on_ir as run_on_ir, table::ON_IR, table::PASSES, table::retries};

@@ -67,6 +67,15 @@ pub(crate) enum Work {
 
 #[cfg(feature = "cli")]
 impl Pass {
+    /// A pass of the [`Stage::Prepare`].
+    pub(super) const fn prepare(
+        name: &'static str,
+        is_due: fn(&IrContext) -> bool,
+        run: fn(&Ir, &IrContext) -> Result<()>,
+    ) -> Self {
+        Self { name, stage: Stage::Prepare, work: Work::OnIr { is_due, run } }
+    }
+
     pub(crate) fn is_retry(&self) -> bool {
         matches!(self.stage, Stage::Retry { .. })
     }

@@ -5,7 +5,11 @@ use super::on_ir::{IrContext, Survey};
 #[cfg(feature = "cli")]
 use super::pass::Pass;
 use super::pass::{Context, Stage, Work};
+#[cfg(feature = "cli")]
+use super::table::ON_IR;
 use super::table::PASSES;
+#[cfg(feature = "cli")]
+use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::diagnostic::{ErrorKind, Log, Result};
 #[cfg(feature = "cli")]
 use crate::llvm::Ir;
@@ -44,11 +48,19 @@ pub(crate) fn on_module(module: &mut Module, options: &Options, target: Target) 
 /// Runs the passes on IR that are due, and of the [`Stage::Retry`] those in `retries`.
 #[cfg(feature = "cli")]
 pub(crate) fn on_ir(ir: &mut Ir, cx: &mut IrContext, retries: &[&Pass]) -> Result<()> {
-    for pass in PASSES {
+    let mut is_sound = None;
+    for pass in ON_IR {
         let Work::OnIr { is_due, run } = pass.work else { continue };
         let is_wanted = !pass.is_retry() || retries.iter().any(|it| std::ptr::eq(*it, pass));
         if !(is_wanted && is_due(cx)) {
             continue;
+        }
+        if pass.stage != Stage::Mark {
+            // Only sound IR can be reshaped. The producer says what is wrong with any other.
+            if !*is_sound.get_or_insert_with(|| ir.verify().is_ok()) {
+                continue;
+            }
+            ir.settle_layout();
         }
         run(ir, cx)?;
         if ir.commit() {
@@ -59,5 +71,13 @@ pub(crate) fn on_ir(ir: &mut Ir, cx: &mut IrContext, retries: &[&Pass]) -> Resul
             }
         }
     }
-    Ok(())
+    match is_sound.filter(|&it| it).map(|_| ir.verify()) {
+        Some(Err(words)) => {
+            let diagnostic = Diagnostic::error(Code::Invalid, "spirv-mend made valid IR invalid")
+                .note(words.lines().take(2).collect::<Vec<_>>().join(" "))
+                .help("this is a bug in spirv-mend; please report it");
+            Err(Error::new(ErrorKind::Rewrite, diagnostic))
+        }
+        _ => Ok(()),
+    }
 }

@@ -112,18 +112,14 @@ fn hints(b: &Builder) {
     }
     drop_extensions(b, &extensions);
     b.module.insts().for_each(|inst| hint(b, inst));
+    alias_scopes(b);
 }
 
 fn hint(b: &Builder, inst: Inst) {
-    let aliasing = [Decoration::AliasScopeINTEL as u32, Decoration::NoAliasINTEL as u32];
     let optnone = FunctionControl::OPT_NONE_EXT.bits();
     match inst.op() {
         Op::AssumeTrueKHR | Op::LoopControlINTEL => b.substitute(inst, None),
         Op::ExpectKHR => b.substitute(inst, b.value(inst.operand(0))),
-        Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL => {
-            b.substitute(inst, None);
-        }
-        Op::Decorate | Op::DecorateId if aliasing.contains(&inst.decoration()) => b.remove(inst),
         Op::LoopMerge if inst.control() != 0 => {
             b.replace(
                 inst,
@@ -133,8 +129,22 @@ fn hint(b: &Builder, inst: Inst) {
         Op::Function if inst.control() & optnone != 0 => {
             b.replace(inst, &inst.with_word(3, inst.control() & !optnone));
         }
-        Op::Load | Op::Store | Op::CopyMemory | Op::CopyMemorySized => drop_alias_operands(b, inst),
         _ => {}
+    }
+}
+
+pub(super) fn alias_scopes(b: &Builder) {
+    use Op::*;
+    let aliasing = [Decoration::AliasScopeINTEL as u32, Decoration::NoAliasINTEL as u32];
+    for inst in b.module.insts() {
+        match inst.op() {
+            AliasDomainDeclINTEL | AliasScopeDeclINTEL | AliasScopeListDeclINTEL => {
+                b.substitute(inst, None)
+            }
+            Decorate | DecorateId if aliasing.contains(&inst.decoration()) => b.remove(inst),
+            Load | Store | CopyMemory | CopyMemorySized => drop_alias_operands(b, inst),
+            _ => {}
+        }
     }
 }
 

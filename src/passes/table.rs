@@ -1,31 +1,52 @@
 //! The table of passes.
 
 #[cfg(feature = "cli")]
-use super::on_ir::{bodies, calls, instructions, prepare, wide_constants};
+use super::on_ir::{
+    aliases, assembly, bodies, by_value, calls, constructors, expressions, functions, instructions,
+    layouts, prepare, recursion, signatures, split, variables, wide_constants,
+};
 use super::pass::{Pass, Stage, Work};
 use super::repair::{self, Repair};
-use super::{expand, legalize, lower, placeholders, strip, traps, types};
+use super::{addresses, expand, legalize, lower, placeholders, restore, strip, traps, types};
 
-/// In the order in which they run. The producer runs between those on IR and those on SPIR-V.
-pub(crate) static PASSES: &[Pass] = &[
-    #[cfg(feature = "cli")]
-    calls::ALL,
-    #[cfg(feature = "cli")]
+/// The passes that run before the producer, in that order.
+#[cfg(feature = "cli")]
+pub(crate) static ON_IR: &[Pass] = &[
     prepare::LINE_TABLES,
-    #[cfg(feature = "cli")]
+    constructors::PASS,
+    functions::ADDRESSES,
+    prepare::UNWINDING,
+    functions::HANDLERS,
+    functions::TIDY,
+    aliases::PASS,
+    assembly::PASS,
     prepare::OBJECT_SIZES,
-    #[cfg(feature = "cli")]
-    prepare::VECTORS,
-    #[cfg(feature = "cli")]
+    prepare::MASKED_ACCESSES,
+    prepare::MATRICES,
     prepare::SWITCHES,
-    #[cfg(feature = "cli")]
+    by_value::PASS,
+    variables::PASS,
+    expressions::PASS,
+    signatures::PASS,
+    split::aggregates::PASS,
+    split::vectors::PASS,
+    layouts::IN_BYTES,
+    layouts::PASS,
+    split::pointers::PASS,
+    split::widths::PASS,
+    calls::ALL,
+    instructions::FRAGILE,
+    instructions::LEADING_POINTERS,
     instructions::PASS,
-    #[cfg(feature = "cli")]
     wide_constants::PASS,
-    #[cfg(feature = "cli")]
     calls::NEEDED,
-    #[cfg(feature = "cli")]
     bodies::PASS,
+    recursion::PASS,
+];
+
+/// The passes on SPIR-V, in the order in which they run.
+pub(crate) static PASSES: &[Pass] = &[
+    addresses::PASS,
     placeholders::PASS,
     repair(Stage::Repair, repair::declaration_order::REPAIR),
     repair(Stage::Repair, repair::duplicate_types::REPAIR),
@@ -37,6 +58,8 @@ pub(crate) static PASSES: &[Pass] = &[
     repair(Stage::Repair, repair::lifetime::REPAIR),
     repair(Stage::Repair, repair::alignment::REPAIR),
     repair(Stage::Repair, repair::decorations::REPAIR),
+    restore::WIDTHS,
+    restore::INITIALIZERS,
     types::PASS,
     lower::PASS,
     traps::PASS,
@@ -49,6 +72,7 @@ pub(crate) static PASSES: &[Pass] = &[
     repair(Stage::Declare, repair::global_function_variable::REPAIR),
     repair(Stage::Declare, repair::pointer_casts::REPAIR),
     repair(Stage::Declare, repair::call_types::REPAIR),
+    repair(Stage::Declare, repair::pointer_operands::REPAIR),
     repair(Stage::Declare, repair::function_pointers::REPAIR),
     repair(Stage::Declare, repair::duplicate_builtins::REPAIR),
     repair(Stage::Declare, repair::newer_forms::REPAIR),
@@ -75,5 +99,5 @@ pub(crate) fn repairs() -> impl Iterator<Item = &'static Repair> + Clone {
 
 #[cfg(feature = "cli")]
 pub(crate) fn retries() -> impl Iterator<Item = &'static Pass> {
-    PASSES.iter().filter(|pass| pass.is_retry())
+    ON_IR.iter().filter(|pass| pass.is_retry())
 }

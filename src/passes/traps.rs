@@ -44,7 +44,8 @@ fn next<'m>(module: &'m Module, inst: Inst) -> Option<Inst<'m>> {
 
 /// Puts `exit`, which ends the block, in the place of a trap.
 fn replace(b: &Builder, trap: Site, exit: impl FnOnce()) {
-    b.substitute(trap.inst, None);
+    let ty = b.ty(trap.inst.type_id());
+    b.substitute(trap.inst, (!ty.is_void()).then(|| b.undef(ty)));
     match next(b.module, trap.inst).filter(|next| next.is(Op::Unreachable)) {
         Some(unreachable) => {
             b.before(Site { inst: unreachable, ..trap }, exit);

@@ -1,6 +1,6 @@
 //! What a rule is given, and what it answers.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 use spirv::{Decoration, ExecutionMode, FPRoundingMode, FunctionControl, Op};
@@ -27,7 +27,7 @@ pub struct Call<'a> {
     pub(crate) result_type: Type,
     pub(crate) args: &'a [Value],
     pub(crate) environment: &'a Environment<'a>,
-    pub(crate) warning: Cell<Option<&'static str>>,
+    pub(crate) caveats: RefCell<Vec<&'static str>>,
     pub(crate) is_forwarded: Cell<bool>,
 }
 
@@ -67,6 +67,11 @@ impl Call<'_> {
     pub(crate) fn forward(&self, b: &Builder, name: &str, control: FunctionControl) -> Lowering {
         self.is_forwarded.set(true);
         Lowering::Value(b.call_linked(name, self.callee.id, control, self.result_type, self.args))
+    }
+
+    /// Tells the user of a limit of the rewrite, once for a module.
+    pub(super) fn warn(&self, caveat: &'static str) {
+        self.caveats.borrow_mut().push(caveat);
     }
 
     /// The first metadata string that starts with `prefix`, without it.

@@ -19,6 +19,8 @@ enum Rounding {
     Irrelevant,
     /// It has no such form.
     NearestOnly,
+    /// It has no such form, and only for doubles does OpenCL ask for the nearest result.
+    NearestForDoubles,
     /// It is this conversion, which takes a decoration.
     Decorated(Op),
     /// It rounds to an integer, for which each direction has its own function.
@@ -44,7 +46,7 @@ pub(super) fn rules<'a>(plain: impl Iterator<Item = &'a Rule> + Clone) -> Vec<Ru
         arithmetic("fadd", |b, x, y| b.fadd(x, y), NearestOnly),
         arithmetic("fsub", |b, x, y| b.fsub(x, y), NearestOnly),
         arithmetic("fmul", |b, x, y| b.fmul(x, y), NearestOnly),
-        arithmetic("fdiv", |b, x, y| b.fdiv(x, y), NearestOnly),
+        arithmetic("fdiv", |b, x, y| b.fdiv(x, y), NearestForDoubles),
         arithmetic("frem", |b, x, y| math(b, Cl::fmod, &[x, y]), Irrelevant),
         conversion("fptosi", "J (F)", Op::ConvertFToS, Irrelevant),
         conversion("fptoui", "J (F)", Op::ConvertFToU, Irrelevant),
@@ -55,7 +57,8 @@ pub(super) fn rules<'a>(plain: impl Iterator<Item = &'a Rule> + Clone) -> Vec<Ru
         constrain("fcmp", rule("fcmp", "mask (F, F)", compare), Irrelevant),
         constrain("fcmps", rule("fcmps", "mask (F, F)", compare), Irrelevant),
     ];
-    rules.extend(like("fma fmuladd sqrt pow powi ldexp exp exp2 log log10 log2", NearestOnly));
+    rules.extend(like("sqrt", NearestForDoubles));
+    rules.extend(like("fma fmuladd pow powi ldexp exp exp2 log log10 log2", NearestOnly));
     rules.extend(like("sin cos tan asin acos atan atan2 sinh cosh tanh", NearestOnly));
     rules.extend(like("rint nearbyint lrint llrint", Integral));
     rules.extend(like("ceil floor round roundeven trunc lround llround", Irrelevant));
@@ -67,6 +70,10 @@ fn constrain(name: &str, plain: Rule, rounding: Rounding) -> Rule {
     let becomes = match rounding {
         Rounding::Irrelevant => "the plain operation",
         Rounding::NearestOnly => "the plain operation; an error unless it rounds to nearest even",
+        Rounding::NearestForDoubles => {
+            "the plain operation, with a warning for floats and halves; an error unless it rounds \
+             to nearest even"
+        }
         Rounding::Decorated(_) => "the plain conversion, with the stated `FPRoundingMode`",
         Rounding::Integral => "the function that rounds in the stated direction",
     };
@@ -78,7 +85,13 @@ fn constrain(name: &str, plain: Rule, rounding: Rounding) -> Rule {
 
 fn lower(b: &Builder, call: &Call, plain: &Rule, rounding: Rounding) -> Outcome {
     if call.metadata("fpexcept.") == Some("strict") {
-        call.warning.set(Some("floating-point exceptions are not observable in SPIR-V"));
+        call.warn("floating-point exceptions are not observable in SPIR-V");
+    }
+    if matches!(rounding, Rounding::NearestForDoubles) && call.result_type.bits() < 64 {
+        call.warn(
+            "OpenCL need not round a division or a square root of floats correctly, unless the \
+             program is built with `-cl-fp32-correctly-rounded-divide-sqrt`",
+        );
     }
     let requested = call.metadata("round.").unwrap_or("dynamic");
     let direction = match requested {

@@ -21,7 +21,10 @@ pub(super) fn rules() -> Vec<Rule> {
         })
         .doc("null, which only `invariant.end` may use", NO_CODE),
         erased("llvm.invariant.end", "void (ptr, const i64, ptr)").basis(NO_CODE),
-        erased("llvm.experimental.noalias.scope.decl", "void ()").native().basis(NO_CODE),
+        erased("llvm.experimental.noalias.scope.decl", "void ()")
+            .native()
+            .effects(Effects::BOUNDS_ALIAS_SCOPES)
+            .doc("erased, with the module's alias scopes", NO_CODE),
         erased("llvm.fake.use", "void (...)").basis("LangRef: does nothing"),
         erased("llvm.sideeffect", "void ()").basis("LangRef: performs no operation"),
         erased("llvm.donothing", "void ()").basis("LangRef: performs no operation"),
@@ -37,9 +40,12 @@ pub(super) fn rules() -> Vec<Rule> {
             .basis("LangRef: lowered to its first argument"),
         passed("llvm.launder.invariant.group", "T (T)").basis(SAME_ADDRESS),
         passed("llvm.strip.invariant.group", "T (T)").basis(SAME_ADDRESS),
-        passed("llvm.arithmetic.fence", "F (F)")
-            .effects(Effects::CONST | Effects::UNFUSED)
-            .basis("LangRef: returns the value of its operand"),
+        computed("llvm.arithmetic.fence", "F (F)", |b, call| b.fence(call.args[0]))
+            .effects(Effects::CONST | Effects::BOUNDS_FAST_MATH)
+            .doc(
+                "a volatile store and load; its neighbours lose their fast-math flags",
+                "LangRef: returns its operand, and fast math cannot move work across it",
+            ),
         computed("llvm.ptrmask", "ptr (ptr, int)", mask_pointer).doc(
             "the pointer, moved by the difference that the mask makes to its address",
             "LangRef: defined as that expansion",

@@ -1,10 +1,11 @@
 //! LLVM's own instructions. Producers refuse or mistranslate them on odd widths and on booleans,
-//! so there they are marked like intrinsics.
+//! so there they are marked like intrinsics. So are those on members, after a failure.
 
 use spirv::Op;
 
 use super::{Call, Effects, Lowering, Outcome, Rule, computed, rule};
 use crate::builder::{Builder, Value};
+use crate::module::Type;
 
 const BASIS: &str = "LangRef: the instruction of that name";
 
@@ -50,6 +51,12 @@ pub(super) fn rules() -> Vec<Rule> {
         rule("ir.constant", "int ()", constant)
             .effects(Effects::CONST)
             .doc("the decimal number in its metadata string", "LangRef: an integer constant"),
+        rule("ir.extractvalue", "any (any, const i32, ...)", extract)
+            .effects(Effects::CONST)
+            .doc("`OpCompositeExtract`", BASIS),
+        rule("ir.insertvalue", "any (any, any, const i32, ...)", insert)
+            .effects(Effects::CONST)
+            .doc("`OpCompositeInsert`", BASIS),
     ];
     direct.into_iter().chain(others).collect()
 }
@@ -81,4 +88,32 @@ fn constant(b: &Builder, call: &Call) -> Outcome {
     let number = call.metadata("").and_then(|text| text.parse::<i128>().ok());
     let number = number.ok_or("needs a signed decimal number as its metadata string")?;
     Ok(Lowering::Value(b.int(call.result_type, number as u128)))
+}
+
+/// The numbers in `path`, and the type of the member of `whole` that they lead to.
+fn member(b: &Builder, whole: Value, path: &[Value]) -> Result<(Vec<u32>, Type), String> {
+    let path = path.iter().map(|&index| u32::try_from(b.constant(index)?).ok());
+    let path: Option<Vec<u32>> = path.collect();
+    let ty = path.as_ref().and_then(|path| b.module.member_at(whole.ty.id, path));
+    path.zip(ty.map(|it| b.ty(it))).ok_or("needs the constant indices of a member".into())
+}
+
+fn extract(b: &Builder, call: &Call) -> Outcome {
+    let (path, ty) = member(b, call.args[0], &call.args[1..])?;
+    Ok(Lowering::Value(b.define(
+        Op::CompositeExtract,
+        ty,
+        [call.args[0].id].into_iter().chain(path),
+    )))
+}
+
+fn insert(b: &Builder, call: &Call) -> Outcome {
+    let [whole, new] = call.take();
+    let (path, ty) = member(b, whole, &call.args[2..])?;
+    let new = b.coerce(new, ty).ok_or(format!("expected {ty} as argument 2, found {}", new.ty))?;
+    Ok(Lowering::Value(b.define(
+        Op::CompositeInsert,
+        whole.ty,
+        [new.id, whole.id].into_iter().chain(path),
+    )))
 }

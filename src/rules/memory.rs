@@ -1,8 +1,8 @@
 //! Copies and fills, as loops of plain loads and stores.
 
-use spirv::{MemoryAccess, StorageClass};
+use spirv::{MemoryAccess, Op, StorageClass};
 
-use super::{Call, Lowering, Outcome, Rule, rule};
+use super::{Call, Effects, Lowering, Outcome, Rule, computed, rule};
 use crate::builder::{Access, Builder, Value};
 use crate::module::Type;
 
@@ -32,7 +32,17 @@ pub(super) fn rules() -> Vec<Rule> {
         rule("memmove", "ptr (ptr, ptr, int)", |b, call| transfer(b, call, copy_overlapping))
             .doc(EITHER_WAY, "C17 7.24.2.2"),
         rule("memset", "ptr (ptr, int, int)", set).doc(LOOP, "C17 7.24.6.1"),
+        computed("llvm.load.relative", "ptr (ptr, int)", load_relative)
+            .effects(Effects::PURE)
+            .doc("the pointer, moved by the distance that it loads", "LangRef: defined as that"),
     ]
+}
+
+fn load_relative(b: &Builder, call: &Call) -> Value {
+    let ([table, offset], word) = (call.take(), b.int_type(32));
+    let bytes = b.byte_pointer(table);
+    let moved = |by| b.op(Op::PtrAccessChain, bytes.ty, &[bytes, b.sext(by, b.size_type())]);
+    moved(b.load(word, b.pointer_to(moved(offset), word), Access::aligned(1)))
 }
 
 /// A block of memory, and how to touch it.

@@ -5,6 +5,7 @@ mod amdgpu;
 mod call;
 mod complex;
 mod constrained;
+mod fixed_point;
 mod float;
 mod hints;
 mod hipstdpar;
@@ -52,6 +53,10 @@ bitflags::bitflags! {
         const NO_RETURN = 1 << 3;
         /// Rounds on its own, so it must not be fused with a neighbour.
         const UNFUSED = 1 << 4;
+        /// Limits what the module's alias scopes promise, so they go with it.
+        const BOUNDS_ALIAS_SCOPES = 1 << 5;
+        /// Limits the fast math of its neighbours, so they lose it.
+        const BOUNDS_FAST_MATH = 1 << 6;
     }
 }
 
@@ -206,6 +211,7 @@ pub(crate) static FAMILIES: LazyLock<Vec<Family>> = LazyLock::new(|| {
         ("Hints", hints::rules()),
         ("Memory", memory::rules()),
         ("Integer", integer::rules()),
+        ("Fixed point", fixed_point::rules()),
         ("Float", float),
         ("Constrained floating point", constrained),
         ("Vector", vector::rules()),
@@ -214,7 +220,7 @@ pub(crate) static FAMILIES: LazyLock<Vec<Family>> = LazyLock::new(|| {
         ("Strings", strings::rules()),
         ("Traps", traps::rules()),
         ("AMD GPU", amdgpu::rules()),
-        ("Instructions on odd widths", instructions::rules()),
+        ("Instructions", instructions::rules()),
     ];
     families.into_iter().map(|(title, rules)| Family { title, rules }).collect()
 });
@@ -234,6 +240,8 @@ pub(crate) fn built_in(symbol: &str) -> Option<&'static Rule> {
 pub(crate) struct RuleSet {
     /// Later ones win.
     own: Vec<Rule>,
+    /// The patterns of the imports that are traps, unless they have a rule of their own.
+    traps: Vec<String>,
 }
 
 impl RuleSet {
@@ -243,7 +251,18 @@ impl RuleSet {
 
     pub(crate) fn own(&self, symbol: &str) -> Option<&Rule> {
         let named = |key| self.own.iter().rfind(|rule| symbol::key(&rule.name) == key);
-        symbol::keys(symbol).find_map(named)
+        let trap =
+            || self.traps.iter().any(|it| traps::is_handler(it, symbol)).then(|| &*traps::HANDLER);
+        symbol::keys(symbol).find_map(named).or_else(trap)
+    }
+
+    pub(crate) fn trap_on(&mut self, pattern: &str) {
+        self.traps.push(pattern.into());
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn traps_on(&self, symbol: &str) -> bool {
+        self.own(symbol).is_some_and(|rule| std::ptr::eq(rule, &*traps::HANDLER))
     }
 
     /// Whether the user asked for calls of `symbol` to stay in the module.

@@ -74,6 +74,16 @@ impl Signature {
         }))
     }
 
+    /// Whether each lane of the result depends on that lane of the arguments alone.
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_by_lane(&self) -> bool {
+        use Pattern::*;
+        let is_by_lane = |form: &Form| {
+            matches!(form.result, Variable('I' | 'J' | 'F' | 'G') | Mask | Pair(_) | Pointer)
+        };
+        self.forms.iter().all(is_by_lane)
+    }
+
     /// The signature that a call really has.
     pub(crate) fn of_call(b: &Builder, result: Type, args: &[Value]) -> String {
         let args: Vec<String> = args.iter().map(|arg| spell(b, arg.ty)).collect();

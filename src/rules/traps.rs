@@ -1,7 +1,31 @@
 //! Calls that end the work-item. They write no code of their own: leaving a function and all its
 //! callers changes more than one block, so the driver does it for each rule that does not return.
 
-use super::{Effects, Lowering, Rule, rule};
+use std::sync::LazyLock;
+
+use super::{Call, Effects, Lowering, Rule, rule};
+use crate::builder::Builder;
+use crate::diagnostic::demangle;
+use crate::symbol;
+
+/// The rule for each import that the user's patterns match.
+pub(super) static HANDLER: LazyLock<Rule> = LazyLock::new(|| {
+    let lower = |b: &Builder, call: &Call| match call.result_type {
+        ty if ty.is_void() => Ok(Lowering::Erase),
+        ty => Ok(Lowering::Value(b.undef(ty))),
+    };
+    rule("trap-on", "any (...)", lower).effects(Effects::NO_RETURN)
+});
+
+/// Whether a pattern matches a function as it is linked, demangled, or demangled without its
+/// parameters. Intrinsics and marked instructions are no functions.
+pub(super) fn is_handler(pattern: &str, name: &str) -> bool {
+    let plain = demangle(name);
+    let spellings = [name, &plain, plain.split('(').next().unwrap_or_default()];
+    !symbol::is_intrinsic(&symbol::llvm_spelling(name))
+        && !name.starts_with("ir.")
+        && spellings.iter().any(|it| symbol::matches(pattern, it))
+}
 
 pub(super) fn rules() -> Vec<Rule> {
     let stop = |name, signature, basis| {

@@ -25,6 +25,10 @@ pub(super) fn rules() -> Vec<Rule> {
         reduction("fmin", FLOAT, float::minimum_number),
         reduction("fmaximum", FLOAT, float::maximum),
         reduction("fminimum", FLOAT, float::minimum),
+        computed("llvm.experimental.cttz.elts", "int (I, const i1)", first_set).doc(
+            "a select for each lane",
+            "LangRef: counts the lanes before the first that is not zero",
+        ),
         rule("llvm.matrix.transpose", "T (T, const i32, const i32)", transpose)
             .effects(Effects::CONST)
             .doc("a permutation of the lanes", COLUMNS),
@@ -40,6 +44,12 @@ fn reduction(name: &str, signature: &str, operation: Binary) -> Rule {
         lanes[1..].iter().fold(lanes[0], |result, &lane| operation(b, result, lane))
     })
     .doc("the operation on each lane in turn", "LangRef: sequential order is always allowed")
+}
+
+fn first_set(b: &Builder, call: &Call) -> Value {
+    let (lanes, number) = (b.lanes(call.args[0]), |it: usize| b.int(call.result_type, it as u128));
+    let pick = |later, (index, &lane)| b.select(b.ne(lane, 0), number(index), later);
+    lanes.iter().enumerate().rfold(number(lanes.len()), pick)
 }
 
 /// Checks that `vector` is a matrix of numbers with these dimensions.

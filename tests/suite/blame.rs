@@ -87,14 +87,15 @@ fn a_width_that_is_carried_is_not_blamed(work: &Work) {
 
 fn a_width_that_is_not_carried_is(work: &Work) {
     work.write("k.ll", format!(
-        "{TRIPLE}\n{KERNEL} {{\n%a = load i24, ptr addrspace(1) %in\nstore i24 %a, ptr addrspace(1) %out
+        "{TRIPLE}\n{KERNEL} {{\n%a = load i136, ptr addrspace(1) %in\nstore i136 %a, ptr addrspace(1) %out
          %b = load i48, ptr addrspace(1) %in\nstore i48 %b, ptr addrspace(1) %out\nret void\n}}"
     ));
-    let dislikes_i24 = "[ \"$1\" = --version ] || ! llvm-dis-19 \"$2\" -o - | grep -q i24 || exit 1
+    let dislikes_i136 =
+        "[ \"$1\" = --version ] || ! llvm-dis-19 \"$2\" -o - | grep -q i136 || exit 1
         exec llvm-spirv-19 \"$@\"";
-    emit_with_script(work, "k.ll", dislikes_i24, "llvm-spirv-19")
+    emit_with_script(work, "k.ll", dislikes_i136, "llvm-spirv-19")
         .exits(1)
-        .says("cannot carry this use of a 24-bit integer")
+        .says("cannot carry this use of a 136-bit integer")
         .never_says("i48")
         .never_says("llvm-spirv 19");
 }

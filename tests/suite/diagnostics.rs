@@ -25,14 +25,17 @@ pub fn register(suite: &mut Suite) {
 fn foreign_intrinsics(work: &Work, clang: &str) {
     work.copy(&["emission/foreign.cl"]);
     let compile = format!("{clang} {OPENCL} -O1 -c foreign.cl -o k.spv");
-    work.mend(&format!("cc {compile} -gline-tables-only"))
+    work.mend(&format!("cc {compile}"))
         .exits(1)
         .says("no rule for `llvm.nvvm.read.ptx.sreg.laneid`\n --> foreign.cl:5:14")
         .says("5 |   return x + lane();")
         .says("in function `helper(unsigned int)`, reached from kernels `k`, `other`")
         .says("no rule for `llvm.x86.rdtsc`\n  --> foreign.cl:10:12")
         .never_says("Stack dump");
-    work.mend(&format!("cc {compile}")).exits(1).says("-gline-tables-only");
+    work.sh(&format!("{compile}.bc -emit-llvm")).ok();
+    work.mend(&format!("emit k.spv.bc --producer {clang} -o k.spv"))
+        .exits(1)
+        .says("-gline-tables-only");
     assert!(!work.exists("k.spv"));
 
     work.mend(&format!(
@@ -60,12 +63,11 @@ fn a_dynamic_alloca_is_explained(work: &Work) {
 }
 
 fn an_intrinsic_that_the_producer_takes_is_not_blamed(work: &Work) {
-    let body =
-        "%a = call i64 @llvm.x86.rdtsc()\n%b = call i32 @llvm.smul.fix.i32(i32 1, i32 2, i32 3)
+    let body = "%a = call i64 @llvm.x86.rdtsc()\n%b = call i32 @llvm.vscale.i32()
         call void @llvm.instrprof.increment(ptr null, i64 0, i32 1, i32 0)";
     let emitted =
         work.emit(&format!("{TRIPLE}\n{KERNEL} {{\n{body}\nret void\n}}"), "llvm-spirv-19");
-    emitted.exits(1).says("`llvm.x86.rdtsc`").says("`llvm.smul.fix.i32`").never_says("instrprof");
+    emitted.exits(1).says("`llvm.x86.rdtsc`").says("`llvm.vscale.i32`").never_says("instrprof");
 }
 
 fn colour_is_only_for_terminals(work: &Work) {

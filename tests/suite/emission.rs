@@ -24,12 +24,9 @@ pub fn register(suite: &mut Suite) {
             "cc {clang} {OPENCL} -O2 -c '{}' -o k.spv",
             fixture("scoreboard/kernels/idiom_closed_sum.cl").display()
         );
-        suite.add(format!("emission::closed_sum::{clang}"), &tools, move |work| match clang {
-            "clang-21" => drop(work.mend(&closed_sum).exits(1).says("cannot carry")),
-            _ => {
-                work.mend(&closed_sum).ok();
-                assert_eq!(work.launch("k.spv", &[4], 8, 1), 14u64.to_le_bytes());
-            }
+        suite.add(format!("emission::closed_sum::{clang}"), &tools, move |work| {
+            work.mend(&closed_sum).ok();
+            assert_eq!(work.launch("k.spv", &[4], 8, 1), 14u64.to_le_bytes());
         });
         for name in ["atomic_weak", "debug_info", "loop_merge", "narrow_switch"] {
             suite.add(format!("emission::{name}::{clang}"), &tools, move |work| {
@@ -61,23 +58,11 @@ pub fn register(suite: &mut Suite) {
     for (name, path) in [fixtures("scoreboard/faults", "ll"), fixtures("emission", "ll")].concat() {
         for producer in PRODUCERS {
             let text = text_of(&path);
-            let refusal = match (name.as_str(), producer) {
-                ("global_function_storage", _) if producer.starts_with("llvm-spirv") => {
-                    Some("Function storage class")
-                }
-                ("wide_constants", "llc-21" | "llc-22") => Some("cannot carry"),
-                _ => None,
-            };
             suite.add(
                 format!("emission::{name}::{producer}"),
                 &[producer, "spirv-val", RUNTIME],
                 move |work| {
-                    let emitted = work.emit(&text, producer);
-                    if let Some(reason) = refusal {
-                        emitted.says(reason);
-                        return assert!(!work.exists("k.spv"));
-                    }
-                    emitted.ok();
+                    work.emit(&text, producer).ok();
                     work.assert_computes("k.spv", headers(&text, "expect")[0]);
                 },
             );
@@ -278,7 +263,7 @@ fn a_wide_kernel_argument_keeps_its_size(work: &Work) {
         store i128 %sum, ptr addrspace(1) %out\n ret void\n}";
     for producer in ["llvm-spirv-19", "llc-22"] {
         work.emit(&format!("{}\n{ir}", crate::support::TRIPLE), producer).ok();
-        work.mend("inspect k.spv").ok().prints("k(int small, long2, global ");
+        work.mend("inspect k.spv").ok().prints("k(int small, long2 large, global ");
     }
 }
 

@@ -19,6 +19,15 @@ pub fn register(suite: &mut Suite) {
             },
         );
     }
+    for (bits, lanes) in [(8, 1), (24, 1), (32, 4), (64, 1)] {
+        let name = format!("integers::fixed_point::{}", Scalar::Int(bits).suffix(lanes));
+        suite.add(name, &["llc-22", RUNTIME], move |work| {
+            let mut batch = Batch::new([Scalar::Int(bits); 3], lanes);
+            add_fixed_point(&mut batch);
+            batch.emit(work, "llc-22").ok();
+            batch.compare(work, &cases(bits));
+        });
+    }
 }
 
 pub fn cases(bits: u32) -> Vec<Operands> {
@@ -153,5 +162,39 @@ pub fn add_intrinsics(batch: &mut Batch) {
     if bits > 1 {
         add("ucmp", &[a, b], Box::new(|[a, b, _]| a.cmp(&b) as u128));
         add("scmp", &[a, b], Box::new(move |[a, b, _]| w.signed(a).cmp(&w.signed(b)) as u128));
+    }
+}
+
+/// The reference computes in 128 bits, so it serves up to 64.
+fn add_fixed_point(batch: &mut Batch) {
+    let (int, lanes) = (batch.operands[0], batch.lanes);
+    let (bits, w, ty) = (int.bits(), Width(int.bits()), int.name(lanes));
+    batch.prelude += &format!(
+        "%zero = icmp eq {ty} %b, zeroinitializer\n%one = zext {} %zero to {ty}\n%divisor = or {ty} %b, %one\n",
+        Scalar::Int(1).name(lanes)
+    );
+    for name in ["umul", "smul", "udiv", "sdiv"] {
+        let largest = bits - u32::from(name.starts_with('s'));
+        for (form, scale) in
+            [("fix", bits / 2), ("fix.sat", 0), ("fix.sat", 1), ("fix.sat", largest)]
+        {
+            let args = [(ty.as_str(), "%a"), (&ty, "%divisor"), ("i32", &scale.to_string())];
+            let call = batch.call(&ty, &format!("llvm.{name}.{form}.{}", int.suffix(lanes)), &args);
+            batch.add(call, int, move |[a, b, _]| {
+                let (x, y, b) = (w.signed(a), w.signed(b.max(1)), b.max(1));
+                let unsigned = |exact: u128| (exact.min(w.max()), exact <= w.max());
+                let signed = |exact: i128| {
+                    let kept = exact.clamp(-1 << (bits - 1), (1 << (bits - 1)) - 1);
+                    (kept as u128, kept == exact)
+                };
+                let (saturated, fits) = match name {
+                    "umul" => unsigned((a * b) >> scale),
+                    "udiv" => unsigned((a << scale) / b),
+                    "smul" => signed((x * y) >> scale),
+                    _ => signed(((x * y.signum()) << scale).div_euclid(y.abs())),
+                };
+                (fits || form == "fix.sat").then_some(saturated)
+            });
+        }
     }
 }

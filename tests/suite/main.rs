@@ -5,6 +5,7 @@
 
 mod blame;
 mod builds;
+mod constructs;
 mod containers;
 mod diagnostics;
 mod emission;
@@ -32,6 +33,7 @@ fn main() -> std::process::ExitCode {
         modules::register,
         rules::register,
         emission::register,
+        constructs::register,
         quirks::register,
         passes::register,
         blame::register,

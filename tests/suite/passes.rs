@@ -30,8 +30,8 @@ fn each_pass_that_changes_something_is_dumped(work: &Work) {
     work.mend("emit odd-widths.ll --producer llvm-spirv-19 --dump b/c -o k.spv").ok();
     assert_eq!(
         listing(work, "b/c"),
-        "001-mark-instructions.ll 002-define-placeholders.ll 003-producer.spv \
-         004-declare-placeholders.spv 005-lower.spv 006-integer-widths.spv"
+        "001-contain-widths.ll 002-define-placeholders.ll 003-producer.spv \
+         004-declare-placeholders.spv 005-restore-widths.spv 006-lower.spv 007-integer-widths.spv"
     );
 
     work.mend("fix good.spv --dump idle -o k.spv").ok();

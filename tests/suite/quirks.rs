@@ -4,7 +4,7 @@ use std::process::Command;
 
 use crate::support::{
     MEND, RUNTIME, Suite, Work, counting, fixture, fixtures, headers, hex_words,
-    runtime_for_all_extensions, text_of, version_of, words,
+    runtime_for_all_extensions, takes_pointers_of, text_of, version_of, words,
 };
 
 const PRODUCERS: [&str; 7] = [
@@ -57,6 +57,9 @@ pub fn register(suite: &mut Suite) {
         let vendor = if renamed.is_claimed_for(producer) { "ALTERA" } else { "INTEL" };
         let name = format!("quirks::{}::{producer}", quirk.name);
         let ir = text_of(fixture(&format!("quirks/{}.ll", quirk.name)));
+        if !takes_pointers_of(producer, &ir) {
+            continue;
+        }
         let args = own_arguments(&ir, producer);
         let runtime = if args.is_empty() { RUNTIME } else { runtime_for_all_extensions(producer) };
         suite.add(name, &[producer, "spirv-val", runtime], move |work| {
@@ -69,13 +72,8 @@ pub fn register(suite: &mut Suite) {
                 "whether the stock producer is right"
             );
             let emitted = work.emit(&ir, &format!("{producer} {args}"));
-            if headers(&ir, "refused by").concat().contains(producer) {
-                let version = version_of(producer);
-                emitted
-                    .exits(1)
-                    .says("cannot carry")
-                    .says("try llvm-spirv")
-                    .never_says(&format!("LLVM {version}"));
+            if headers(&ir, "refused by").iter().any(|&it| it == "all" || it == producer) {
+                emitted.exits(1).says("in function");
             } else {
                 emitted.ok();
                 assert!(keeps_to_never(work, &ir, "k.spv"));

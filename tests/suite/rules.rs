@@ -49,11 +49,11 @@ fn split_type(text: &str) -> (&str, &str) {
     text.split_at(end)
 }
 
-/// The types of a call's arguments. Commas inside vector constants do not separate them.
+/// The types of a call's arguments. Commas inside a type or a constant do not separate them.
 fn argument_types(args: &str) -> Vec<&str> {
     let mut depth = 0;
     let args = args.split(|c| {
-        depth += i32::from(c == '<') - i32::from(c == '>');
+        depth += i32::from(matches!(c, '<' | '{')) - i32::from(matches!(c, '>' | '}'));
         c == ',' && depth == 0
     });
     args.filter(|arg| !arg.is_empty()).map(|arg| split_type(arg.trim()).0).collect()

@@ -36,12 +36,7 @@ fn check(work: &Work, bits: u32, lanes: usize, producer: &str) {
     if lanes == 1 {
         add_passing(&mut batch);
     }
-    let emitted = batch.emit(work, producer);
-    if producer == "llc-21" && bits > 64 {
-        emitted.exits(1).says("cannot carry").says("reached from kernel `k`");
-        return;
-    }
-    emitted.ok();
+    batch.emit(work, producer).ok();
     let code = work.dis("k.spv");
     let widths = code.lines().filter_map(|line| line.split_once("OpTypeInt ")?.1.split(' ').next());
     assert!(

@@ -9,10 +9,10 @@ use super::launcher::{self, Launcher};
 use super::nested::{self, OwnFlags};
 use super::plan::Plan;
 use super::run::{Event, Run, Stopped};
-use super::{emission, head_start, side_outputs};
+use super::{emission, head_start, lines, side_outputs};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::emit::emitter::Emitter;
-use crate::emit::process::{find_program, hand_over, name_of, run_aloud};
+use crate::emit::process::{Failure, find_program, hand_over, name_of, run_aloud};
 use crate::files::Scratch;
 
 pub(crate) struct Build<'a> {
@@ -90,7 +90,12 @@ impl Build<'_> {
         let source = self.source.or(output.as_deref()).unwrap_or("<input>");
         let run =
             Run { plan, emitter: self.emitter, flags, scratch, source, tell: Some(self.tell) };
-        run.all_but(&[])?;
+        run.all_but(&[]).map_err(|stopped| match stopped {
+            Stopped(Failure::Mend(error), source) => {
+                Stopped(lines::locate(error, driver, &plain, self.emitter).into(), source)
+            }
+            stopped => stopped,
+        })?;
 
         if plain.len() < args.len() {
             let done: Vec<PathBuf> = plan.jobs.iter().filter_map(Job::output).collect();

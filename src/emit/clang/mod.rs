@@ -6,6 +6,7 @@ mod from_ir;
 mod head_start;
 mod job;
 mod launcher;
+mod lines;
 mod link;
 mod nested;
 mod plan;

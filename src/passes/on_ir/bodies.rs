@@ -24,7 +24,7 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
             && (name.starts_with("llvm.") || name.starts_with("ir."))
             && !cx.producer_has(Quirks::CONTRACTION).is_empty()
         {
-            ir.define_as_unreachable(function);
+            ir.define(function).unreachable();
         }
     }
     Ok(())

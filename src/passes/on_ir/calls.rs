@@ -9,7 +9,7 @@ use super::context::IrContext;
 use super::placeholder;
 use super::survey::Declaration;
 use crate::diagnostic::Result;
-use crate::llvm::{Ir, Shape, Value};
+use crate::llvm::{Ir, Shape, Value, opcode};
 use crate::marker::Facts;
 use crate::passes::pass::{Pass, Stage, Work};
 use crate::quirks::Quirks;
@@ -66,32 +66,34 @@ fn mark_each(ir: &Ir, cx: &IrContext, picks: fn(&Declaration, &IrContext) -> boo
 }
 
 /// Marks the calls of the declarations that have these names.
-pub(crate) fn mark(ir: &Ir, names: &FxHashSet<&str>) {
+fn mark(ir: &Ir, names: &FxHashSet<&str>) {
     let is_named =
         |function: &Value| !function.has_body() && names.contains(function.name().as_str());
     let declarations: Vec<Value> = ir.functions().filter(is_named).collect();
-    let keys: FxHashSet<usize> = declarations.iter().map(|it| it.key()).collect();
-    for call in ir.functions().flat_map(Value::instructions) {
-        if let Some(callee) = call.callee().filter(|it| keys.contains(&it.key())) {
-            mark_call(ir, call, callee);
+    let keys: FxHashSet<Value> = declarations.iter().copied().collect();
+    for call in
+        ir.functions().flat_map(Value::instructions).filter(|it| it.has_opcode(opcode::CALL))
+    {
+        if let Some(callee) = call.callee().filter(|it| keys.contains(it)) {
+            let (facts, args) = facts_of(call);
+            placeholder::replace(ir, call, &callee.name(), facts, &args);
         }
     }
     declarations.into_iter().for_each(|declaration| ir.erase_unused(declaration));
 }
 
-fn mark_call(ir: &Ir, call: Value, callee: Value) {
-    let (mut facts, mut args) = (Facts::default(), Vec::new());
-    for (index, operand) in call.operands().enumerate() {
+/// What a call says that is no value, and its other arguments.
+pub(super) fn facts_of(call: Value<'_>) -> (Facts, Vec<Value<'_>>) {
+    let (mut facts, mut args) =
+        (call.callee().map(|it| placeholder::read(it).1).unwrap_or_default(), Vec::new());
+    for (index, operand) in call.arguments().into_iter().enumerate() {
         if operand.ty().shape() == Shape::Metadata {
             facts.metadata.extend(operand.metadata_string());
             continue;
         }
-        let align = call.argument_alignment(index).and_then(|align| u32::try_from(align).ok());
-        facts.alignments.extend(align.filter(|&align| align > 1).map(|align| (args.len(), align)));
+        let align = call.alignment_of(index).filter(|&align| align > 1);
+        facts.alignments.extend(align.map(|align| (args.len(), align)));
         args.push(operand);
     }
-    let placeholder = placeholder::replace(ir, call, &callee.name(), facts, &args);
-    if callee.has_attribute("nounwind") {
-        placeholder.set_attribute("nounwind", true);
-    }
+    (facts, args)
 }

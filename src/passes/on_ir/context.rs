@@ -1,11 +1,18 @@
 //! What a pass on IR is given besides the IR.
 
+use std::cell::RefCell;
+
+use super::placeholder;
 use super::survey::Survey;
+use super::types::{Types, Unfit};
 use crate::diagnostic::{Code, Diagnostic, listed};
-use crate::llvm::Value;
+use crate::llvm::{Ir, Value};
 use crate::options::Options;
 use crate::quirks::{Quirks, Release};
 use crate::target::Target;
+
+/// How the name of the extension for integers of any width ends.
+pub(crate) const ANY_WIDTH_EXTENSION: &str = "_arbitrary_precision_integers";
 
 /// The producer, as far as passes and diagnostics have to know it.
 pub(crate) trait Maker {
@@ -13,6 +20,13 @@ pub(crate) trait Maker {
 
     /// It may start the program, so it is asked only if the answer matters.
     fn release(&self) -> Release;
+
+    /// Whether the user enabled the extension that ends like this, by its name. `+all` does not
+    /// count, since clang passes that on its own for every HIP build.
+    fn is_given(&self, extension: &str) -> bool;
+
+    /// Whether an extension is on, by its name or by `+all`.
+    fn allows(&self, extension: &str) -> bool;
 
     /// The error for an integer that the producer cannot carry, with those that may.
     fn cannot_carry(&self, what: &str, quirks: Quirks) -> Diagnostic {
@@ -27,9 +41,15 @@ pub(crate) struct IrContext<'a> {
     pub(crate) target: Target,
     pub(crate) producer: &'a dyn Maker,
     pub(crate) survey: Survey,
+    /// Warnings, and the errors that do not keep the producer from finding others.
+    pub(crate) findings: RefCell<Vec<Diagnostic>>,
 }
 
 impl IrContext<'_> {
+    pub(super) fn say(&self, finding: Diagnostic) {
+        self.findings.borrow_mut().push(finding);
+    }
+
     /// Those of `quirks` that the producer has.
     pub(super) fn producer_has(&self, quirks: Quirks) -> Quirks {
         if quirks.is_empty() { quirks } else { quirks & self.producer.release().quirks() }
@@ -38,6 +58,29 @@ impl IrContext<'_> {
     /// Whether the module runs into one of `quirks`, and the producer has it.
     pub(crate) fn meets(&self, quirks: Quirks) -> bool {
         !self.producer_has(self.survey.all & quirks).is_empty()
+    }
+
+    /// The quirks of the module's types that are cured by showing the producer other types.
+    pub(super) fn retypes(&self) -> Quirks {
+        let mut quirks = self.producer_has(self.survey.all & Quirks::OF_TYPES);
+        if quirks.contains(Quirks::ODD_WIDTHS) && self.producer.is_given(ANY_WIDTH_EXTENSION) {
+            quirks.remove(Quirks::ODD_WIDTHS);
+        }
+        quirks
+    }
+
+    pub(super) fn unfit(&self) -> Unfit {
+        Unfit { types: Types::new(self.target), quirks: self.retypes() }
+    }
+
+    /// The definitions that [meet](Self::meets) one of `quirks`.
+    pub(super) fn meeting<'ir>(&self, ir: &'ir Ir, quirks: Quirks) -> Vec<Value<'ir>> {
+        ir.functions().filter(|&it| self.meets_in(it, quirks)).collect()
+    }
+
+    /// Whether calls of a function become markers, if its types need that.
+    pub(super) fn has_rule(&self, function: Value) -> bool {
+        !function.has_body() && self.options.rules.get(&placeholder::read(function).0).is_some()
     }
 
     /// [`meets`](Self::meets), for one function.

@@ -1,13 +1,30 @@
 //! The passes that get IR past a producer.
 
+pub(super) mod aliases;
+pub(super) mod assembly;
 pub(super) mod bodies;
+pub(super) mod by_value;
 pub(crate) mod calls;
+mod causes;
+pub(super) mod constructors;
 mod context;
+pub(super) mod expressions;
+pub(super) mod functions;
+mod initializers;
 pub(super) mod instructions;
+pub(super) mod layouts;
 pub(crate) mod placeholder;
 pub(crate) mod prepare;
+pub(super) mod recursion;
+pub(super) mod signatures;
+pub(super) mod split;
+mod stand_in;
 mod survey;
+mod types;
+pub(super) mod variables;
 pub(super) mod wide_constants;
 
-pub(crate) use context::{IrContext, Maker};
-pub(crate) use survey::{Lack, Survey, Types};
+pub(crate) use causes::{is_empty_assembly, is_reserved};
+pub(crate) use context::{ANY_WIDTH_EXTENSION, IrContext, Maker};
+pub(crate) use survey::Survey;
+pub(crate) use types::{Lack, Types};

@@ -1,20 +1,52 @@
 //! Placeholders: calls of plain external functions, which every producer accepts.
 
-use crate::llvm::{Ir, Type, Value};
+use crate::llvm::{Cursor, Ir, Type, Value};
 use crate::marker::{Facts, PLACEHOLDER_PREFIX};
 
-/// Puts a call of a placeholder in the place of `old`, and returns the placeholder.
-pub(crate) fn replace<'ir>(
-    ir: &'ir Ir,
+/// The name that a function's rule goes by, and what else it says if it is a placeholder.
+pub(super) fn read(function: Value) -> (String, Facts) {
+    let symbol = function.name();
+    match symbol.strip_prefix(PLACEHOLDER_PREFIX).map(Facts::split) {
+        Some((name, facts)) => (name.into(), facts),
+        None => (symbol, Facts::default()),
+    }
+}
+
+/// Puts a call of a placeholder in the place of `old`.
+pub(crate) fn replace(ir: &Ir, old: Value, name: &str, facts: Facts, args: &[Value]) {
+    ir.replace(old, call(&ir.before(old), old, name, facts, old.ty(), args));
+}
+
+/// Calls a placeholder for the instruction `old`, or for a part of its work.
+pub(super) fn call<'ir>(
+    at: &Cursor<'ir>,
     old: Value,
     name: &str,
     facts: Facts,
+    result: Type,
     args: &[Value],
 ) -> Value<'ir> {
-    let placeholder =
-        declare(ir, name, &Facts { location: old.location(), ..facts }, old.ty(), args);
-    ir.replace(old, Some(ir.call_before(old, placeholder, args)));
-    placeholder
+    let placeholder = declare(
+        at.ir,
+        name,
+        &Facts { location: facts.location.or(old.location()), ..facts },
+        result,
+        args,
+    );
+    if old.callee().is_some_and(|it| it.has_attribute("nounwind")) {
+        placeholder.set_attribute("nounwind", true);
+    }
+    at.call(placeholder, args)
+}
+
+/// Calls an intrinsic itself, which a later pass marks if it has to.
+pub(super) fn call_intrinsic<'ir>(
+    at: &Cursor<'ir>,
+    name: &str,
+    result: Type,
+    args: &[Value],
+) -> Option<Value<'ir>> {
+    Some(at.call(at.ir.declare(name, result, args)?, args))
 }
 
 pub(super) fn declare<'ir>(

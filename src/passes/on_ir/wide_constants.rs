@@ -30,7 +30,7 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
 fn holds_wide_constant(user: Value, seen: &mut FxHashSet<usize>) -> bool {
     let mut pending: Vec<Value> = user.operands().collect();
     while let Some(value) = pending.pop() {
-        if value.opcode().is_none() && value.object_type().is_none() && seen.insert(value.key()) {
+        if value.is_constant() && !value.is_global() && seen.insert(value.key()) {
             let number = (value.ty().width() > Some(64)).then(|| value.decimal()).flatten();
             if number.is_some_and(|number| number.parse::<u64>().is_err()) {
                 return true;

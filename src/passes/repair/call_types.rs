@@ -6,7 +6,7 @@
 use spirv::Op;
 
 use super::{Mending, Repair};
-use crate::module::{Id, Words, encode};
+use crate::module::{Words, encode};
 
 pub(crate) const REPAIR: Repair = Repair {
     name: "call-types",
@@ -17,9 +17,6 @@ pub(crate) const REPAIR: Repair = Repair {
 
 fn run(mending: &mut Mending) {
     let module = mending.module;
-    let differ = |a: Id, b: Id| {
-        a != b && module.ty(a).is_pointer() && module.ty(a).kind == module.ty(b).kind
-    };
     // Only physical pointers can be cast.
     if mending.target.address_bits.is_none() {
         return;
@@ -32,13 +29,16 @@ fn run(mending: &mut Mending) {
         };
         let (edits, mut words) = (&mut mending.edits, Words::from_slice(call.words));
         for (argument, &parameter) in words.iter_mut().skip(4).zip(parameters) {
-            if module.def(*argument).is_some_and(|def| differ(def.type_id(), parameter)) {
+            if module
+                .def(*argument)
+                .is_some_and(|def| module.differ_in_pointee(def.type_id(), parameter))
+            {
                 let cast = edits.fresh_id();
                 edits.insert(call.at, &encode(Op::Bitcast, &[parameter, cast, *argument]));
                 *argument = cast;
             }
         }
-        if differ(call.type_id(), result) {
+        if module.differ_in_pointee(call.type_id(), result) {
             (words[1], words[2]) = (result, edits.fresh_id());
             edits.insert_after(
                 call.at,

@@ -53,6 +53,11 @@ pub fn version_of(program: &str) -> u32 {
     program.rsplit('-').next().unwrap().parse().unwrap()
 }
 
+/// LLVM 15 has typed pointers, which some fixtures are not for.
+pub fn takes_pointers_of(program: &str, fixture: &str) -> bool {
+    version_of(program) > 15 || headers(fixture, "pointers") != ["opaque"]
+}
+
 pub const OPENCL: &str = "--target=spirv64 -cl-std=CL2.0";
 pub const KERNEL: &str = "define spir_kernel void @k(ptr addrspace(1) %in, ptr addrspace(1) %out)";
 pub const TRIPLE: &str = "target triple = \"spir64-unknown-unknown\"";

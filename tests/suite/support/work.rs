@@ -1,12 +1,13 @@
 //! A test's own folder, and the commands that run in it.
 
+use std::cell::Cell;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::{MEND, counting, fixture, hex_words, repository, version_of, words};
+use super::{INTEL, MEND, RUNTIME, counting, fixture, hex_words, repository, version_of, words};
 
-pub struct Work(tempfile::TempDir);
+pub struct Work(tempfile::TempDir, Cell<&'static str>);
 
 pub struct Ran {
     pub status: Option<i32>,
@@ -55,7 +56,7 @@ impl Ran {
 
 impl Work {
     pub fn new() -> Self {
-        let work = Self(tempfile::tempdir().unwrap());
+        let work = Self(tempfile::tempdir().unwrap(), Cell::new(RUNTIME));
         for folder in ["tmp", "bin"] {
             std::fs::create_dir(work.path(folder)).unwrap();
         }
@@ -184,12 +185,16 @@ impl Work {
         self.read("out.bin")
     }
 
+    pub fn run_on(&self, runtime: &'static str) {
+        self.1.set(runtime);
+    }
+
     /// Runs the kernel `k`, which leaves `out.bin`.
     pub fn execute(&self, module: &str, input: &[u8], out_size: usize, items: usize) -> Ran {
         self.write("in.bin", input);
         let is_untyped =
             String::from_utf8_lossy(&self.read(module)).contains("SPV_KHR_untyped_pointers");
-        let platform = if is_untyped { "intel" } else { "portable" };
+        let platform = if is_untyped || self.1.get() == INTEL { "intel" } else { "portable" };
         let runner = repository("tools/run-kernel");
         let shape = format!("--out-size {out_size} --items {items}");
         self.sh(&format!(

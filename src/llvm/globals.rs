@@ -1,0 +1,188 @@
+//! Functions and variables.
+
+use std::ffi::{c_int, c_uint};
+use std::ptr::{null, null_mut};
+
+use super::ffi::{c_string, chain, terminated};
+use super::functions::Ref;
+use super::ir::Ir;
+use super::types::{Shape, Space, Type};
+use super::value::{Kind, Value};
+
+const SPIR_FUNC: c_uint = 75;
+const SPIR_KERNEL: c_uint = 76;
+
+/// `LLVMLinkage` numbers.
+const INTERNAL: c_int = 8;
+const PRIVATE: c_int = 9;
+
+impl<'ir> Value<'ir> {
+    /// The calling convention of a function or a call.
+    pub(super) fn convention(self) -> Option<c_uint> {
+        match self.kind() {
+            Kind::Function => Some(llvm!(self.llvm, GetFunctionCallConv(self.raw))),
+            _ => self.is_call().then(|| llvm!(self.llvm, GetInstructionCallConv(self.raw))),
+        }
+    }
+
+    /// Whether this is a kernel, or a call of one.
+    pub(crate) fn is_kernel(self) -> bool {
+        self.convention() == Some(SPIR_KERNEL)
+    }
+
+    /// Whether this is a global that other modules or the host may name.
+    pub(crate) fn is_visible(self) -> bool {
+        self.is_global() && !matches!(llvm!(self.llvm, GetLinkage(self.raw)), INTERNAL | PRIVATE)
+    }
+
+    fn list(self, first: impl FnOnce() -> Ref) -> Ref {
+        if self.is(Kind::Function) { first() } else { null_mut() }
+    }
+
+    pub(crate) fn parameters(self) -> impl Iterator<Item = Self> {
+        let first = self.list(|| llvm!(self.llvm, GetFirstParam(self.raw)));
+        chain(first, move |it| llvm!(self.llvm, GetNextParam(it))).map(move |raw| self.other(raw))
+    }
+
+    pub(super) fn blocks(self) -> impl Iterator<Item = Ref> {
+        let first = self.list(|| llvm!(self.llvm, GetFirstBasicBlock(self.raw)));
+        chain(first, move |block| llvm!(self.llvm, GetNextBasicBlock(block)))
+    }
+
+    /// The instructions of a function. Collect them first if any are added on the way.
+    pub(crate) fn instructions(self) -> impl Iterator<Item = Self> {
+        let instructions = self.blocks().flat_map(move |block| {
+            chain(llvm!(self.llvm, GetFirstInstruction(block)), move |it| {
+                llvm!(self.llvm, GetNextInstruction(it))
+            })
+        });
+        instructions.map(move |raw| self.other(raw))
+    }
+
+    pub(crate) fn has_body(self) -> bool {
+        self.blocks().next().is_some()
+    }
+
+    pub(crate) fn has_personality(self) -> bool {
+        self.is(Kind::Function) && llvm!(self.llvm, HasPersonalityFn(self.raw)) != 0
+    }
+
+    pub(crate) fn section(self) -> String {
+        terminated(if self.is_global() { llvm!(self.llvm, GetSection(self.raw)) } else { null() })
+    }
+
+    pub(crate) fn initializer(self) -> Option<Self> {
+        self.operands().next().filter(|_| self.is(Kind::Variable))
+    }
+}
+
+impl Ir {
+    /// The `spir_func` function of this name that takes `args` and gives `result`, which is declared
+    /// if it is missing. `None` if the name belongs to a function of another type.
+    pub(crate) fn declare(&self, name: &str, result: Type, args: &[Value]) -> Option<Value<'_>> {
+        self.change(args.iter().map(|arg| arg.ty()).chain([result]));
+        let ty = result.function(&Vec::from_iter(args.iter().map(|arg| arg.ty())), false);
+        let (llvm, symbol) = (self.llvm, c_string(name));
+        let mut function = llvm!(llvm, GetNamedFunction(self.module, symbol.as_ptr()));
+        if function.is_null() {
+            function = llvm!(llvm, AddFunction(self.module, symbol.as_ptr(), ty.raw));
+            if !crate::symbol::is_intrinsic(name) {
+                llvm!(llvm, SetFunctionCallConv(function, SPIR_FUNC));
+            }
+        }
+        Some(self.value(function)).filter(|it| it.object_type() == Some(ty))
+    }
+
+    /// Declares a function that takes over the name, the linkage and the metadata of `old`, and
+    /// the calling convention of `model`.
+    pub(crate) fn function_for(&self, old: Value, ty: Type, model: Value) -> Value<'_> {
+        assert!(ty.shape() == Shape::Function);
+        self.change([old.ty(), ty]);
+        let new = self.value(llvm!(self.llvm, AddFunction(self.module, c"".as_ptr(), ty.raw)));
+        llvm!(self.llvm, SetFunctionCallConv(new.raw, model.convention().unwrap_or(SPIR_FUNC)));
+        self.hand_over(old, new);
+        new
+    }
+
+    /// Declares a variable that takes over the name and the properties of `old`.
+    pub(crate) fn variable_for(&self, old: Value, ty: Type, space: Space, align: u32) -> Value<'_> {
+        assert!(old.is(Kind::Variable));
+        self.change([old.ty(), ty]);
+        let llvm = self.llvm;
+        let new = llvm!(llvm, AddGlobalInAddressSpace(self.module, ty.raw, c"".as_ptr(), space.0));
+        let is_constant = llvm!(llvm, IsGlobalConstant(old.raw));
+        let is_set_outside = llvm!(llvm, IsExternallyInitialized(old.raw));
+        llvm!(llvm, SetGlobalConstant(new, is_constant));
+        llvm!(llvm, SetExternallyInitialized(new, is_set_outside));
+        llvm!(llvm, SetAlignment(new, align));
+        self.hand_over(old, self.value(new));
+        self.value(new)
+    }
+
+    pub(crate) fn pass_name(&self, old: Value, new: Value) {
+        let name = old.name_bytes();
+        llvm!(self.llvm, SetValueName2(old.raw, c"".as_ptr(), 0));
+        llvm!(self.llvm, SetValueName2(new.raw, name.as_ptr().cast(), name.len()));
+    }
+
+    fn hand_over(&self, old: Value, new: Value) {
+        assert!(old.is_global());
+        let llvm = self.llvm;
+        let (linkage, visibility) =
+            (llvm!(llvm, GetLinkage(old.raw)), llvm!(llvm, GetVisibility(old.raw)));
+        self.pass_name(old, new);
+        llvm!(llvm, SetLinkage(new.raw, linkage));
+        llvm!(llvm, SetVisibility(new.raw, visibility));
+        if old.is(Kind::Alias) {
+            return;
+        }
+        let section = llvm!(llvm, GetSection(old.raw));
+        if !section.is_null() {
+            llvm!(llvm, SetSection(new.raw, section));
+        }
+        let mut count = 0;
+        let entries = llvm!(llvm, GlobalCopyAllMetadata(old.raw, &raw mut count));
+        for index in 0..count as c_uint {
+            let kind = llvm!(llvm, ValueMetadataEntriesGetKind(entries, index));
+            let node = llvm!(llvm, ValueMetadataEntriesGetMetadata(entries, index));
+            llvm!(llvm, GlobalSetMetadata(new.raw, kind, node));
+        }
+        llvm!(llvm, DisposeValueMetadataEntries(entries));
+        llvm!(llvm, GlobalClearMetadata(old.raw));
+    }
+
+    pub(crate) fn initialize(&self, variable: Value, constant: Value) {
+        assert!(variable.is(Kind::Variable) && constant.is_constant());
+        self.change([variable.ty(), constant.ty()]);
+        llvm!(self.llvm, SetInitializer(variable.raw, constant.raw));
+    }
+
+    pub(crate) fn make_writable(&self, variable: Value) {
+        assert!(variable.is(Kind::Variable));
+        self.change([variable.ty()]);
+        llvm!(self.llvm, SetGlobalConstant(variable.raw, 0));
+    }
+
+    /// Keeps a global from other modules, so that it may be dropped if it is unused.
+    pub(crate) fn hide(&self, global: Value) {
+        assert!(global.is_global());
+        self.change([global.ty()]);
+        llvm!(self.llvm, SetLinkage(global.raw, INTERNAL));
+    }
+
+    /// Gives `new` the code of `old`, whose parameters it goes on to use until they are replaced.
+    pub(crate) fn move_body(&self, old: Value, new: Value) {
+        assert!(new.is(Kind::Function) && !new.has_body());
+        self.change([old.ty(), new.ty()]);
+        for block in Vec::from_iter(old.blocks()) {
+            llvm!(self.llvm, RemoveBasicBlockFromParent(block));
+            llvm!(self.llvm, AppendExistingBasicBlock(new.raw, block));
+        }
+    }
+
+    pub(crate) fn drop_personality(&self, function: Value) {
+        assert!(function.is(Kind::Function));
+        self.change([function.ty()]);
+        llvm!(self.llvm, SetPersonalityFn(function.raw, null_mut()));
+    }
+}

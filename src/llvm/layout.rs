@@ -1,0 +1,57 @@
+//! Sizes and offsets in bytes, by the module's data layout. A type without a size counts as empty.
+
+use super::ffi::{c_string, terminated};
+use super::functions::Ref;
+use super::ir::Ir;
+use super::types::{Shape, Space, Type};
+
+const SPIR: &str =
+    "i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024";
+
+impl Ir {
+    /// Gives a module that states no layout that of SPIR, which its runtime will use.
+    pub(crate) fn settle_layout(&mut self) {
+        if terminated(llvm!(self.llvm, GetDataLayoutStr(self.module))).is_empty() {
+            let triple = self.triple();
+            let is_32 = triple.starts_with("spir-") || triple.starts_with("spirv32");
+            let layout = c_string(&format!("e-{}{SPIR}", if is_32 { "p:32:32-" } else { "" }));
+            llvm!(self.llvm, SetDataLayout(self.module, layout.as_ptr()));
+        }
+    }
+
+    fn layout_of(&self, ty: Type) -> Option<Ref> {
+        (llvm!(self.llvm, TypeIsSized(ty.raw)) != 0)
+            .then(|| llvm!(self.llvm, GetModuleDataLayout(self.module)))
+    }
+
+    /// The distance between two elements of an array.
+    pub(crate) fn size_of(&self, ty: Type) -> u64 {
+        self.layout_of(ty).map_or(0, |layout| llvm!(self.llvm, ABISizeOfType(layout, ty.raw)))
+    }
+
+    /// The bits of a number, a pointer or a vector, without padding.
+    pub(crate) fn bits_of(&self, ty: Type) -> u32 {
+        let bits = |layout| llvm!(self.llvm, SizeOfTypeInBits(layout, ty.raw)) as u32;
+        self.layout_of(ty).map_or(0, bits)
+    }
+
+    pub(crate) fn align_of(&self, ty: Type) -> u32 {
+        self.layout_of(ty).map_or(1, |layout| llvm!(self.llvm, ABIAlignmentOfType(layout, ty.raw)))
+    }
+
+    /// The offset and the type of each member of a struct or an array.
+    pub(crate) fn fields<'ir>(&self, ty: Type<'ir>) -> Vec<(u64, Type<'ir>)> {
+        let offset = |index: u32, member| match (ty.shape(), self.layout_of(ty)) {
+            (Shape::Struct, Some(layout)) => {
+                llvm!(self.llvm, OffsetOfElement(layout, ty.raw, index))
+            }
+            _ => u64::from(index) * self.size_of(member),
+        };
+        (0..).zip(ty.members()).map(|(index, member)| (offset(index, member), member)).collect()
+    }
+
+    /// The integer that holds an address.
+    pub(crate) fn size_type(&self) -> Type<'_> {
+        self.int(self.bits_of(self.int(8).pointer(Space::GLOBAL)))
+    }
+}

@@ -1,0 +1,77 @@
+//! Values as strings of bits, for bitcasts and memory. Devices are little-endian.
+
+use crate::llvm::{Access, Cursor, Type, Value, opcode};
+
+/// The bits of scalar `pieces`, from the lowest up, cut into `count` scalars of type `ty`. Bits
+/// that are missing are zero.
+pub(super) fn regroup<'ir>(
+    at: &Cursor<'ir>,
+    pieces: &[Value<'ir>],
+    ty: Type<'ir>,
+    count: usize,
+) -> Vec<Value<'ir>> {
+    (0..count as u32).map(|index| take(at, pieces, index * at.ir.bits_of(ty), ty)).collect()
+}
+
+/// The scalar of type `ty` that starts at a bit of `pieces`.
+fn take<'ir>(at: &Cursor<'ir>, pieces: &[Value<'ir>], start: u32, ty: Type<'ir>) -> Value<'ir> {
+    let (ir, length, mut end) = (at.ir, at.ir.bits_of(ty), 0);
+    let shift = |opcode, value: Value<'ir>, by: u32| {
+        if by == 0 { value } else { at.binary(opcode, value, value.ty().number(by)) }
+    };
+    let overlapping = pieces.iter().filter_map(|&piece| {
+        let from = end;
+        end += ir.bits_of(piece.ty());
+        (from < start + length && start < end).then(|| {
+            let low = shift(
+                opcode::LSHR,
+                at.reinterpret(piece, ir.int(end - from)),
+                start.saturating_sub(from),
+            );
+            shift(
+                opcode::SHL,
+                at.resize(low, ir.int(length), opcode::ZEXT),
+                from.saturating_sub(start),
+            )
+        })
+    });
+    let bits = overlapping.reduce(|sum, part| at.binary(opcode::OR, sum, part));
+    bits.map_or(ty.null(), |bits| at.reinterpret(bits, ty))
+}
+
+/// The offset and the type of each access that covers this many bits, and no further byte.
+fn accesses<'ir>(at: &Cursor<'ir>, bits: u32) -> impl Iterator<Item = (u32, Type<'ir>)> {
+    let (size, mut offset) = (bits.div_ceil(8), 0);
+    std::iter::from_fn(move || {
+        let bytes = 1 << (size - offset).min(8).checked_ilog2()?;
+        offset += bytes;
+        Some((offset - bytes, at.ir.int(8 * bytes)))
+    })
+}
+
+/// The pieces that hold a value of this many bits.
+pub(super) fn load<'ir>(
+    at: &Cursor<'ir>,
+    pointer: Value,
+    bits: u32,
+    access: Access,
+) -> Vec<Value<'ir>> {
+    accesses(at, bits).map(|(offset, ty)| at.load(ty, pointer, offset.into(), access)).collect()
+}
+
+/// The rest of the last byte becomes zero.
+pub(super) fn store<'ir>(
+    at: &Cursor<'ir>,
+    pieces: &[Value<'ir>],
+    pointer: Value,
+    bits: u32,
+    access: Access,
+) {
+    for (offset, ty) in accesses(at, bits) {
+        let (mut piece, rest) = (take(at, pieces, 8 * offset, ty), bits - 8 * offset);
+        if rest < at.ir.bits_of(ty) {
+            piece = at.binary(opcode::AND, piece, ty.number(!(u64::MAX << rest)));
+        }
+        at.store(piece, pointer, offset.into(), access);
+    }
+}

@@ -1,0 +1,67 @@
+//! Turns a placeholder that takes and gives containers into a marker on the integers in them.
+
+use spirv::Op;
+
+use crate::builder::{Builder, Value};
+use crate::diagnostic::Result;
+use crate::marker::{self, Facts, Marker, Origin};
+use crate::module::{ExtSet, Id, Module, Type};
+use crate::target::Target;
+
+pub(super) fn run(module: &mut Module, target: Target) -> Result<()> {
+    let b = Builder::new(module, target);
+    for marker in marker::find(module, |_| false)? {
+        if marker.callee.origin == Origin::Placeholder && !marker.callee.facts.widths.is_empty() {
+            let value = b.before(marker.site, || restore(&b, &marker));
+            b.substitute(marker.site.inst, Some(value).filter(|it| !it.ty.is_void()));
+        }
+    }
+    module.commit(b.finish())
+}
+
+fn restore(b: &Builder, Marker { site, callee, args }: &Marker) -> Value {
+    let Facts { widths, member, .. } = &callee.facts;
+    let odd = |index: usize| {
+        widths
+            .get(index)
+            .filter(|bits| (2..=Target::WIDEST).contains(bits))
+            .map(|&bits| b.int_type(bits))
+    };
+    let args = (1..).zip(*args).map(|(index, &id)| match (b.value(id), odd(index)) {
+        (Some(container), Some(ty)) => b.zext(b.bitcast(container, whole(b, container.ty)), ty).id,
+        _ => id,
+    });
+    let args = Vec::from_iter(args);
+    let container = b.ty(site.inst.type_id());
+    let text =
+        Facts { widths: Vec::new(), member: None, ..callee.facts.clone() }.join(&callee.symbol);
+    let write = |ty| write_marker(b, Value { id: b.fresh_id(), ty }, &text, &args);
+    // What gives a struct and takes an odd width is arithmetic that tells whether it overflowed.
+    let result = match member.zip(odd(1)) {
+        Some((member, int)) => {
+            let pair = b.ty(b.intern(Op::TypeStruct, &[int.id, b.int_type(1).id]));
+            b.extract(write(pair), member.min(1))
+        }
+        None => write(odd(0).unwrap_or(container)),
+    };
+    if odd(0).is_some() {
+        b.bitcast(b.zext(result, whole(b, container)), container)
+    } else {
+        result
+    }
+}
+
+/// The one integer that has all the bits of a container.
+fn whole(b: &Builder, container: Type) -> Type {
+    b.int_type(container.bits().saturating_mul(container.lanes).max(8))
+}
+
+/// Writes a marker that defines `result`, and returns that.
+pub(crate) fn write_marker(b: &Builder, result: Value, text: &str, args: &[Id]) -> Value {
+    let set = b.ext_inst_import(ExtSet::MARKER_NAME);
+    b.emit(
+        Op::ExtInst,
+        &[&[result.ty.id, result.id, set, marker::CALL, b.string(text)], args].concat(),
+    );
+    result
+}

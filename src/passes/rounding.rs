@@ -1,0 +1,63 @@
+//! Keeps a runtime from fusing or reordering the operations that must round on their own.
+
+use rustc_hash::FxHashSet;
+use spirv::{Decoration, ExecutionMode, Op};
+
+use crate::builder::Builder;
+use crate::module::{Id, Inst, Section, encode};
+
+#[derive(Default)]
+pub(super) struct Rounding {
+    /// The functions that an execution mode can cover, once that has been asked.
+    under_kernels: Option<FxHashSet<Id>>,
+    unfused: FxHashSet<Id>,
+    /// The results and the arguments of the fences.
+    fenced: FxHashSet<Id>,
+}
+
+impl Rounding {
+    /// Has fusing turned off for a function, and tells whether that can be done. It takes a kernel.
+    pub(super) fn forbid_fusing_in(&mut self, b: &Builder, function: Id) -> bool {
+        let kernels =
+            b.module.entry_points().map(|it| it.function()).filter(|_| b.target.is_opencl());
+        let covered =
+            self.under_kernels.get_or_insert_with(|| b.module.call_graph().reached_from(kernels));
+        self.unfused.extend(covered.get(&function));
+        covered.contains(&function)
+    }
+
+    pub(super) fn fence(&mut self, ids: impl IntoIterator<Item = Id>) {
+        self.fenced.extend(ids);
+    }
+
+    pub(super) fn finish(self, b: &Builder) {
+        // PoCL sees through a volatile variable, so the fence alone would not do.
+        let is_beside_fence = |it: &Inst| it.from(2).iter().any(|id| self.fenced.contains(id));
+        let flags =
+            b.module.decorations(Decoration::FPFastMathMode).filter(|_| !self.fenced.is_empty());
+        flags
+            .filter(|it| b.module.def(it.target()).is_some_and(|it| is_beside_fence(&it)))
+            .for_each(|it| b.remove(it));
+        self.turn_off_contraction(b);
+    }
+
+    fn turn_off_contraction(self, b: &Builder) {
+        if self.unfused.is_empty() {
+            return;
+        }
+        let mut lacking = b.module.call_graph().reaching(self.unfused);
+        for mode in b.module.find_any([Op::ExecutionMode, Op::ExecutionModeId]) {
+            // A module may not combine the two, and the second says for itself what may be fused.
+            let settled = [ExecutionMode::ContractionOff, ExecutionMode::FPFastMathDefault];
+            if settled.iter().any(|&settled| mode.mode() == settled as u32) {
+                lacking.remove(&mode.target());
+            }
+        }
+        for kernel in
+            b.module.entry_points().map(|it| it.function()).filter(|id| lacking.remove(id))
+        {
+            let mode = encode(Op::ExecutionMode, &[kernel, ExecutionMode::ContractionOff as u32]);
+            b.append(Section::EntryPoints, &mode);
+        }
+    }
+}

@@ -35,6 +35,7 @@ mod gate;
 mod marker;
 mod module;
 mod options;
+mod overload;
 mod passes;
 mod rules;
 mod symbol;

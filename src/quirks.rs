@@ -210,6 +210,106 @@ quirks! {
         fault: "A global constructor that is no kernel is dropped, refused or invalid.",
         cure: Cure::Safe("It is an error."),
     }
+    ATOMIC_ACCESSES = "atomic-accesses" {
+        releases: &[B21, B22],
+        fault: "An atomic load or store becomes a plain one.",
+        cure: Cure::Safe("The instruction is marked."),
+    }
+    ATOMIC_OPERATIONS = "atomic-operations" {
+        releases: MEASURED,
+        fault: "An `atomicrmw` that SPIR-V has no instruction for, such as `nand`, is refused.",
+        cure: Cure::Safe("The instruction is marked."),
+    }
+    FLOAT_ATOMICS = "float-atomics" {
+        releases: MEASURED,
+        fault: "`fadd`, `fsub`, `fmax` and `fmin` are refused without their extension.",
+        cure: Cure::Safe("The instruction is marked, unless the extension is enabled."),
+    }
+    NARROW_ATOMICS = "narrow-atomics" {
+        releases: MEASURED,
+        fault: "An atomic on 8 or 16 bits is valid, but runtimes cannot link it.",
+        cure: Cure::Safe("The instruction is marked, unless its extension is enabled by name."),
+    }
+    POINTER_ATOMICS = "pointer-atomics" {
+        releases: &[T15, T19, T21, T22, B21, B22],
+        fault: "An atomic on a pointer's value is invalid.",
+        cure: Cure::Safe("The instruction is marked."),
+    }
+    PRIVATE_ATOMICS = "private-atomics" {
+        releases: &[T15, T19, T21, T22],
+        fault: "An atomic in private or constant memory is invalid, or Intel's runtime cannot link it.",
+        cure: Cure::Safe("The instruction is marked."),
+    }
+    SIGN_TESTS = "sign-tests" {
+        releases: &[B21, B22, B23],
+        fault: "`any` and `all` are invalid, or test for zero and not the top bit.",
+        cure: Cure::Safe("The call is marked."),
+    }
+    MIXED_OPERANDS = "mixed-operands" {
+        releases: &[B21],
+        fault: "`min`, `clamp` and their kin with a scalar beside a vector are a crash, or invalid.",
+        cure: Cure::Safe("The call is marked."),
+    }
+    SCALAR_EXPONENT = "scalar-exponent" {
+        releases: &[B21, B22],
+        fault: "`ldexp` of a vector and a scalar is invalid.",
+        cure: Cure::Safe("The call is marked."),
+    }
+    INTEGER_DOT = "integer-dot" {
+        releases: &[B21, B22, B23],
+        fault: "`dot` of integers is invalid.",
+        cure: Cure::Safe("The call is marked."),
+    }
+    BIT_FIELDS = "bit-fields" {
+        releases: MEASURED,
+        fault: "`bit_reverse` and the `bitfield` functions are refused without their extension.",
+        cure: Cure::Safe("The call is marked, unless the extension is enabled."),
+    }
+    ALIGNED_HALVES = "aligned-halves" {
+        releases: &[B21, B22, B23],
+        fault: "`vloada_half3` steps by three halves, not four.",
+        cure: Cure::Safe("The call is marked."),
+    }
+    EQUAL_CONVERSIONS = "equal-conversions" {
+        releases: &[B21, B22, B23],
+        fault: "A conversion between equal widths is invalid.",
+        cure: Cure::Safe("The call is marked."),
+    }
+    WIDENING_CONVERSIONS = "widening-conversions" {
+        releases: &[B21, B22],
+        fault: "`convert_long` of an `int` extends with zeros, and `convert_uint` of a `uchar` with the sign.",
+        cure: Cure::Safe("The call is marked."),
+    }
+    SATURATING_CONVERSIONS = "saturating-conversions" {
+        releases: &[B21, B22, B23],
+        fault: "`convert_char_sat` of an `int` takes it for unsigned, and the reverse.",
+        cure: Cure::Safe("The call is marked."),
+    }
+    CHANNEL_TYPE = "channel-type" {
+        releases: &[B21, B22, B23],
+        fault: "`get_image_channel_data_type` gives SPIR-V's number and not OpenCL's, or stays an import.",
+        cure: Cure::Safe("The call is marked."),
+    }
+    ATOMIC_ORDERS = "atomic-orders" {
+        releases: &[B21, B22, B23],
+        fault: "`atomic_fetch_add` and its kin default to relaxed and to the work-group. `atomic_load_explicit` takes its order for its scope.",
+        cure: Cure::Safe("The call is marked."),
+    }
+    BARRIER_SCOPE = "barrier-scope" {
+        releases: &[B21, B22, B23],
+        fault: "`work_group_barrier` waits for its memory scope, and not for the work-group.",
+        cure: Cure::Safe("The call is marked."),
+    }
+    FLOAT_EXCHANGE = "float-exchange" {
+        releases: MEASURED,
+        fault: "`atomic_compare_exchange` on a float is invalid, or Intel's runtime cannot link it.",
+        cure: Cure::Safe("The call is marked."),
+    }
+    VARIABLE_ORDERS = "variable-orders" {
+        releases: MEASURED,
+        fault: "An order, a scope or fence flags that are no constant are refused or dropped.",
+        cure: Cure::Safe("The call is marked, and gets the strongest."),
+    }
     UNTYPED_BY_VALUE = "untyped-by-value" {
         releases: &[T21],
         fault: "With untyped pointers, which `+all` turns on, a struct that is passed by value loses its size.",
@@ -218,7 +318,7 @@ quirks! {
     CONTRACTION = "contraction" {
         releases: &[T15, T19, T21, T22],
         fault: "A call of an undefined function, such as a placeholder, turns off FMA for its kernels.",
-        cure: Cure::OnlyIfKnown("The placeholders of intrinsics and instructions get a body while it runs."),
+        cure: Cure::OnlyIfKnown("The placeholders of intrinsics, instructions and built-ins get a body while it runs."),
     }
     DEBUG_EXPRESSIONS = "debug-expressions" {
         releases: &[T15, T19, T21, T22],

@@ -134,11 +134,27 @@ impl Builder<'_> {
 
     /// A conversion from or to floating point.
     pub(crate) fn convert(&self, op: Op, x: Value, ty: Type) -> Value {
+        self.convert_with(op, x, ty, |_| {})
+    }
+
+    /// [`convert`](Self::convert), which shows each instruction that it writes to `decorate`.
+    pub(crate) fn convert_with(
+        &self,
+        op: Op,
+        x: Value,
+        ty: Type,
+        decorate: impl Fn(Value),
+    ) -> Value {
+        let convert = |x, ty| {
+            let result = self.op(op, ty, &[x]);
+            decorate(result);
+            result
+        };
         let has_halves = [x.ty.kind, ty.kind].contains(&Kind::Float(16));
         if !(has_halves && self.target.needs(Workarounds::HALF_CONVERSIONS_BY_LANE)) {
-            return self.op(op, ty, &[x]);
+            return convert(x, ty);
         }
-        let lanes = self.lanes(x).into_iter().map(|lane| self.op(op, self.lane_type(ty), &[lane]));
+        let lanes = self.lanes(x).into_iter().map(|lane| convert(lane, self.lane_type(ty)));
         self.join_lanes(ty, lanes.collect())
     }
 

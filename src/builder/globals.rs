@@ -1,7 +1,7 @@
 //! Types, constants, strings and capabilities, each declared once.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spirv::{Capability, Op, StorageClass};
+use spirv::{Capability, Decoration, Op, StorageClass};
 
 use super::{Builder, Value};
 use crate::module::{
@@ -23,7 +23,8 @@ impl Globals {
         // Aggregates are left out: equal operands do not make them the same type.
         for inst in module.range(0..module.section_end(Section::Globals)) {
             if matches!(inst.op(), TypeVoid | TypeBool | TypeInt | TypeFloat | TypeVector)
-                || matches!(inst.op(), TypePointer | TypeFunction | ExtInstImport | Undef)
+                || matches!(inst.op(), TypePointer | TypeFunction | TypeSampledImage)
+                || matches!(inst.op(), ExtInstImport | Undef)
                 || matches!(inst.op(), Constant | ConstantTrue | ConstantFalse | ConstantNull)
             {
                 let Some(id) = inst.result() else { continue };
@@ -48,6 +49,11 @@ impl Builder<'_> {
         if self.globals.borrow_mut().capabilities.insert(capability as u32) {
             self.append(Section::Capabilities, &encode(Op::Capability, &[capability as u32]));
         }
+    }
+
+    pub(crate) fn decorate(&self, value: Value, decoration: Decoration, literals: &[u32]) {
+        let operands = [&[value.id, decoration as u32], literals].concat();
+        self.append(Section::Annotations, &encode(Op::Decorate, &operands));
     }
 
     /// The id of the declaration with these operands, which is added if there is none.
@@ -119,6 +125,14 @@ impl Builder<'_> {
         Type { id, kind, lanes }
     }
 
+    /// The type of halves that are only pointed to, which every device has.
+    pub(crate) fn stored_half(&self) -> Type {
+        if !self.globals.borrow().capabilities.contains(&(Capability::Float16 as u32)) {
+            self.require(Capability::Float16Buffer);
+        }
+        self.ty(self.intern(Op::TypeFloat, &[16]))
+    }
+
     /// The scalar integer type of this width.
     pub fn int_type(&self, bits: u32) -> Type {
         self.int_lanes(bits, 1)
@@ -177,6 +191,11 @@ impl Builder<'_> {
         }
         let operands = [ty.id].into_iter().chain((0..ty.lanes).map(|_| scalar));
         Value { id: self.intern(Op::ConstantComposite, &operands.collect::<Words>()), ty }
+    }
+
+    /// A 32-bit constant, as scopes and semantics are.
+    pub(crate) fn word(&self, number: u32) -> Value {
+        self.int(self.int_type(32), number.into())
     }
 
     /// Whether this is an integer type with the signedness that only shaders use.

@@ -86,12 +86,29 @@ impl Builder<'_> {
 
     /// A generic byte pointer to the same place.
     pub(crate) fn generic(&self, pointer: Value) -> Value {
-        let bytes = self.byte_pointer(pointer);
+        let bytes = self.without_usm(self.byte_pointer(pointer));
         if pointer.ty.points_into(StorageClass::Generic) {
             return bytes;
         }
         let ty = self.pointer_type(StorageClass::Generic as u32, self.int_type(8));
         self.op(Op::PtrCastToGeneric, ty, &[bytes])
+    }
+
+    /// A pointer into one of Intel's USM classes as the global pointer that it is; any other itself.
+    pub(crate) fn without_usm(&self, pointer: Value) -> Value {
+        use StorageClass::{CrossWorkgroup, DeviceOnlyALTERA, HostOnlyALTERA};
+        if !(pointer.ty.points_into(DeviceOnlyALTERA) || pointer.ty.points_into(HostOnlyALTERA)) {
+            return pointer;
+        }
+        let ty = self.pointer_type(CrossWorkgroup as u32, self.int_type(8));
+        self.op(Op::PtrCastToCrossWorkgroupALTERA, ty, &[self.byte_pointer(pointer)])
+    }
+
+    /// The pointer into `class` that a generic one stands for, or null.
+    pub(crate) fn cast_if_in(&self, generic: Value, class: StorageClass, pointee: Type) -> Value {
+        let (ty, generic) =
+            (self.pointer_type(class as u32, pointee), self.pointer_to(generic, pointee));
+        self.define(Op::GenericCastToPtrExplicit, ty, [generic.id, class as u32])
     }
 
     pub(crate) fn load(&self, ty: Type, pointer: Value, access: Access) -> Value {

@@ -4,6 +4,7 @@
 //! request that the module cannot serve is remembered as a refusal, which the pass collects.
 
 mod arithmetic;
+mod atomic;
 mod composite;
 mod control;
 mod functions;
@@ -15,6 +16,7 @@ use std::cell::{Cell, RefCell};
 
 use spirv::{Capability, Op, OpenclStd100Op};
 
+pub(crate) use atomic::{Order, Update};
 pub(crate) use memory::Access;
 
 use crate::module::{Edits, Id, Kind, Module, Type, Words, encode};
@@ -47,6 +49,7 @@ pub struct Builder<'m> {
     cursor: RefCell<splice::Cursor>,
     splices: RefCell<splice::Splices>,
     refusal: Cell<Option<&'static str>>,
+    has_padded: Cell<bool>,
 }
 
 impl<'m> Builder<'m> {
@@ -60,6 +63,7 @@ impl<'m> Builder<'m> {
             cursor: RefCell::default(),
             splices: RefCell::default(),
             refusal: Cell::new(None),
+            has_padded: Cell::new(false),
         }
     }
 
@@ -117,10 +121,22 @@ impl<'m> Builder<'m> {
 
     /// Writes an `OpenCL.std` instruction. In a Shader module this fails the rule.
     pub fn opencl(&self, op: OpenclStd100Op, ty: Type, operands: &[Value]) -> Value {
+        self.opencl_with(op, ty, operands, &[])
+    }
+
+    /// [`opencl`](Self::opencl), with literals behind the values.
+    pub(crate) fn opencl_with(
+        &self,
+        op: OpenclStd100Op,
+        ty: Type,
+        operands: &[Value],
+        literals: &[u32],
+    ) -> Value {
         if !self.target.is_opencl() {
             self.refuse("needs OpenCL.std, which a Shader module cannot use");
         }
         let head = [self.ext_inst_import("OpenCL.std"), op as u32];
-        self.define(Op::ExtInst, ty, head.into_iter().chain(operands.iter().map(|it| it.id)))
+        let operands = operands.iter().map(|it| it.id).chain(literals.iter().copied());
+        self.define(Op::ExtInst, ty, head.into_iter().chain(operands))
     }
 }

@@ -11,8 +11,9 @@ const INTRODUCTION: &str = "\
 # Rule reference
 
 `spirv-mend rules --markdown` writes this page from the tables. [Rules](rules.md) explains accuracy,
-traps and limits, and [the library page](library.md#signatures) the signatures. During emission, an
-intrinsic with a * is left to the producer; `fix` lowers it wherever it meets it.";
+traps and limits, and [the library page](library.md#signatures) the signatures. During emission, a
+row with a * after its first name is left to the producer, unless that has a quirk for it; `fix`
+lowers it wherever it meets it. Within a name, * is any text. OpenCL C's names are mangled.";
 
 pub(super) fn write(out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{INTRODUCTION}")?;

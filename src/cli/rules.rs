@@ -70,7 +70,7 @@ fn explain(out: &mut dyn Write, rule: &Rule) -> io::Result<()> {
     writeln!(out, "  signature  {}\n  effects    {}", rule.signature, effects(rule))?;
     writeln!(out, "  becomes    {}\n  basis      {}", rule.becomes, rule.basis)?;
     if rule.marking == Marking::Native {
-        writeln!(out, "  emission   left to the producer, as all of them get it right")?;
+        writeln!(out, "  emission   left to the producer, unless that has a quirk for it")?;
     }
     Ok(())
 }

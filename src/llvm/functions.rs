@@ -95,6 +95,9 @@ functions! {
     SetVolatile(Ref, c_int);
     GetOrdering(Ref) -> c_int;
     SetOrdering(Ref, c_int);
+    GetCmpXchgSuccessOrdering(Ref) -> c_int;
+    GetCmpXchgFailureOrdering(Ref) -> c_int;
+    GetAtomicRMWBinOp(Ref) -> c_int;
     GetNumArgOperands(Ref) -> c_uint;
     GetCalledValue(Ref) -> Ref;
     GetCalledFunctionType(Ref) -> Ref;

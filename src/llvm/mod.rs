@@ -16,6 +16,7 @@ macro_rules! llvm {
     };
 }
 
+mod atomics;
 mod attributes;
 mod backend;
 mod changes;

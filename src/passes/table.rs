@@ -2,8 +2,8 @@
 
 #[cfg(feature = "cli")]
 use super::on_ir::{
-    aliases, assembly, bodies, by_value, calls, constructors, expressions, functions, instructions,
-    layouts, prepare, recursion, signatures, split, variables, wide_constants,
+    aliases, assembly, atomics, bodies, by_value, calls, constructors, expressions, functions,
+    instructions, layouts, prepare, recursion, signatures, split, variables, wide_constants,
 };
 use super::pass::{Pass, Stage, Work};
 use super::repair::{self, Repair};
@@ -24,6 +24,8 @@ pub(crate) static ON_IR: &[Pass] = &[
     prepare::MASKED_ACCESSES,
     prepare::MATRICES,
     prepare::SWITCHES,
+    atomics::ALL,
+    atomics::PASS,
     by_value::PASS,
     variables::PASS,
     expressions::PASS,
@@ -74,6 +76,9 @@ pub(crate) static PASSES: &[Pass] = &[
     repair(Stage::Declare, repair::call_types::REPAIR),
     repair(Stage::Declare, repair::pointer_operands::REPAIR),
     repair(Stage::Declare, repair::function_pointers::REPAIR),
+    repair(Stage::Declare, repair::integer_rounding::REPAIR),
+    repair(Stage::Declare, repair::async_sizes::REPAIR),
+    repair(Stage::Declare, repair::image_size::REPAIR),
     repair(Stage::Declare, repair::duplicate_builtins::REPAIR),
     repair(Stage::Declare, repair::newer_forms::REPAIR),
     repair(Stage::Declare, repair::spec_composite::REPAIR),

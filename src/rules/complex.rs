@@ -121,29 +121,54 @@ fn multiply(b: &Builder, x: Complex, y: Complex) -> Complex {
 }
 
 fn divide(b: &Builder, x: Complex, y: Complex) -> Complex {
-    // Scaling both operands towards 1 keeps the products from overflowing or underflowing.
-    let ((x_scaled, x_exponent), (y_scaled, y_exponent)) = (normalize(b, x), normalize(b, y));
-    let denominator = b.fadd(b.fmul(y_scaled[0], y_scaled[0]), b.fmul(y_scaled[1], y_scaled[1]));
-    let exponent = b.sub(x_exponent, y_exponent);
-    let plain = conjugate_product(b, x_scaled, y_scaled)
-        .map(|it| scale(b, b.fdiv(it, denominator), exponent));
+    let ([xr, xi], [yr, yi]) = (x.map(|it| Unbounded::of(b, it)), y.map(|it| Unbounded::of(b, it)));
+    let norm = yr.times(b, yr).plus(b, yi.times(b, yi));
+    let minus_xr = Unbounded { fraction: b.fmul(xr.fraction, -1.0), ..xr };
+    let numerator =
+        [xr.times(b, yr).plus(b, xi.times(b, yi)), xi.times(b, yr).plus(b, minus_xr.times(b, yi))];
+    let plain = numerator
+        .map(|it| scale(b, b.fdiv(it.fraction, norm.fraction), b.sub(it.exponent, norm.exponent)));
     let recover = || {
         let pole = math(b, Cl::copysign, &[b.float(y[0].ty, f64::INFINITY), y[0]]);
         let by_zero = x.map(|part| b.fmul(pole, part));
-        let infinite =
-            conjugate_product(b, direction(b, x), y_scaled).map(|it| b.fmul(it, f64::INFINITY));
-        let zero = conjugate_product(b, x_scaled, direction(b, y)).map(|it| b.fmul(it, 0.0));
+        let infinite = conjugate_product(b, direction(b, x), y).map(|it| b.fmul(it, f64::INFINITY));
+        // The sum of two halves stays finite.
+        let halved = x.map(|part| b.fmul(part, 0.5));
+        let zero = conjugate_product(b, halved, direction(b, y)).map(|it| b.fmul(it, 0.0));
         let result = choose(b, b.and(is_infinite(b, y), is_finite(b, x)), zero, plain);
         let result = choose(b, b.and(is_infinite(b, x), is_finite(b, y)), infinite, result);
-        choose(b, b.feq(denominator, 0.0), by_zero, result)
+        choose(b, b.feq(norm.fraction, 0.0), by_zero, result)
     };
     b.if_else(is_all_nan(b, plain), recover, || plain)
 }
 
-/// `z` with its larger part scaled into [0.5, 1), and the exponent that undoes that.
-fn normalize(b: &Builder, z: Complex) -> (Complex, Value) {
-    let larger = math(b, Cl::fmax, &z.map(|part| math(b, Cl::fabs, &[part])));
-    let [_, exponent] = split_exponent(b, larger);
-    let exponent = b.select(b.flt(larger, f64::INFINITY), exponent, 0);
-    (z.map(|part| scale(b, part, b.neg(exponent))), exponent)
+/// A number with its exponent apart, so that products neither overflow nor underflow.
+#[derive(Clone, Copy)]
+struct Unbounded {
+    fraction: Value,
+    exponent: Value,
+}
+
+impl Unbounded {
+    fn of(b: &Builder, x: Value) -> Self {
+        // So low that a zero never decides the exponent of a sum.
+        const OF_ZERO: i32 = -(1 << 16);
+        let [fraction, exponent] = split_exponent(b, x);
+        let exponent = b.select(b.flt(math(b, Cl::fabs, &[x]), f64::INFINITY), exponent, 0);
+        let of_zero = b.int(exponent.ty, OF_ZERO as u128);
+        Self { fraction, exponent: b.select(b.feq(x, 0.0), of_zero, exponent) }
+    }
+
+    fn times(self, b: &Builder, other: Self) -> Self {
+        Self {
+            fraction: b.fmul(self.fraction, other.fraction),
+            exponent: b.add(self.exponent, other.exponent),
+        }
+    }
+
+    fn plus(self, b: &Builder, other: Self) -> Self {
+        let exponent = b.smax(self.exponent, other.exponent);
+        let [x, y] = [self, other].map(|it| scale(b, it.fraction, b.sub(it.exponent, exponent)));
+        Self { fraction: b.fadd(x, y), exponent }
+    }
 }

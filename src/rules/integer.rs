@@ -63,6 +63,11 @@ pub(super) fn rules() -> Vec<Rule> {
         computed("llvm.abs", "I (I, const i1)", abs)
             .native()
             .doc("a negation and a select", DEFINED),
+        computed("abs", "I (I)", abs)
+            .alias("labs")
+            .alias("llabs")
+            .alias("imaxabs")
+            .doc("a negation and a select", "C17 7.22.6.1"),
         extreme("llvm.smin", |b, x, y| b.smin(x, y)),
         extreme("llvm.smax", |b, x, y| b.smax(x, y)),
         extreme("llvm.umin", |b, x, y| b.umin(x, y)),
@@ -127,7 +132,7 @@ fn limit_beyond(b: &Builder, x: Value) -> Value {
 }
 
 /// Reverses the order of the groups of `group` bits.
-fn reverse(b: &Builder, x: Value, group: u32) -> Value {
+pub(super) fn reverse(b: &Builder, x: Value, group: u32) -> Value {
     let bits = x.ty.bits();
     let whole = b.int_lanes(bits.next_power_of_two().max(8), x.ty.lanes);
     let mut value = b.zext(x, whole);

@@ -40,8 +40,15 @@ pub(super) fn widen(b: &Builder, x: Value) -> Value {
 
 /// Floats hold each half exactly.
 fn on_halves(b: &Builder, op: Cl, args: &[Value]) -> Value {
-    if let (Cl::nextafter, &[x, y]) = (op, args) {
-        return next_after(b, x, y);
+    // A conversion would quiet a signalling NaN.
+    let magnitude = |x: Value| b.and(b.bits_of(x), x.ty.signed_max());
+    match (op, args) {
+        (Cl::nextafter, &[x, y]) => return next_after(b, x, y),
+        (Cl::fabs, &[x]) => return b.bitcast(magnitude(x), x.ty),
+        (Cl::copysign, &[x, y]) => {
+            return b.bitcast(b.or(magnitude(x), b.and(b.bits_of(y), x.ty.signed_min())), x.ty);
+        }
+        _ => {}
     }
     let wide: Vec<Value> = args.iter().map(|&arg| widen(b, arg)).collect();
     let result = match (op, &wide[..]) {

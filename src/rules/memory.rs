@@ -32,6 +32,23 @@ pub(super) fn rules() -> Vec<Rule> {
         rule("memmove", "ptr (ptr, ptr, int)", |b, call| transfer(b, call, copy_overlapping))
             .doc(EITHER_WAY, "C17 7.24.2.2"),
         rule("memset", "ptr (ptr, int, int)", set).doc(LOOP, "C17 7.24.6.1"),
+        rule("mempcpy", "ptr (ptr, ptr, int)", |b, call| {
+            transfer(b, call, copy)?;
+            let length = b.zext(call.args[2], b.size_type());
+            Ok(Lowering::Value(b.element(b.byte_pointer(call.args[0]), length)))
+        })
+        .doc(LOOP, "GNU: `memcpy`, but returns the end of the target"),
+        rule("bzero", "void (ptr, int)", |b, call| {
+            fill(b, Region::argument(b, call, 0), b.word(0), call.args[1]);
+            Ok(Lowering::Erase)
+        })
+        .doc(LOOP, "POSIX.1-2001: `memset` with 0"),
+        rule("bcopy", "void (ptr, ptr, int)", |b, call| {
+            let [source, target] = [0, 1].map(|index| Region::argument(b, call, index));
+            copy_overlapping(b, target, source, call.args[2]);
+            Ok(Lowering::Erase)
+        })
+        .doc(EITHER_WAY, "POSIX.1-2001: `memmove`, with the source first"),
         computed("llvm.load.relative", "ptr (ptr, int)", load_relative)
             .effects(Effects::PURE)
             .doc("the pointer, moved by the distance that it loads", "LangRef: defined as that"),
@@ -95,15 +112,21 @@ fn copy_towards(b: &Builder, target: Region, source: Region, length: Value, dire
 }
 
 fn copy_overlapping(b: &Builder, target: Region, source: Region, length: Value) {
+    use StorageClass::*;
     let types = [target.start.ty, source.start.ty];
     let any = |class| types.iter().any(|ty| ty.points_into(class));
     let same_class = types[0].kind == types[1].kind;
-    let may_overlap =
-        same_class || (any(StorageClass::Generic) && !any(StorageClass::UniformConstant));
-    if !may_overlap || b.constant(length) == Some(0) {
+    // Any other two classes may be views of one memory, as Intel's USM classes are of global memory.
+    let is_apart = any(UniformConstant)
+        || (!any(Generic) && [Function, Private, Workgroup].into_iter().any(any));
+    if (is_apart && !same_class) || b.constant(length) == Some(0) {
         return copy(b, target, source, length);
     }
-    let address = |it: Region| b.address(if same_class { it.start } else { b.generic(it.start) });
+    let address = |Region { start, .. }| match start {
+        _ if same_class => b.address(start),
+        _ if any(Generic) => b.address(b.generic(start)),
+        _ => b.address(b.without_usm(start)),
+    };
     let arm = |direction| {
         copy_towards(b, target, source, length, direction);
         []

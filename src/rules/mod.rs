@@ -2,6 +2,7 @@
 //! reference page. Each family of intrinsics has a file with its rows and their lowerings.
 
 mod amdgpu;
+mod atomics;
 mod call;
 mod complex;
 mod constrained;
@@ -15,6 +16,7 @@ mod libm;
 mod math;
 pub(crate) mod memory;
 mod missing;
+pub(crate) mod opencl;
 mod queries;
 mod signature;
 mod strings;
@@ -36,6 +38,7 @@ pub(crate) use signature::Signature;
 
 use crate::builder::{Builder, Value};
 use crate::diagnostic::{Error, Result};
+use crate::overload::Overload;
 use crate::symbol;
 use crate::target::Target;
 
@@ -76,7 +79,7 @@ type Lower = Arc<dyn Fn(&Builder, &Call) -> Outcome + Send + Sync>;
 pub(crate) enum Marking {
     /// Some producer rejects it or gets it wrong.
     Always,
-    /// All producers get it right at ordinary widths.
+    /// Producers get it right, except where one of their quirks says otherwise.
     Native,
 }
 
@@ -96,6 +99,9 @@ pub struct Rule {
     pub(crate) basis: &'static str,
     /// The import that the user's rule leaves in the module, which the gate then accepts.
     imports: Option<String>,
+    /// For OpenCL C's mangled functions: which overloads of its names the row serves. Those names
+    /// are patterns.
+    serves: Option<fn(&Overload) -> bool>,
     lower: Lower,
 }
 
@@ -125,6 +131,7 @@ impl Rule {
             becomes: String::new(),
             basis: "the user asked for it by name",
             imports: None,
+            serves: None,
             lower: Arc::new(lower),
         })
     }
@@ -218,21 +225,36 @@ pub(crate) static FAMILIES: LazyLock<Vec<Family>> = LazyLock::new(|| {
         ("C math", libm),
         ("Complex arithmetic", complex::rules()),
         ("Strings", strings::rules()),
+        ("OpenCL C", opencl::rules()),
         ("Traps", traps::rules()),
         ("AMD GPU", amdgpu::rules()),
         ("Instructions", instructions::rules()),
+        ("Atomic instructions", atomics::rules()),
     ];
     families.into_iter().map(|(title, rules)| Family { title, rules }).collect()
 });
 
-static BUILT_IN: LazyLock<FxHashMap<String, &'static Rule>> = LazyLock::new(|| {
-    let rules = FAMILIES.iter().flat_map(|family| &family.rules);
-    rules.flat_map(|rule| rule.names().map(move |name| (symbol::key(name), rule))).collect()
+fn rows() -> impl Iterator<Item = &'static Rule> {
+    FAMILIES.iter().flat_map(|family| &family.rules)
+}
+
+static BY_NAME: LazyLock<FxHashMap<String, &'static Rule>> = LazyLock::new(|| {
+    let plain = rows().filter(|rule| rule.serves.is_none());
+    plain.flat_map(|rule| rule.names().map(move |name| (symbol::key(name), rule))).collect()
 });
+
+static OVERLOADED: LazyLock<Vec<&'static Rule>> =
+    LazyLock::new(|| rows().filter(|rule| rule.serves.is_some()).collect());
 
 /// The table's row for any spelling of a name.
 pub(crate) fn built_in(symbol: &str) -> Option<&'static Rule> {
-    symbol::keys(symbol).find_map(|key| BUILT_IN.get(&key).copied())
+    let Some(overload) = Overload::parse(symbol) else {
+        return symbol::keys(symbol).find_map(|key| BY_NAME.get(&key).copied());
+    };
+    OVERLOADED.iter().copied().find(|rule| {
+        rule.names().any(|pattern| symbol::matches(pattern, overload.name))
+            && rule.serves.is_some_and(|serves| serves(&overload))
+    })
 }
 
 /// The table, under the rules that the user added.
@@ -280,7 +302,7 @@ impl RuleSet {
             Some(_) if is_intrinsic && target.takes_intrinsics() => {
                 name.starts_with("llvm.amdgcn.")
             }
-            Some(_) => true,
+            Some(rule) => rule.serves.is_none() || !target.takes_intrinsics(),
             None => is_intrinsic && !target.takes_intrinsics(),
         }
     }
@@ -296,9 +318,9 @@ mod tests {
 
     #[test]
     fn every_row_is_documented_and_owns_its_names() {
-        for rule in FAMILIES.iter().flat_map(|family| &family.rules) {
+        for rule in rows() {
             assert!(!rule.becomes.is_empty(), "{rule:?} does not say what it becomes");
-            for name in rule.names() {
+            for name in rule.names().filter(|_| rule.serves.is_none()) {
                 assert!(built_in(name).is_some_and(|row| std::ptr::eq(row, rule)), "{name}");
             }
         }

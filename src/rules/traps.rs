@@ -41,6 +41,7 @@ pub(super) fn rules() -> Vec<Rule> {
             "LangRef: the same as `llvm.trap` without support",
         ),
         stop("abort", "void ()", "C17 7.22.4.1: does not return"),
+        stop("__assert_fail", "void (ptr, ptr, i32, ptr)", "LSB: what `assert` calls; it aborts"),
         rule("llvm.debugtrap", "void ()", |_, _| Ok(Lowering::Erase))
             .doc("erased", "LangRef: asks for a debugger's attention, and execution may go on"),
     ]

@@ -31,6 +31,8 @@ bitflags::bitflags! {
         const HALF_CONVERSIONS_BY_LANE = 1 << 1;
         /// PoCL gives some zeros of `sinpi` and `cospi` the wrong sign.
         const SIGNED_ZEROS_BY_HAND = 1 << 2;
+        /// Intel's CPU runtime links atomics on generic pointers only if it is given `-cl-std`.
+        const ATOMICS_IN_NAMED_SPACES = 1 << 3;
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::support::{Suite, Work, add, repository, text_of};
 
 /// The top-level modules. Each may use only those before it.
-const LAYERS: &str = "diagnostic symbol module target builder marker rules validator dump options \
+const LAYERS: &str = "diagnostic symbol overload module target builder marker rules validator dump options \
     cleanup files llvm quirks passes gate fix check inspect container inputs emit api cli";
 
 pub fn register(suite: &mut Suite) {

@@ -3,8 +3,10 @@
 //! A test that lacks a tool is shown as ignored, and fails if `$CI` is set. `BLESS=1` rewrites
 //! the expected outputs.
 
+mod atomics;
 mod blame;
 mod builds;
+mod builtins;
 mod constructs;
 mod containers;
 mod diagnostics;
@@ -39,6 +41,8 @@ fn main() -> std::process::ExitCode {
         blame::register,
         layout::register,
         memory::register,
+        atomics::register,
+        builtins::register,
         integers::register,
         floats::register,
         widths::register,

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use crate::support::{
-    MEND, RUNTIME, Suite, Work, counting, fixture, fixtures, headers, hex_words,
+    INTEL, MEND, RUNTIME, Suite, Work, counting, fixture, fixtures, headers, hex_words,
     runtime_for_all_extensions, takes_pointers_of, text_of, version_of, words,
 };
 
@@ -61,8 +61,13 @@ pub fn register(suite: &mut Suite) {
             continue;
         }
         let args = own_arguments(&ir, producer);
-        let runtime = if args.is_empty() { RUNTIME } else { runtime_for_all_extensions(producer) };
+        let runtime = match headers(&ir, "runtime")[..] {
+            [INTEL] => INTEL,
+            _ if args.is_empty() => RUNTIME,
+            _ => runtime_for_all_extensions(producer),
+        };
         suite.add(name, &[producer, "spirv-val", runtime], move |work| {
+            work.run_on(runtime);
             let is_right = ["-O0", "-O2"]
                 .iter()
                 .all(|level| stock_is_right(work, &ir, producer, level, vendor));
@@ -76,7 +81,7 @@ pub fn register(suite: &mut Suite) {
                 emitted.exits(1).says("in function");
             } else {
                 emitted.ok();
-                assert!(keeps_to_never(work, &ir, "k.spv"));
+                assert!(reads_right(work, &ir, "k.spv"));
                 work.assert_computes("k.spv", headers(&ir, "expect")[0]);
             }
         });
@@ -107,13 +112,16 @@ fn stock_is_right(work: &Work, ir: &str, producer: &str, level: &str, vendor: &s
         false => "spirv-val stock.spv",
     };
     work.sh(&format!("{build} k.bc -o stock.spv && {judge}")).status == Some(0)
-        && keeps_to_never(work, ir, "stock.spv")
+        && reads_right(work, ir, "stock.spv")
         && work.execute("stock.spv", &counting(), 256, 1).status == Some(0)
         && words(&work.read("out.bin")).starts_with(&hex_words(headers(ir, "expect")[0]))
 }
 
-fn keeps_to_never(work: &Work, ir: &str, module: &str) -> bool {
-    headers(ir, "never").iter().all(|text| !work.dis(module).contains(text))
+/// For what no result can show, a reproducer says which text its module has `always` or `never`.
+fn reads_right(work: &Work, ir: &str, module: &str) -> bool {
+    let listing = work.sh(&format!("spirv-dis {module}")).text();
+    headers(ir, "always").iter().all(|text| listing.contains(text))
+        && !headers(ir, "never").iter().any(|text| listing.contains(text))
 }
 
 fn own_arguments(ir: &str, producer: &str) -> String {

@@ -130,10 +130,13 @@ fn run(work: &Work, text: &str, producer: &str, all_marked: bool) {
 }
 
 fn every_row_has_a_fixture(work: &Work) {
-    let files = [fixtures("rules", "calls"), fixtures("modules", "spvasm")].concat();
+    let files =
+        [fixtures("rules", "calls"), fixtures("modules", "spvasm"), fixtures("constructs", "cl")]
+            .concat();
     let text: String = files.iter().map(|(_, path)| text_of(path)).collect();
-    let names =
-        text.split(['@', '"', ':']).map(|rest| rest.split(['(', ';', '\n', ' ']).next().unwrap());
+    let names = text
+        .split(['@', '"', ':', ' '])
+        .map(|rest| rest.split(['(', ';', '\n', ' ']).next().unwrap());
     let names: BTreeSet<&str> = names.collect();
     let page = work.mend("rules --markdown").ok().text();
     let rows = page
@@ -146,7 +149,14 @@ fn every_row_has_a_fixture(work: &Work) {
     let row_of = |name: &str| {
         rows.iter().rfind(|row| name == **row || name.starts_with(&format!("{row}."))).copied()
     };
-    let covered: BTreeSet<&str> = names.into_iter().filter_map(row_of).collect();
+    let family_of = |name: &str| {
+        let explained = work.mend(&format!("rules {name}")).text();
+        rows.get(explained.split([',', '\n']).next()?).copied()
+    };
+    let covered: BTreeSet<&str> = names
+        .into_iter()
+        .filter_map(|name| if name.starts_with("_Z") { family_of(name) } else { row_of(name) })
+        .collect();
     assert!(rows.len() > 200);
     assert_eq!(rows.difference(&covered).collect::<Vec<_>>(), [&""; 0]);
 }

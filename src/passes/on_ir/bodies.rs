@@ -21,7 +21,7 @@ pub(crate) const PASS: Pass = Pass {
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
     for function in ir.functions().filter(|it| !it.has_body()) {
         if let Some(name) = function.name().strip_prefix(PLACEHOLDER_PREFIX)
-            && (name.starts_with("llvm.") || name.starts_with("ir."))
+            && ["llvm.", "ir.", "_Z"].iter().any(|prefix| name.starts_with(prefix))
             && !cx.producer_has(Quirks::CONTRACTION).is_empty()
         {
             ir.define(function).unreachable();

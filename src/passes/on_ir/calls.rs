@@ -1,4 +1,4 @@
-//! Marks calls of intrinsics and of C functions.
+//! Marks calls of intrinsics, of C functions and of OpenCL C's built-ins.
 //!
 //! Renaming an intrinsic would not do: `immarg` and metadata operands are legal only on
 //! intrinsics. So each call is rebuilt, and what is no value moves into the name.
@@ -6,8 +6,8 @@
 use rustc_hash::FxHashSet;
 
 use super::context::IrContext;
-use super::placeholder;
 use super::survey::Declaration;
+use super::{builtins, placeholder};
 use crate::diagnostic::Result;
 use crate::llvm::{Ir, Shape, Value, opcode};
 use crate::marker::Facts;
@@ -27,7 +27,7 @@ pub(crate) const NEEDED: Pass = Pass {
     },
 };
 
-/// The intrinsics that are left to the producer at first.
+/// The intrinsics and built-ins that are left to the producer at first.
 pub(crate) const ALL: Pass = Pass {
     name: "mark-all-calls",
     stage: Stage::Retry { loss: None },
@@ -42,7 +42,11 @@ fn is_needed(Declaration { name, quirks, is_on_halves, .. }: &Declaration, cx: &
     match symbol::is_intrinsic(name) {
         is_intrinsic if cx.target.takes_intrinsics() => is_intrinsic && rules.own(name).is_some(),
         // The backend takes some C functions for OpenCL's, even where their arguments differ.
-        false => built_in(name).is_some(),
+        false => built_in(name).is_some_and(|rule| {
+            let lifted = builtins::extension(name).filter(|(_, it)| cx.producer.allows(it));
+            let quirks = *quirks - lifted.map(|(quirk, _)| quirk).unwrap_or_default();
+            rule.marking == Marking::Always || cx.producer_has(quirks) != Quirks::empty()
+        }),
         true => rules.get(name).is_some_and(|rule| {
             rule.marking == Marking::Always
                 || (*is_on_halves && cx.target.needs(Workarounds::HALF_MATH_IN_FLOATS))
@@ -54,8 +58,8 @@ fn is_needed(Declaration { name, quirks, is_on_halves, .. }: &Declaration, cx: &
 fn is_left(declaration: &Declaration, cx: &IrContext) -> bool {
     let name = &declaration.name;
     !cx.target.takes_intrinsics()
-        && symbol::is_intrinsic(name)
-        && cx.options.rules.get(name).is_some()
+        && if symbol::is_intrinsic(name) { cx.options.rules.get(name) } else { built_in(name) }
+            .is_some()
         && !is_needed(declaration, cx)
 }
 

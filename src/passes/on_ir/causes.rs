@@ -134,6 +134,7 @@ fn of_operation(operation: Value, types: &Types) -> Quirks {
     };
     types.quirks(ty)
         | by_opcode
+        | Atomic::of(operation).map(|it| it.quirks()).unwrap_or_default()
         | when(boolean_indices(operation).next().is_some(), Quirks::BOOLEAN_ARITHMETIC)
 }
 
@@ -208,4 +209,43 @@ pub(super) fn is_address_taken(function: Value) -> bool {
         }
     }
     is_taken
+}
+
+/// An atomic access.
+pub(super) struct Atomic<'ir> {
+    pub(super) instruction: Value<'ir>,
+    pointer: Value<'ir>,
+    /// Of the value in memory.
+    pub(super) ty: Type<'ir>,
+}
+
+impl<'ir> Atomic<'ir> {
+    pub(super) fn of(instruction: Value<'ir>) -> Option<Self> {
+        let is_atomic = || instruction.access().is_some_and(|it| it.is_atomic());
+        let (pointer, value) = match instruction.opcode()? {
+            opcode::LOAD if is_atomic() => (0, instruction),
+            opcode::STORE if is_atomic() => (1, instruction.operand(0)),
+            opcode::ATOMIC_RMW | opcode::COMPARE_EXCHANGE => (0, instruction.operand(1)),
+            _ => return None,
+        };
+        Some(Self { instruction, pointer: instruction.operand(pointer), ty: value.ty() })
+    }
+
+    pub(super) fn quirks(&self) -> Quirks {
+        let by_operation = match self.instruction.atomic_operation() {
+            None => when(self.instruction.access().is_some(), Quirks::ATOMIC_ACCESSES),
+            Some("xchg" | "add" | "sub" | "and" | "or" | "xor") => Quirks::empty(),
+            Some("max" | "min" | "umax" | "umin") => Quirks::empty(),
+            Some("fadd" | "fsub" | "fmax" | "fmin") => Quirks::FLOAT_ATOMICS,
+            Some(_) => Quirks::ATOMIC_OPERATIONS,
+        };
+        let by_type = match self.ty.shape() {
+            Shape::Int(8 | 16) | Shape::Float(16) => Quirks::NARROW_ATOMICS,
+            Shape::Vector(_) => Quirks::ATOMIC_OPERATIONS,
+            _ => when(self.ty.space().is_some(), Quirks::POINTER_ATOMICS),
+        };
+        let space = self.pointer.ty().space();
+        let is_unshared = space == Some(Space::PRIVATE) || space == Some(Space::CONSTANT);
+        by_operation | by_type | when(is_unshared, Quirks::PRIVATE_ATOMICS)
+    }
 }

@@ -2,7 +2,9 @@
 
 pub(super) mod aliases;
 pub(super) mod assembly;
+pub(super) mod atomics;
 pub(super) mod bodies;
+mod builtins;
 pub(super) mod by_value;
 pub(crate) mod calls;
 mod causes;

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::causes;
 use super::types::Types;
-use crate::llvm::{Ir, Shape, Type, Value};
+use super::{builtins, causes};
+use crate::llvm::{Ir, Shape, Type, Value, opcode};
 use crate::quirks::Quirks;
 use crate::target::Target;
 
@@ -13,13 +13,14 @@ pub(crate) struct Survey {
     pub(crate) all: Quirks,
     by_function: FxHashMap<usize, Quirks>,
     pub(super) declarations: Vec<Declaration>,
+    pub(super) updates_atomically: bool,
 }
 
 /// A function without a body.
 pub(super) struct Declaration {
     pub(super) name: String,
     pub(super) is_used: bool,
-    /// What its type runs into.
+    /// What its type runs into, and its calls if it is a built-in.
     pub(super) quirks: Quirks,
     pub(super) is_on_halves: bool,
 }
@@ -30,8 +31,13 @@ impl Survey {
         let mut all: Quirks = ir.variables().map(|it| causes::of_variable(it, &types)).collect();
         all.set(Quirks::ALIASES, ir.aliases().next().is_some());
         let (mut by_function, mut declarations) = (FxHashMap::default(), Vec::new());
+        let mut updates_atomically = false;
         for function in ir.functions() {
-            let code = function.instructions().map(|it| causes::of_instruction(it, &types));
+            let code = function.instructions().map(|it| {
+                updates_atomically |=
+                    matches!(it.opcode(), Some(opcode::ATOMIC_RMW | opcode::COMPARE_EXCHANGE));
+                causes::of_instruction(it, &types)
+            });
             let quirks = causes::of_function(function, &types) | code.collect();
             all |= quirks;
             match function.has_body() {
@@ -43,7 +49,7 @@ impl Survey {
             all = Quirks::empty();
         }
         all.set(Quirks::DEBUG_EXPRESSIONS, ir.has_debug_info());
-        Self { all, by_function, declarations }
+        Self { all, by_function, declarations, updates_atomically }
     }
 
     pub(super) fn in_function(&self, function: Value) -> Quirks {
@@ -64,7 +70,7 @@ impl Declaration {
             [result, first, ..] if !result.is_void() => Some(first.lane().shape()),
             _ => None,
         };
-        let mut quirks = quirks & Quirks::OF_TYPES;
+        let mut quirks = quirks & Quirks::OF_TYPES | builtins::quirks(function);
         quirks.set(Quirks::BOOLEAN_INTRINSICS, operand == Some(Shape::Int(1)));
         let is_on_halves = operand == Some(Shape::Float(16));
         Self { name: function.name(), is_used: function.is_used(), quirks, is_on_halves }

@@ -3,6 +3,7 @@
 
 mod addresses;
 pub(super) mod alignment;
+pub(super) mod async_sizes;
 pub(super) mod block_order;
 pub(super) mod call_types;
 pub(super) mod capabilities;
@@ -17,6 +18,8 @@ pub(super) mod empty_copy;
 mod features;
 pub(super) mod function_pointers;
 pub(super) mod global_function_variable;
+pub(super) mod image_size;
+pub(super) mod integer_rounding;
 pub(super) mod interface;
 pub(super) mod lifetime;
 pub(super) mod merge_hints;

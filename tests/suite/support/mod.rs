@@ -1,5 +1,6 @@
 //! What the tests share.
 
+mod cache;
 pub mod differential;
 pub mod fuzz;
 mod work;

@@ -195,6 +195,9 @@ impl Work {
         let is_untyped =
             String::from_utf8_lossy(&self.read(module)).contains("SPV_KHR_untyped_pointers");
         let platform = if is_untyped || self.1.get() == INTEL { "intel" } else { "portable" };
+        if platform == "portable" {
+            super::cache::fill(&self.path(module));
+        }
         let runner = repository("tools/run-kernel");
         let shape = format!("--out-size {out_size} --items {items}");
         self.sh(&format!(

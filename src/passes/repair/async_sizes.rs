@@ -1,0 +1,38 @@
+//! An asynchronous copy whose count or stride is not as wide as an address.
+
+use spirv::Op;
+
+use super::{Mending, Repair};
+use crate::module::{Kind, Words, encode};
+
+pub(crate) const REPAIR: Repair = Repair {
+    name: "async-sizes",
+    defect: "the count or the stride of an OpGroupAsyncCopy is narrower than an address",
+    cure: "it is extended",
+    run,
+};
+
+fn run(mending: &mut Mending) {
+    const COUNT_AND_STRIDE: [usize; 2] = [6, 7];
+    let module = mending.module;
+    let mut integers = module.find(Op::TypeInt);
+    let Some(size) = integers.find(|it| Some(it.width()) == mending.target.address_bits) else {
+        return;
+    };
+    let is_narrow = |id| {
+        let ty = module.type_of(id).filter(|ty| ty.lanes == 1);
+        ty.is_some_and(|ty| matches!(ty.kind, Kind::Int(bits) if bits < size.width()))
+    };
+    for copy in module.find(Op::GroupAsyncCopy) {
+        let mut words = Words::from_slice(copy.words);
+        for place in COUNT_AND_STRIDE.into_iter().filter(|&it| is_narrow(copy.word(it))) {
+            words[place] = mending.edits.fresh_id();
+            let extension = encode(Op::UConvert, &[size.id(), words[place], copy.word(place)]);
+            mending.edits.insert(copy.at, &extension);
+        }
+        if words[..] != *copy.words {
+            mending.edits.replace(copy, &words);
+            mending.mended(copy, REPAIR.defect);
+        }
+    }
+}

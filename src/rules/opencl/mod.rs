@@ -1,0 +1,56 @@
+//! OpenCL C's built-ins, as far as a producer leaves them as imports or gets them wrong.
+//!
+//! A row serves a family of overloads. Any other function of the same name is left alone, since it
+//! may be the user's.
+
+mod arithmetic;
+pub(crate) mod atomics;
+pub(crate) mod conversions;
+mod images;
+mod memory;
+
+use super::{Call, Outcome, Rule, rule};
+use crate::builder::{Builder, Value};
+use crate::module::Kind;
+use crate::overload::{Element, Overload, Parameter};
+
+pub(super) fn rules() -> Vec<Rule> {
+    let families =
+        [conversions::rules, arithmetic::rules, atomics::rules, memory::rules, images::rules];
+    families.iter().flat_map(|family| family()).collect()
+}
+
+/// A row for those overloads of `names`, with spaces between them, that `serves` picks. `lower`
+/// gets only calls whose arguments are what the mangled name says.
+fn family(
+    names: &str,
+    signature: &str,
+    serves: fn(&Overload) -> bool,
+    lower: impl Fn(&Builder, &Call, &Overload) -> Outcome + Send + Sync + 'static,
+) -> Rule {
+    let (first, others) = names.split_once(' ').unwrap_or((names, ""));
+    let row = rule(first, signature, move |b, call| {
+        let overload = Overload::parse(call.name()).filter(serves);
+        let overload = overload.ok_or("is not the mangled name of a built-in")?;
+        let fits = |(&parameter, &arg)| takes(parameter, arg);
+        if overload.parameters.len() != call.args.len()
+            || !overload.parameters.iter().zip(call.args).all(fits)
+        {
+            return Err("has other arguments than its mangled name says".into());
+        }
+        lower(b, call, &overload)
+    });
+    others.split_whitespace().fold(Rule { serves: Some(serves), ..row.native() }, Rule::alias)
+}
+
+fn takes(parameter: Parameter, Value { ty, .. }: Value) -> bool {
+    match parameter.element {
+        _ if parameter.is_pointer => ty.is_pointer(),
+        Element::Void | Element::Named(_) => true,
+        number => (ty.kind, ty.lanes) == (kind_of(number), parameter.lanes),
+    }
+}
+
+fn kind_of(number: Element) -> Kind {
+    if number.is_float() { Kind::Float(number.bits()) } else { Kind::Int(number.bits()) }
+}

@@ -328,6 +328,18 @@ quirks! {
 }
 
 impl Quirks {
+    /// Those whose cures need no addresses.
+    pub(crate) const OF_SHADERS: Self = Self::BOOLEAN_ARITHMETIC
+        .union(Self::BOOLEAN_INTRINSICS)
+        .union(Self::BOOLEAN_SWITCH)
+        .union(Self::MEMBER_INDICES)
+        .union(Self::NARROWED_EXTENSION)
+        .union(Self::ODD_WIDTHS)
+        .union(Self::ODD_SWITCH)
+        .union(Self::ALTERA_EXTENSION)
+        .union(Self::ATOMIC_OPERATIONS)
+        .union(Self::EMPTY_ASSEMBLY);
+
     /// Those that a value runs into by its type alone, and that other types can cure.
     pub(crate) const OF_TYPES: Self = Self::ODD_WIDTHS
         .union(Self::ODD_VECTORS)

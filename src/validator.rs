@@ -44,6 +44,12 @@ impl Validator {
         Self { target_env: Some(name.into()), ..self }
     }
 
+    /// [`target_env`](Self::target_env), unless the user has chosen one.
+    #[cfg(feature = "cli")]
+    pub(crate) fn or_target_env(self, name: &str) -> Self {
+        if self.target_env.is_some() { self } else { self.target_env(name) }
+    }
+
     /// The highest version that the target environment takes.
     pub(crate) fn max_version(&self) -> Option<Version> {
         Version::of_target_env(self.target_env.as_deref()?)

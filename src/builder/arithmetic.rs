@@ -75,13 +75,19 @@ impl Builder<'_> {
         self.sub(self.null(x.ty), x)
     }
 
-    /// A comparison serves every target, where `OpIsNan` and `OpIsInf` may need a library.
+    /// `OpIsNan` may need a library in a kernel, and a comparison may be folded in a shader.
     pub(crate) fn is_nan(&self, x: Value) -> Value {
-        self.op(Op::FUnordNotEqual, self.bool_type(x.ty), &[x, x])
+        match self.target.is_opencl() {
+            true => self.op(Op::FUnordNotEqual, self.bool_type(x.ty), &[x, x]),
+            false => self.op(Op::IsNan, self.bool_type(x.ty), &[x]),
+        }
     }
 
     pub(crate) fn is_inf(&self, x: Value) -> Value {
-        self.or(self.feq(x, f64::INFINITY), self.feq(x, f64::NEG_INFINITY))
+        match self.target.is_opencl() {
+            true => self.or(self.feq(x, f64::INFINITY), self.feq(x, f64::NEG_INFINITY)),
+            false => self.op(Op::IsInf, self.bool_type(x.ty), &[x]),
+        }
     }
 
     /// `yes` in each lane where `condition` holds, and `no` in the others.
@@ -120,9 +126,6 @@ impl Builder<'_> {
             (from, to) if from == to => self.bitcast(x, ty),
             (Kind::Bool, _) => self.select(x, self.int(ty, truth), 0),
             (_, Kind::Bool) => self.ne(self.and(x, 1), 0),
-            _ if self.is_signed(ty) => {
-                self.bitcast(self.op(op, self.type_of(ty.kind, ty.lanes), &[x]), ty)
-            }
             _ => self.op(op, ty, &[x]),
         }
     }

@@ -61,6 +61,7 @@ impl Builder<'_> {
             self.refuse("can be atomic only on 8, 16, 32 or 64 bits");
             return self.undef(ty);
         }
+        let order = self.supported(order);
         let is_generic = |it: Value| it.ty.points_into(Generic);
         let source = self.value(self.module.uncast(pointer.id)).filter(|_| is_generic(pointer));
         let pointer = source.unwrap_or(pointer);
@@ -73,6 +74,16 @@ impl Builder<'_> {
             self.within_word(pointer, ty, order, update)
         } else {
             self.on_word(pointer, ty, order, update)
+        }
+    }
+
+    /// A shader's device is all that there is.
+    fn supported(&self, order: Order) -> Order {
+        match order.scope {
+            Scope::CrossDevice if !self.target.is_opencl() => {
+                Order { scope: Scope::Device, ..order }
+            }
+            _ => order,
         }
     }
 
@@ -155,7 +166,7 @@ impl Builder<'_> {
             let ty = module.ty(variable.type_id());
             let content = module.pointee(ty).map_or(variable.data_type(), |it| it.id);
             let stated = alignments.get(&variable.id());
-            if module.packed_size(content).is_some_and(|bytes| bytes < 4)
+            if self.layout().size(module.ty(content)).is_some_and(|bytes| bytes < 4)
                 && stated.is_none_or(|it| it.decoration_value() < 4)
                 && !ty.points_into(StorageClass::UniformConstant)
             {
@@ -166,7 +177,11 @@ impl Builder<'_> {
     }
 
     fn on_word(&self, pointer: Value, ty: Type, order: Order, update: Update) -> Value {
+        // A shader's pointer keeps its type, which may be signed.
+        let stored = self.module.pointee(pointer.ty).filter(|it| it.is_int() && it.lanes == 1);
         let word = self.word_for(ty);
+        let word = stored.filter(|it| it.kind == word.kind).unwrap_or(word);
+        let to_word = |x| self.bitcast(self.to_word(x), word);
         if word.bits() == 64 {
             self.require(Capability::Int64Atomics);
         }
@@ -180,21 +195,15 @@ impl Builder<'_> {
             Update::Load => access(Op::AtomicLoad, order, &[]),
             Update::Store(new) => {
                 let [place, scope, semantics] = head(order);
-                self.emit(
-                    Op::AtomicStore,
-                    &[place.id, scope.id, semantics.id, self.to_word(new).id],
-                );
+                self.emit(Op::AtomicStore, &[place.id, scope.id, semantics.id, to_word(new).id]);
                 return self.bitcast(new, ty);
             }
-            Update::Exchange(new) => access(Op::AtomicExchange, order, &[self.to_word(new)]),
-            Update::CompareExchange { expected, new, failure } => exchange_if(
-                order.joined(failure),
-                failure,
-                self.to_word(expected),
-                self.to_word(new),
-            ),
+            Update::Exchange(new) => access(Op::AtomicExchange, order, &[to_word(new)]),
+            Update::CompareExchange { expected, new, failure } => {
+                exchange_if(order.joined(failure), failure, to_word(expected), to_word(new))
+            }
             Update::Modify { native: Some((op, operand)), .. } if ty.is_int() && ty.lanes == 1 => {
-                access(op, order, &[self.to_word(operand)])
+                access(op, order, &[to_word(operand)])
             }
             Update::Modify { compute, .. } => {
                 // Comparing bits ends the loop for a NaN too.
@@ -203,7 +212,7 @@ impl Builder<'_> {
                     [self.not(first), first],
                     |[assumed, seen]| self.ne(assumed, seen),
                     |[_, seen]| {
-                        let new = self.to_word(compute(self.out_of_word(seen, ty)));
+                        let new = to_word(compute(self.out_of_word(seen, ty)));
                         [seen, exchange_if(order, order.relaxed(), seen, new)]
                     },
                 )[1]
@@ -214,7 +223,14 @@ impl Builder<'_> {
 
     /// In LLVM and in C, an ordering holds for all memory.
     pub(crate) fn semantics(&self, Order { ordering, .. }: Order) -> Value {
-        let memory = MemorySemantics::WORKGROUP_MEMORY | MemorySemantics::CROSS_WORKGROUP_MEMORY;
+        if !self.target.is_opencl() && ordering == MemorySemantics::SEQUENTIALLY_CONSISTENT {
+            self.refuse("is sequentially consistent, which Vulkan's atomics are not");
+        }
+        let global = match self.target.is_opencl() {
+            true => MemorySemantics::CROSS_WORKGROUP_MEMORY,
+            false => MemorySemantics::UNIFORM_MEMORY,
+        };
+        let memory = MemorySemantics::WORKGROUP_MEMORY | global;
         self.word(if ordering.is_empty() { 0 } else { (ordering | memory).bits() })
     }
 

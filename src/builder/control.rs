@@ -20,6 +20,27 @@ impl Builder<'_> {
         label
     }
 
+    /// Ends the current block with a choice whose arms meet at `join`.
+    fn branch_if(&self, condition: Value, [yes, no]: [Id; 2], join: Id) {
+        self.leave_block();
+        if self.target.is_structured() {
+            self.emit(Op::SelectionMerge, &[join, 0]);
+        }
+        self.emit(Op::BranchConditional, &[condition.id, yes, no]);
+    }
+
+    /// Goes on in a new block, and returns the label of the old one.
+    pub(super) fn move_to(&self, label: Id) -> Id {
+        let old = self.end_block(Op::Branch, &[label]);
+        self.start_block(label);
+        old
+    }
+
+    /// A phi's values must have one type, and a shader's integers may differ in their signedness.
+    fn like<const N: usize>(&self, values: [Value; N], models: [Value; N]) -> [Value; N] {
+        std::array::from_fn(|i| self.coerce(values[i], models[i].ty).unwrap_or(values[i]))
+    }
+
     /// Runs one of two arms, and gives the values of the one that ran.
     pub(crate) fn if_else<const N: usize>(
         &self,
@@ -28,12 +49,11 @@ impl Builder<'_> {
         otherwise: impl FnOnce() -> [Value; N],
     ) -> [Value; N] {
         let [yes, no, join] = std::array::from_fn(|_| self.fresh_id());
-        self.end_block(Op::BranchConditional, &[condition.id, yes, no]);
+        self.branch_if(condition, [yes, no], join);
         self.start_block(yes);
         let (a, from_a) = (then(), self.end_block(Op::Branch, &[join]));
         self.start_block(no);
-        let (b, from_b) = (otherwise(), self.end_block(Op::Branch, &[join]));
-        self.start_block(join);
+        let (b, from_b) = (self.like(otherwise(), a), self.move_to(join));
         std::array::from_fn(|i| self.define(Op::Phi, a[i].ty, [a[i].id, from_a, b[i].id, from_b]))
     }
 
@@ -46,13 +66,22 @@ impl Builder<'_> {
     ) -> [Value; N] {
         const PHI_WORDS: usize = 7;
         let [header, body, exit] = std::array::from_fn(|_| self.fresh_id());
-        let entry = self.end_block(Op::Branch, &[header]);
-        self.start_block(header);
+        let entry = self.move_to(header);
         let first_phi = self.cursor.borrow().code.len();
         let state = initial.map(|value| self.define(Op::Phi, value.ty, [value.id, entry, 0, 0]));
+        // The test and the step may have constructs of their own, so the loop's get plain blocks.
+        let plain = self.target.is_structured().then(|| [self.fresh_id(), self.fresh_id()]);
+        if let Some([test, latch]) = plain {
+            self.emit(Op::LoopMerge, &[exit, latch, 0]);
+            self.move_to(test);
+        }
         self.end_block(Op::BranchConditional, &[goes_on(state).id, body, exit]);
         self.start_block(body);
-        let (next, latch) = (step(state), self.end_block(Op::Branch, &[header]));
+        let next = self.like(step(state), state);
+        if let Some([_, latch]) = plain {
+            self.move_to(latch);
+        }
+        let latch = self.end_block(Op::Branch, &[header]);
         {
             let code = &mut self.cursor.borrow_mut().code[first_phi..];
             for (phi, value) in code.as_chunks_mut::<PHI_WORDS>().0.iter_mut().zip(next) {
@@ -86,7 +115,7 @@ impl Builder<'_> {
     /// Returns early if `condition` holds.
     pub(crate) fn return_if(&self, condition: Value, ty: Type) {
         let [leave, stay] = std::array::from_fn(|_| self.fresh_id());
-        self.end_block(Op::BranchConditional, &[condition.id, leave, stay]);
+        self.branch_if(condition, [leave, stay], stay);
         self.start_block(leave);
         self.return_early(ty);
         self.start_block(stay);
@@ -96,8 +125,16 @@ impl Builder<'_> {
         self.end_block(Op::Unreachable, &[]);
     }
 
-    /// Starts a block that nothing branches to, for the code behind an early exit.
-    pub(crate) fn start_dead_block(&self) {
-        self.start_block(self.fresh_id());
+    /// Ends the block with `exit`, and starts one for the code behind it, which never runs. In a
+    /// shader that code must seem reachable, or the constructs that it opens would fall apart.
+    pub(crate) fn leave_early(&self, exit: impl FnOnce()) {
+        let rest = self.fresh_id();
+        if self.target.is_structured() {
+            let leave = self.fresh_id();
+            self.branch_if(self.int(self.int_type(1), 1), [leave, rest], rest);
+            self.start_block(leave);
+        }
+        exit();
+        self.start_block(rest);
     }
 }

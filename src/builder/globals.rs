@@ -46,6 +46,9 @@ impl Globals {
 
 impl Builder<'_> {
     pub(crate) fn require(&self, capability: Capability) {
+        if !self.target.is_opencl() && !self.target.allows(capability) {
+            return self.refuse("needs a capability that only OpenCL's kernels have");
+        }
         if self.globals.borrow_mut().capabilities.insert(capability as u32) {
             self.append(Section::Capabilities, &encode(Op::Capability, &[capability as u32]));
         }
@@ -107,7 +110,7 @@ impl Builder<'_> {
     /// The type of this kind with this many lanes.
     pub(crate) fn type_of(&self, kind: Kind, lanes: u32) -> Type {
         let (op, operands, capability): (_, &[u32], _) = match kind {
-            Kind::Int(bits) => (Op::TypeInt, &[bits, 0], int_capability(bits)),
+            Kind::Int(bits) => (Op::TypeInt, &[bits, 0], self.target.capability_for_width(bits)),
             Kind::Float(16) => (Op::TypeFloat, &[16], Some(Capability::Float16)),
             Kind::Float(64) => (Op::TypeFloat, &[64], Some(Capability::Float64)),
             Kind::Float(bits) => (Op::TypeFloat, &[bits], None),
@@ -118,7 +121,9 @@ impl Builder<'_> {
             self.require(capability);
         }
         let scalar = self.intern(op, operands);
-        if matches!(lanes, 8 | 16) {
+        if matches!(lanes, 8 | 16)
+            && (self.target.is_opencl() || !self.target.has_vector_length(lanes))
+        {
             self.require(Capability::Vector16);
         }
         let id = if lanes == 1 { scalar } else { self.intern(Op::TypeVector, &[scalar, lanes]) };
@@ -154,6 +159,11 @@ impl Builder<'_> {
         }
         let id = self.intern(Op::TypePointer, &[class, pointee.id]);
         Type { id, kind: Kind::Pointer(class), lanes: 1 }
+    }
+
+    /// A struct of two, which only the builder's own code uses.
+    pub(crate) fn pair_type(&self, members: [Type; 2]) -> Type {
+        self.ty(self.intern(Op::TypeStruct, &members.map(|it| it.id)))
     }
 
     /// The type of a vector's lanes; a scalar type itself.
@@ -216,6 +226,9 @@ impl Builder<'_> {
 
     /// Zero, false or the null pointer.
     pub fn null(&self, ty: Type) -> Value {
+        if ty.is_pointer() && !self.target.has_addresses() {
+            self.refuse("gives a null pointer, which a shader does not have");
+        }
         match ty.bits() {
             0 => Value { id: self.intern(Op::ConstantNull, &[ty.id]), ty },
             _ => self.int(ty, 0),
@@ -224,14 +237,5 @@ impl Builder<'_> {
 
     pub(crate) fn undef(&self, ty: Type) -> Value {
         Value { id: self.intern(Op::Undef, &[ty.id]), ty }
-    }
-}
-
-fn int_capability(bits: u32) -> Option<Capability> {
-    match bits {
-        8 => Some(Capability::Int8),
-        16 => Some(Capability::Int16),
-        64 => Some(Capability::Int64),
-        _ => None,
     }
 }

@@ -51,13 +51,16 @@ impl Builder<'_> {
     /// The integer type that holds an address. A module without addresses fails the rule.
     pub(crate) fn size_type(&self) -> Type {
         if self.target.address_bits.is_none() {
-            self.refuse("needs physical addresses, which this module's addressing model lacks");
+            self.refuse("needs pointers that are addresses, which a shader does not have");
         }
         self.int_type(self.target.address_bits.unwrap_or(32))
     }
 
     /// The same address, as a pointer to `pointee`.
     pub(crate) fn pointer_to(&self, pointer: Value, pointee: Type) -> Value {
+        if !self.target.has_addresses() && self.module.pointee(pointer.ty) == Some(pointee) {
+            return pointer;
+        }
         self.size_type();
         let class = if let Kind::Pointer(class) = pointer.ty.kind { class } else { 0 };
         self.bitcast(pointer, self.pointer_type(class, pointee))
@@ -78,6 +81,44 @@ impl Builder<'_> {
     /// A pointer to the `pointee` that lies `offset` bytes behind a byte pointer.
     pub(crate) fn field(&self, bytes: Value, offset: u64, pointee: Type) -> Value {
         self.pointer_to(self.element(bytes, self.int(self.size_type(), offset.into())), pointee)
+    }
+
+    /// A pointer to element `index` of the numbers of type `ty` that lie behind `pointer`, with the
+    /// type that it points to. In a shader that may differ from `ty` in its signedness.
+    fn number_at(&self, pointer: Value, ty: Type, index: u32) -> (Value, Type) {
+        let offset = u64::from(index * ty.bits() / 8);
+        let pointee = self.module.pointee(pointer.ty).filter(|_| !self.target.has_addresses());
+        let leaves = pointee.and_then(|it| self.layout().leaves(it)).unwrap_or_default();
+        match leaves.iter().find(|it| (it.offset, it.ty.kind) == (offset, ty.kind)) {
+            Some(leaf) => {
+                let path = Vec::from_iter(leaf.path.iter().map(|&it| self.word(it)));
+                (self.access_chain(pointer, &path, leaf.ty), leaf.ty)
+            }
+            None => {
+                let first = self.pointer_to(pointer, ty);
+                (self.element(first, self.int(self.size_type(), index.into())), ty)
+            }
+        }
+    }
+
+    pub(crate) fn load_number(&self, ty: Type, pointer: Value, index: u32) -> Value {
+        let (place, stored) = self.number_at(pointer, ty, index);
+        self.load(stored, place, Access::aligned(ty.bits() / 8))
+    }
+
+    pub(crate) fn store_number(&self, pointer: Value, index: u32, value: Value) {
+        let (place, stored) = self.number_at(pointer, value.ty, index);
+        self.store(place, self.bitcast(value, stored), Access::aligned(value.ty.bits() / 8));
+    }
+
+    /// A pointer to the part of type `ty` that `path` leads to.
+    pub(crate) fn access_chain(&self, base: Value, path: &[Value], ty: Type) -> Value {
+        match base.ty.kind {
+            Kind::Pointer(class) if !path.is_empty() => {
+                self.op(Op::AccessChain, self.pointer_type(class, ty), &[&[base], path].concat())
+            }
+            _ => base,
+        }
     }
 
     pub(crate) fn address(&self, pointer: Value) -> Value {

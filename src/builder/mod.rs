@@ -7,19 +7,22 @@ mod arithmetic;
 mod atomic;
 mod composite;
 mod control;
+mod encodings;
 mod functions;
 mod globals;
 mod memory;
+mod shader;
 mod splice;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
-use spirv::{Capability, Op, OpenclStd100Op};
+use spirv::{Capability, Decoration, GlslStd450Op, Op, OpenclStd100Op};
 
 pub(crate) use atomic::{Order, Update};
 pub(crate) use memory::Access;
+pub(crate) use splice::merge_last_choice;
 
-use crate::module::{Edits, Id, Kind, Module, Type, Words, encode};
+use crate::module::{Edits, Id, Kind, Layout, Module, Type, Words, encode};
 use crate::target::Target;
 
 /// A value of the module that is being rewritten.
@@ -50,6 +53,7 @@ pub struct Builder<'m> {
     splices: RefCell<splice::Splices>,
     refusal: Cell<Option<&'static str>>,
     has_padded: Cell<bool>,
+    layout: OnceCell<Layout<'m>>,
 }
 
 impl<'m> Builder<'m> {
@@ -64,6 +68,7 @@ impl<'m> Builder<'m> {
             splices: RefCell::default(),
             refusal: Cell::new(None),
             has_padded: Cell::new(false),
+            layout: OnceCell::new(),
         }
     }
 
@@ -71,8 +76,12 @@ impl<'m> Builder<'m> {
         self.edits.borrow_mut().fresh_id()
     }
 
+    pub(crate) fn layout(&self) -> &Layout<'m> {
+        self.layout.get_or_init(|| Layout::of(self.module))
+    }
+
     /// Records what the code needs and the module lacks. The first reason counts.
-    fn refuse(&self, reason: &'static str) {
+    pub(crate) fn refuse(&self, reason: &'static str) {
         self.refusal.set(self.refusal.get().or(Some(reason)));
     }
 
@@ -111,15 +120,21 @@ impl<'m> Builder<'m> {
         }
         let id = self.fresh_id();
         self.emit(op, &[ty.id, id].into_iter().chain(operands).collect::<Words>());
+        // A shader's arithmetic may be reordered unless it says otherwise.
+        if !self.target.is_opencl() && matches!(op, Op::FAdd | Op::FSub | Op::FMul | Op::FDiv) {
+            self.decorate(Value { id, ty }, Decoration::NoContraction, &[]);
+        }
         Value { id, ty }
     }
 
     /// Writes a core instruction whose operands are all values.
     pub fn op(&self, op: Op, ty: Type, operands: &[Value]) -> Value {
-        self.define(op, ty, operands.iter().map(|value| value.id))
+        let adapted = (!self.target.is_opencl()).then(|| shader::core(self, op, ty, operands));
+        adapted.flatten().unwrap_or_else(|| self.define(op, ty, operands.iter().map(|it| it.id)))
     }
 
-    /// Writes an `OpenCL.std` instruction. In a Shader module this fails the rule.
+    /// Writes an `OpenCL.std` instruction. A Shader module gets `GLSL.std.450` or a composition
+    /// with the same meaning; where there is none, this fails the rule.
     pub fn opencl(&self, op: OpenclStd100Op, ty: Type, operands: &[Value]) -> Value {
         self.opencl_with(op, ty, operands, &[])
     }
@@ -132,11 +147,34 @@ impl<'m> Builder<'m> {
         operands: &[Value],
         literals: &[u32],
     ) -> Value {
-        if !self.target.is_opencl() {
-            self.refuse("needs OpenCL.std, which a Shader module cannot use");
+        if self.target.is_opencl() {
+            let operands = operands.iter().map(|it| it.id).chain(literals.iter().copied());
+            return self.extended("OpenCL.std", op as u32, ty, operands);
         }
-        let head = [self.ext_inst_import("OpenCL.std"), op as u32];
-        let operands = operands.iter().map(|it| it.id).chain(literals.iter().copied());
-        self.define(Op::ExtInst, ty, head.into_iter().chain(operands))
+        match shader::function(self, op, operands).map(|it| self.coerce(it, ty)) {
+            Ok(Some(value)) => return value,
+            Ok(None) => self.refuse("has a result of another type than its operation gives"),
+            Err(reason) => self.refuse(reason),
+        }
+        self.undef(ty)
+    }
+
+    /// Writes a `GLSL.std.450` instruction whose result has the type of its first operand.
+    fn glsl(&self, op: GlslStd450Op, operands: &[Value]) -> Value {
+        self.extended("GLSL.std.450", op as u32, operands[0].ty, operands.iter().map(|it| it.id))
+    }
+
+    fn extended(
+        &self,
+        set: &str,
+        number: u32,
+        ty: Type,
+        operands: impl Iterator<Item = u32>,
+    ) -> Value {
+        self.define(
+            Op::ExtInst,
+            ty,
+            [self.ext_inst_import(set), number].into_iter().chain(operands),
+        )
     }
 }

@@ -68,6 +68,14 @@ impl Builder<'_> {
             cursor.line = Words::from_slice(site.line.map_or(&[], |line| line.words));
         }
         let result = write();
+        let merge = || self.module.block(site.block).and_then(|it| loop_merge(&it));
+        if self.target.is_structured()
+            && self.cursor.borrow().block != block
+            && merge().is_some_and(|it| it.continue_target() == site.block)
+        {
+            // The last piece becomes the continue target, which cannot be a merge block as well.
+            self.move_to(self.fresh_id());
+        }
         let mut cursor = self.cursor.borrow_mut();
         if cursor.block != block && !site.inst.is(Op::Unreachable) {
             // A label ends a scope too, and runtimes refuse a call that has lost its scope.
@@ -92,9 +100,6 @@ impl Builder<'_> {
 
     /// Prepares to end the current block, and returns the label that its successors know it by.
     pub(super) fn leave_block(&self) -> Id {
-        if self.target.is_structured() {
-            self.refuse("needs control flow, which is not written into Shader modules");
-        }
         let label = self.cursor.borrow().block;
         if self.module.block(label).and_then(|block| loop_merge(&block)).is_none() {
             return label;
@@ -131,6 +136,9 @@ impl Builder<'_> {
         for (header, body) in loop_bodies {
             if let Some(block) = self.module.block(header) {
                 keep_loop_header(&block, body, tails[&header], &mut edits);
+                if self.target.is_structured() {
+                    merge_last_choice(&block, &mut edits);
+                }
             }
         }
         for phi in
@@ -201,4 +209,20 @@ fn keep_loop_header(header: &Block, body: Id, tail: Id, edits: &mut Edits) {
     }
     edits.remove(merge);
     edits.insert_after(body_start - 1, &code);
+}
+
+/// A loop header may choose between two blocks of its body without a merge instruction of its own.
+/// Once it is split, that choice needs one, although the arms need not meet.
+pub(crate) fn merge_last_choice(header: &Block, edits: &mut Edits) {
+    let (Some(merge), last) = (loop_merge(header), header.terminator()) else { return };
+    let exits = [merge.merge_block(), merge.continue_target(), header.label];
+    if matches!(header.successors()[..], [yes, no] if yes != no && !exits.contains(&yes) && !exits.contains(&no))
+    {
+        let never = edits.fresh_id();
+        edits.insert(last.at, &encode(Op::SelectionMerge, &[never, 0]));
+        edits.insert_after(
+            last.at,
+            &[encode(Op::Label, &[never]), encode(Op::Unreachable, &[])].concat(),
+        );
+    }
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use crate::diagnostic::Code;
 use crate::passes::{ON_IR, PASSES, repairs};
 use crate::quirks::{Cure, MEASURED, QUIRKS};
-use crate::rules::{FAMILIES, Marking};
+use crate::rules::{FAMILIES, InShaders, Marking, Rule};
 
 const INTRODUCTION: &str = "\
 # Rule reference
@@ -13,7 +13,8 @@ const INTRODUCTION: &str = "\
 `spirv-mend rules --markdown` writes this page from the tables. [Rules](rules.md) explains accuracy,
 traps and limits, and [the library page](library.md#signatures) the signatures. During emission, a
 row with a * after its first name is left to the producer, unless that has a quirk for it; `fix`
-lowers it wherever it meets it. Within a name, * is any text. OpenCL C's names are mangled.";
+lowers it wherever it meets it. Within a name, * is any text. OpenCL C's names are mangled. Each rule
+works in kernels; [in shaders](shaders.md), an OpenCL.std function stands for its equivalent.";
 
 pub(super) fn write(out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{INTRODUCTION}")?;
@@ -22,9 +23,15 @@ pub(super) fn write(out: &mut dyn Write) -> io::Result<()> {
             let mut names: Vec<String> = rule.names().map(code).collect();
             names[0] += if rule.marking == Marking::Native { "\\*" } else { "" };
             let signature = code(&rule.signature.to_string().replace(" | ", "` or `"));
-            [names.join(" "), signature, rule.becomes.clone(), rule.basis.into()]
+            [
+                names.join(" "),
+                signature,
+                rule.becomes.clone(),
+                in_shaders(rule).into(),
+                rule.basis.into(),
+            ]
         });
-        table(out, family.title, ["Names", "Signature", "Becomes", "Basis"], rows)?;
+        table(out, family.title, ["Names", "Signature", "Becomes", "In shaders", "Basis"], rows)?;
     }
     let rows = repairs().map(|it| [code(it.name), it.defect.into(), it.cure.into()]);
     table(out, "Repairs", ["Name", "Defect", "Cure"], rows)?;
@@ -49,6 +56,15 @@ pub(super) fn write(out: &mut dyn Write) -> io::Result<()> {
 
     let rows = Code::ALL.iter().map(|(it, meaning)| [code(it.name()), (*meaning).into()]);
     table(out, "Diagnostic codes", ["Code", "Meaning"], rows)
+}
+
+pub(super) fn in_shaders(rule: &Rule) -> &'static str {
+    match rule.in_shaders {
+        InShaders::Works => "yes",
+        InShaders::NotOnDoubles => "not on doubles",
+        InShaders::ByTypes => "where the types fit",
+        InShaders::Never => "no",
+    }
 }
 
 fn code(text: &str) -> String {

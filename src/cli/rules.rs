@@ -69,6 +69,7 @@ fn explain(out: &mut dyn Write, rule: &Rule) -> io::Result<()> {
     writeln!(out, "{}", rule.names().collect::<Vec<_>>().join(", "))?;
     writeln!(out, "  signature  {}\n  effects    {}", rule.signature, effects(rule))?;
     writeln!(out, "  becomes    {}\n  basis      {}", rule.becomes, rule.basis)?;
+    writeln!(out, "  in shaders {}", reference::in_shaders(rule))?;
     if rule.marking == Marking::Native {
         writeln!(out, "  emission   left to the producer, unless that has a quirk for it")?;
     }

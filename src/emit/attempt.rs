@@ -13,7 +13,7 @@ use crate::options::Options;
 use crate::passes::on_ir::{IrContext, Survey};
 use crate::passes::{self, Pass};
 use crate::quirks::Quirks;
-use crate::target::Target;
+use crate::target::{Target, vulkan_environment};
 
 /// What every attempt on one source has in common.
 #[derive(Clone, Copy)]
@@ -32,6 +32,8 @@ pub(super) struct Attempt {
     pub(super) carries_odd_widths: bool,
     /// What the IR's triple says, if the IR could be read.
     pub(super) target: Option<Target>,
+    /// The version of Vulkan that a shader is for, as spirv-val names it.
+    pub(super) environment: Option<String>,
     pub(super) findings: Vec<Diagnostic>,
 }
 
@@ -71,6 +73,7 @@ impl<'a> Setup<'a> {
             true => Exit::default(),
             false => producer.run(&self.input(&ir)?, self.output)?,
         };
+        let triple = producer.triple().unwrap_or_default();
         if exit.succeeded() {
             // Freeing a module takes almost as long as reading it, and the process is about to end.
             std::mem::forget(ir);
@@ -79,6 +82,7 @@ impl<'a> Setup<'a> {
             exit,
             carries_odd_widths,
             target: Some(cx.target),
+            environment: vulkan_environment(&triple).map(Into::into),
             findings: cx.findings.take(),
         })
     }

@@ -27,7 +27,10 @@ pub(super) fn options_for(attempt: &Attempt, producer: &Producer, options: &Opti
     // A triple on the command line overrides that of the IR.
     let limit = producer.max_version().or(attempt.target.map(|it| it.max_version));
     let flavour = attempt.target.map(|it| it.flavour).filter(|&it| it == Flavour::Amd);
-    limit.into_iter().fold(Options { flavour, ..options.clone() }, Options::limit_version)
+    let gate = options.gate.clone().map(|(validator, gate)| {
+        (attempt.environment.iter().fold(validator, |it, name| it.or_target_env(name)), gate)
+    });
+    limit.into_iter().fold(Options { flavour, gate, ..options.clone() }, Options::limit_version)
 }
 
 /// Leaves the lowering to a later `fix`.

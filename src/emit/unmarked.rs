@@ -34,6 +34,7 @@ pub(super) fn produce(source: &Source, producer: &Producer, output: &Path) -> Re
         exit,
         carries_odd_widths: false,
         target: None,
+        environment: None,
         findings: vec![warning.help(help)],
     })
 }

@@ -204,29 +204,6 @@ impl Module {
         })
     }
 
-    /// The bytes of all numbers in a type that holds nothing else, unless it is a very long list.
-    pub(crate) fn packed_size(&self, ty: Id) -> Option<u64> {
-        const MAX_STEPS: usize = 64;
-        let (mut pending, mut bytes) = (vec![(ty, 1u64)], 0u64);
-        for _ in 0..MAX_STEPS {
-            let Some((id, count)) = pending.pop() else { return Some(bytes) };
-            let (ty, def) = (self.ty(id), self.def(id)?);
-            match ty.kind {
-                Kind::Struct => pending.extend(def.operands().iter().map(|&it| (it, count))),
-                Kind::Array => {
-                    let length = self.constant(def.operand(1))?.try_into().ok()?;
-                    pending.push((def.element_type(), count.checked_mul(length)?));
-                }
-                Kind::Int(bits) | Kind::Float(bits) => {
-                    let each = u64::from(bits.div_ceil(8)) * u64::from(ty.lanes);
-                    bytes = bytes.checked_add(count.checked_mul(each)?)?;
-                }
-                _ => return None,
-            }
-        }
-        None
-    }
-
     /// The pointer that `id` was cast from, through any number of casts that keep the address.
     pub(crate) fn uncast(&self, mut id: Id) -> Id {
         while let Some(cast) = self.def(id)

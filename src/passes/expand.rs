@@ -1,6 +1,6 @@
 //! `--expand`: replaces valid instructions that some drivers refuse.
 
-use spirv::{Decoration, Op, OpenclStd100Op as Cl, StorageClass};
+use spirv::{Capability, Decoration, Op, OpenclStd100Op as Cl, StorageClass};
 
 use super::pass::{Context, Pass, Stage, Work};
 use crate::builder::{Access, Builder, Value};
@@ -9,17 +9,26 @@ use crate::module::{Id, IdSet, Inst, Module, Symbols};
 use crate::options::Expand;
 use crate::rules::memory::{self, Region};
 
-/// Gives the value for the instruction's uses, if it has a result. `None` if it is malformed.
-type Expansion<'a> = &'a dyn Fn(&Builder, Inst) -> Option<Option<Value>>;
+/// Gives the value for the instruction's uses, if it has a result, or the reason why it cannot.
+type Expansion<'a> = &'a dyn Fn(&Builder, Inst) -> Result<Option<Value>, String>;
+
+const MALFORMED: &str = "has operands that plain instructions cannot carry";
 
 pub(super) const COPIES: Pass = Pass {
     name: "expand-copy-memory-sized",
     stage: Stage::Legalize,
     work: Work::OnModule {
-        is_due: |_, cx| cx.options.expand.contains(&Expand::CopyMemorySized),
+        is_due: |module, cx| {
+            // A shader can have the instruction only with untyped pointers.
+            let is_foreign =
+                !cx.target.is_opencl() && !module.has_capability(Capability::UntypedPointersKHR);
+            cx.options.expand.contains(&Expand::CopyMemorySized)
+                || (is_foreign && module.has(Op::CopyMemorySized))
+        },
         run: |module, cx| {
             let zeros = constant_zeros(module);
-            let expansion = |b: &Builder, inst: Inst| copy(b, inst, &zeros).map(|()| None);
+            let expansion =
+                |b: &Builder, inst: Inst| copy(b, inst, &zeros).ok_or(MALFORMED)?.map(|()| None);
             replace_all(module, cx, "copy-memory-sized", [Op::CopyMemorySized], &expansion)
         },
     },
@@ -33,7 +42,7 @@ pub(super) const EXTENDED_ARITHMETIC: Pass = Pass {
         run: |module, cx| {
             let ops = [Op::IAddCarry, Op::ISubBorrow, Op::UMulExtended, Op::SMulExtended];
             replace_all(module, cx, "extended-arithmetic", ops, &|b, inst| {
-                extended(b, inst).map(Some)
+                Ok(Some(extended(b, inst).ok_or(MALFORMED)?))
             })
         },
     },
@@ -51,13 +60,12 @@ fn replace_all<const N: usize>(
     for site in module.sites(module.find_any(ops)) {
         let subject = format!("Op{:?}", site.inst.op());
         let expanded = b.before(site, || expansion(&b, site.inst));
-        match (b.take_refusal(), expanded) {
-            (None, Some(value)) => {
+        match b.take_refusal().map_or(expanded, |reason| Err(reason.into())) {
+            Ok(value) => {
                 b.substitute(site.inst, value);
                 cx.log.rewrites.push(symbols.rewrite(Action::Expanded, rule, &subject, site));
             }
-            (reason, _) => {
-                let reason = reason.unwrap_or("has operands that plain instructions cannot carry");
+            Err(reason) => {
                 let message = format!("expanding {subject} failed: it {reason}");
                 faults.push(
                     symbols.locate(Diagnostic::error(Code::Unsupported, message).about(rule), site),
@@ -69,7 +77,7 @@ fn replace_all<const N: usize>(
     module.commit(b.finish())
 }
 
-fn copy(b: &Builder, inst: Inst, zeros: &IdSet) -> Option<()> {
+fn copy(b: &Builder, inst: Inst, zeros: &IdSet) -> Option<Result<(), String>> {
     let [target, source, length] =
         [inst.pointer(), inst.copy_source(), inst.copy_size()].map(|id| b.value(id));
     let (target, source) =
@@ -82,11 +90,10 @@ fn copy(b: &Builder, inst: Inst, zeros: &IdSet) -> Option<()> {
     if zeros.contains(b.module.uncast(source.id))
         && !read.flags.contains(spirv::MemoryAccess::VOLATILE)
     {
-        memory::fill(b, target, b.null(b.int_type(8)), length);
+        Some(memory::fill(b, target, b.word(0), length))
     } else {
-        memory::copy(b, target, Region { start: source, access: read }, length);
+        Some(memory::copy(b, target, Region { start: source, access: read }, length))
     }
-    Some(())
 }
 
 /// The read-only variables whose every byte is zero.

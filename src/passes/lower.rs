@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use spirv::{FunctionControl, Op};
+use spirv::{FunctionControl, Op, StorageClass};
 
 use super::pass::{Context, Pass, Stage, Work};
 use super::rounding::Rounding;
@@ -12,9 +12,10 @@ use super::strip;
 use crate::builder::{Builder, Value};
 use crate::diagnostic::{Action, Code, Diagnostic, Error, Log, Result};
 use crate::marker::{self, Marker, Origin};
-use crate::module::{Id, Module, Symbols};
+use crate::module::{Edits, Id, Module, Symbols};
 use crate::rules::{Call, Effects, Environment, Lowering, Rule, Signature, no_rule};
 use crate::symbol;
+use crate::target::Target;
 
 pub(super) const PASS: Pass = Pass {
     name: "lower",
@@ -54,7 +55,11 @@ fn run(module: &mut Module, cx: &mut Context) -> Result<()> {
     Error::unless_empty(faults)?;
     scaffolding.into_iter().for_each(|id| b.release(id));
     rounding.finish(&b);
+    let before = widths(module);
     module.commit(b.finish())?;
+    if !cx.target.is_opencl() {
+        drop_unused_widths(module, cx.target, &before)?;
+    }
     cx.traps = traps;
     if rules.values().flatten().any(|it| it.effects.contains(Effects::BOUNDS_ALIAS_SCOPES)) {
         let b = Builder::new(module, cx.target);
@@ -112,7 +117,8 @@ impl Driver<'_, '_> {
         for caveat in call.caveats.take().into_iter().filter(|it| self.warned.insert(it)) {
             self.log.say(marker.locate(Diagnostic::warning(Code::Caveat, caveat), &self.symbols));
         }
-        let mut rewrite = self.symbols.rewrite(action, &rule.name, &callee.name, *site);
+        let mut rewrite =
+            self.symbols.rewrite(action, rule.name_for(&callee.name), &callee.name, *site);
         rewrite.location = callee.facts.location.clone().or(rewrite.location);
         self.log.rewrites.push(rewrite);
         Ok(())
@@ -121,6 +127,7 @@ impl Driver<'_, '_> {
 
 fn arguments(b: &Builder, marker: &Marker) -> Result<SmallVec<[Value; 4]>, Fault> {
     let values = (1..).zip(marker.args).map(|(number, &id)| {
+        let id = if b.target.has_addresses() { id } else { without_bitcasts(b.module, id) };
         let is_value = b.module.def(id).is_some_and(|def| !def.is(Op::Function));
         b.value(id).filter(|_| is_value).ok_or_else(|| {
             let name = &marker.callee.name;
@@ -131,6 +138,36 @@ fn arguments(b: &Builder, marker: &Marker) -> Result<SmallVec<[Value; 4]>, Fault
         })
     });
     values.collect()
+}
+
+/// LLVM's backend casts a placeholder's pointers to bytes, even in a shader, where that is invalid.
+fn without_bitcasts(module: &Module, mut id: Id) -> Id {
+    while let Some(cast) = module.def(id).filter(|it| it.is(Op::Bitcast))
+        && let Some(source) = module.def(cast.operand(0)).filter(|it| it.at < cast.at)
+        && module.ty(cast.type_id()).is_pointer()
+        && module.ty(source.type_id()).kind == module.ty(cast.type_id()).kind
+        && !module.ty(cast.type_id()).points_into(StorageClass::PhysicalStorageBuffer)
+    {
+        id = source.id();
+    }
+    id
+}
+
+/// A shader should not ask a device for integers that only its markers had.
+fn drop_unused_widths(module: &mut Module, target: Target, before: &[u32]) -> Result<()> {
+    let gone = before.iter().filter(|&&bits| !widths(module).contains(&bits));
+    let unused = Vec::from_iter(gone.filter_map(|&bits| target.capability_for_width(bits)));
+    let mut edits = Edits::new(module);
+    for inst in module.find(Op::Capability) {
+        if unused.iter().any(|&it| it as u32 == inst.capability()) {
+            edits.remove(inst);
+        }
+    }
+    module.apply(edits)
+}
+
+fn widths(module: &Module) -> Vec<u32> {
+    module.find(Op::TypeInt).map(|it| it.width()).collect()
 }
 
 fn check_signature(b: &Builder, rule: &Rule, call: &Call) -> Result<(), Fault> {

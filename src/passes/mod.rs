@@ -1,6 +1,7 @@
 //! Every step that changes IR or SPIR-V. `table.rs` lists them in the order in which they run.
 
 mod addresses;
+mod continue_constructs;
 mod expand;
 pub(crate) mod legalize;
 mod lower;

@@ -17,9 +17,12 @@ pub(super) struct Rounding {
 
 impl Rounding {
     /// Has fusing turned off for a function, and tells whether that can be done. It takes a kernel.
+    /// In a shader, nothing that the builder writes is fused.
     pub(super) fn forbid_fusing_in(&mut self, b: &Builder, function: Id) -> bool {
-        let kernels =
-            b.module.entry_points().map(|it| it.function()).filter(|_| b.target.is_opencl());
+        if !b.target.is_opencl() {
+            return true;
+        }
+        let kernels = b.module.entry_points().map(|it| it.function());
         let covered =
             self.under_kernels.get_or_insert_with(|| b.module.call_graph().reached_from(kernels));
         self.unfused.extend(covered.get(&function));

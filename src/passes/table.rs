@@ -85,6 +85,7 @@ pub(crate) static PASSES: &[Pass] = &[
     repair(Stage::Declare, repair::debug_source::REPAIR),
     repair(Stage::Declare, repair::debug_placeholders::REPAIR),
     repair(Stage::Declare, repair::debug_records::REPAIR),
+    repair(Stage::Declare, repair::shader_linkage::REPAIR),
     repair(Stage::Declare, repair::capabilities::REPAIR),
     repair(Stage::Declare, repair::version::REPAIR),
     repair(Stage::Declare, repair::weak_exchange::REPAIR),

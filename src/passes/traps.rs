@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 use spirv::{FunctionControl, Op, StorageClass};
 
+use super::continue_constructs;
 use super::pass::{Context, Pass, Stage, Work};
 use crate::builder::{Builder, Value};
 use crate::diagnostic::{Code, Diagnostic, Error, Log, Result, demangle};
@@ -24,6 +25,9 @@ pub(super) const PASS: Pass = Pass {
 };
 
 fn run(module: &mut Module, cx: &mut Context) -> Result<()> {
+    if cx.target.is_structured() {
+        open_continue_constructs(module, cx)?;
+    }
     let b = Builder::new(module, cx.target);
     let traps: Vec<Site> = module.sites(cx.traps.iter().filter_map(|&id| module.def(id))).collect();
     match cx.options.trap {
@@ -35,6 +39,22 @@ fn run(module: &mut Module, cx: &mut Context) -> Result<()> {
         return Err(Error::unsupported(Symbols::new(module).locate(diagnostic, traps[0])));
     }
     module.commit(b.finish())
+}
+
+fn open_continue_constructs(module: &mut Module, cx: &Context) -> Result<()> {
+    let traps = Vec::from_iter(module.sites(cx.traps.iter().filter_map(|&id| module.def(id))));
+    let trapping = module.call_graph().reaching(traps.iter().map(|trap| trap.function));
+    let calls = module.find(Op::FunctionCall).filter(|call| trapping.contains(&call.callee()));
+    let blocks = module.sites(calls).chain(traps).map(|site| site.block).collect();
+    let Some(block) = continue_constructs::open(module, cx.target, &blocks)? else { return Ok(()) };
+    let message =
+        "a trap cannot leave the step of a loop whose body has a `continue` inside a switch";
+    let diagnostic =
+        Diagnostic::error(Code::Unsupported, message).help("move the step into the body");
+    let sites = module.sites(module.def(block).into_iter());
+    Error::unless_empty(
+        sites.map(|site| Symbols::new(module).locate(diagnostic.clone(), site)).collect(),
+    )
 }
 
 /// The instruction that runs after `inst`.
@@ -51,10 +71,7 @@ fn replace(b: &Builder, trap: Site, exit: impl FnOnce()) {
             b.before(Site { inst: unreachable, ..trap }, exit);
             b.remove(unreachable);
         }
-        None => b.before(trap, || {
-            exit();
-            b.start_dead_block();
-        }),
+        None => b.before(trap, || b.leave_early(exit)),
     }
 }
 

@@ -22,6 +22,7 @@ pub(super) fn rules() -> Vec<Rule> {
     let rules = rows.map(|(name, source, rest)| {
         rule(&format!("llvm.amdgcn.{name}"), &format!("void ({source}, {rest})"), load_to_lds)
             .effects(Effects::CONVERGENT)
+            .only_in_kernels()
             .doc(
                 "checked and kept in an AMD-flavoured module; an error in any other",
                 "LLVM's IntrinsicsAMDGPU.td: the operands and the sizes",

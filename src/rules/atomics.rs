@@ -3,7 +3,7 @@
 use spirv::{MemorySemantics, Op, Scope};
 
 use super::float::{maximum, maximum_number, minimum, minimum_number};
-use super::{Binary, Call, Lowering, Outcome, Rule, rule};
+use super::{Binary, Call, InShaders, Lowering, Outcome, Rule, rule};
 use crate::builder::{Builder, Order, Update, Value};
 
 const ON_INTEGERS: [(&str, Option<Op>, Binary); 14] = [
@@ -62,7 +62,10 @@ pub(super) fn rules() -> Vec<Rule> {
             Ok(Lowering::Erase)
         }),
     ];
-    rows.map(|row| row.doc(BECOMES, "LangRef: the instruction of that name")).into()
+    rows.map(|row| {
+        row.in_shaders(InShaders::ByTypes).doc(BECOMES, "LangRef: the instruction of that name")
+    })
+    .into()
 }
 
 /// Applies an operation of `atomicrmw`, and gives the old value.

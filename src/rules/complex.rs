@@ -9,8 +9,7 @@ use spirv::OpenclStd100Op as Cl;
 use super::float::{scale, split_exponent};
 use super::math::math;
 use super::{Call, Effects, Lowering, Outcome, Rule, rule};
-use crate::builder::{Access, Builder, Value};
-use crate::module::Type;
+use crate::builder::{Builder, Value};
 
 /// The real and the imaginary part.
 type Complex = [Value; 2];
@@ -52,22 +51,13 @@ fn operate(
         return Ok(Lowering::Value(b.compose(call.result_type, result)));
     }
     for (index, part) in (0..).zip(result) {
-        let (pointer, access) = part_at(b, call.args[0], part.ty, index);
-        b.store(pointer, part, access);
+        b.store_number(call.args[0], index, part);
     }
     Ok(Lowering::Erase)
 }
 
-fn part_at(b: &Builder, complex: Value, ty: Type, index: u128) -> (Value, Access) {
-    let pointer = b.element(b.pointer_to(complex, ty), b.int(b.size_type(), index));
-    (pointer, Access::aligned(ty.bits() / 8))
-}
-
 fn magnitude(b: &Builder, call: &Call) -> Outcome {
-    let load = |index| {
-        let (pointer, access) = part_at(b, call.args[0], call.result_type, index);
-        b.load(call.result_type, pointer, access)
-    };
+    let load = |index| b.load_number(call.result_type, call.args[0], index);
     let parts = if call.args.len() == 2 { call.take() } else { [0, 1].map(load) };
     Ok(Lowering::Value(math(b, Cl::hypot, &parts)))
 }

@@ -5,10 +5,10 @@
 use spirv::{Decoration, FPRoundingMode, Op, OpenclStd100Op as Cl};
 
 use super::float::round_to_integer;
+use super::instructions::check_cast;
 use super::math::math;
-use super::{Call, Effects, Lowering, Outcome, Rule, binary, computed, rule};
+use super::{Call, Effects, Lowering, Outcome, Rule, binary, rule};
 use crate::builder::Builder;
-use crate::module::{Section, encode};
 
 const PREFIX: &str = "llvm.experimental.constrained.";
 
@@ -39,8 +39,11 @@ pub(super) fn rules<'a>(plain: impl Iterator<Item = &'a Rule> + Clone) -> Vec<Ru
     let arithmetic =
         |name, operation, rounding| constrain(name, binary(name, "F (F, F)", operation), rounding);
     let conversion = |name, signature, op: Op, rounding| {
-        let convert = move |b: &Builder, call: &Call| b.convert(op, call.args[0], call.result_type);
-        constrain(name, computed(name, signature, convert), rounding)
+        let convert = move |b: &Builder, call: &Call| {
+            check_cast(b, name, call)?;
+            Ok(Lowering::Value(b.convert(op, call.args[0], call.result_type)))
+        };
+        constrain(name, rule(name, signature, convert), rounding)
     };
     let mut rules = vec![
         arithmetic("fadd", |b, x, y| b.fadd(x, y), NearestOnly),
@@ -77,9 +80,10 @@ fn constrain(name: &str, plain: Rule, rounding: Rounding) -> Rule {
         Rounding::Decorated(_) => "the plain conversion, with the stated `FPRoundingMode`",
         Rounding::Integral => "the function that rounds in the stated direction",
     };
-    let signature = plain.signature.to_string();
+    let (signature, in_shaders) = (plain.signature.to_string(), plain.in_shaders);
     rule(&format!("{PREFIX}{name}"), &signature, move |b, call| lower(b, call, &plain, rounding))
         .effects(Effects::CONST | Effects::UNFUSED)
+        .in_shaders(in_shaders)
         .doc(becomes, "LangRef: the same value; exceptions are not observable in SPIR-V")
 }
 
@@ -87,7 +91,11 @@ fn lower(b: &Builder, call: &Call, plain: &Rule, rounding: Rounding) -> Outcome 
     if call.metadata("fpexcept.") == Some("strict") {
         call.warn("floating-point exceptions are not observable in SPIR-V");
     }
-    if matches!(rounding, Rounding::NearestForDoubles) && call.result_type.bits() < 64 {
+    if !b.target.is_opencl() && !matches!(rounding, Rounding::Irrelevant | Rounding::Integral) {
+        call.warn(
+            "a shader's arithmetic has Vulkan's accuracy, and the rounding that its device chooses",
+        );
+    } else if matches!(rounding, Rounding::NearestForDoubles) && call.result_type.bits() < 64 {
         call.warn(
             "OpenCL need not round a division or a square root of floats correctly, unless the \
              program is built with `-cl-fp32-correctly-rounded-divide-sqrt`",
@@ -108,10 +116,10 @@ fn lower(b: &Builder, call: &Call, plain: &Rule, rounding: Rounding) -> Outcome 
         }
         (Rounding::Integral, "tonearestaway", _) => Ok(round_with(b, call, Cl::round)),
         (Rounding::Integral, _, Some((_, function))) => Ok(round_with(b, call, function)),
-        (Rounding::Decorated(op), _, Some((mode, _))) => {
+        (Rounding::Decorated(op), _, Some((mode, _))) if b.target.is_opencl() => {
+            check_cast(b, &plain.name, call)?;
             let converted = b.op(op, call.result_type, call.args);
-            let decoration = [converted.id, Decoration::FPRoundingMode as u32, mode as u32];
-            b.append(Section::Annotations, &encode(Op::Decorate, &decoration));
+            b.decorate(converted, Decoration::FPRoundingMode, &[mode as u32]);
             Ok(Lowering::Value(converted))
         }
         _ => Err(format!("asks for `round.{requested}`, which SPIR-V cannot give this operation")),

@@ -3,7 +3,7 @@
 use spirv::{Op, OpenclStd100Op as Cl};
 
 use super::math::math;
-use super::{Call, Effects, Lowering, Outcome, Rule, binary, computed, rule};
+use super::{Call, Effects, InShaders, Lowering, Outcome, Rule, binary, computed, rule};
 use crate::builder::{Builder, Value};
 use crate::module::Type;
 
@@ -83,6 +83,7 @@ fn both(name: &str, [sine, cosine]: [Cl; 2]) -> Rule {
     computed(name, "{F, F} (F)", move |b, call| {
         b.compose(call.result_type, [math(b, sine, call.args), math(b, cosine, call.args)])
     })
+    .in_shaders(InShaders::NotOnDoubles)
     .doc(format!("OpenCL.std `{sine:?}` and `{cosine:?}`"), "LangRef: equivalent to both calls")
 }
 

@@ -17,9 +17,13 @@ pub(super) fn rules() -> Vec<Rule> {
         erased("llvm.lifetime.start", LIFETIME).native().basis(NO_CODE),
         erased("llvm.lifetime.end", LIFETIME).native().basis(NO_CODE),
         computed("llvm.invariant.start", "ptr (const i64, ptr)", |b, call| {
-            b.null(call.result_type)
+            if b.target.has_addresses() {
+                b.null(call.result_type)
+            } else {
+                b.undef(call.result_type)
+            }
         })
-        .doc("null, which only `invariant.end` may use", NO_CODE),
+        .doc("a pointer that only `invariant.end` may use", NO_CODE),
         erased("llvm.invariant.end", "void (ptr, const i64, ptr)").basis(NO_CODE),
         erased("llvm.experimental.noalias.scope.decl", "void ()")
             .native()
@@ -46,7 +50,7 @@ pub(super) fn rules() -> Vec<Rule> {
                 "a volatile store and load; its neighbours lose their fast-math flags",
                 "LangRef: returns its operand, and fast math cannot move work across it",
             ),
-        computed("llvm.ptrmask", "ptr (ptr, int)", mask_pointer).doc(
+        computed("llvm.ptrmask", "ptr (ptr, int)", mask_pointer).only_in_kernels().doc(
             "the pointer, moved by the difference that the mask makes to its address",
             "LangRef: defined as that expansion",
         ),

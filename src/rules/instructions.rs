@@ -3,7 +3,7 @@
 
 use spirv::Op;
 
-use super::{Call, Effects, Lowering, Outcome, Rule, computed, rule};
+use super::{Call, Effects, InShaders, Lowering, Outcome, Rule, computed, rule};
 use crate::builder::{Builder, Value};
 use crate::module::Type;
 
@@ -37,9 +37,12 @@ pub(super) fn rules() -> Vec<Rule> {
         ("bitcast", "any (any)", Op::Bitcast),
     ];
     let direct = direct.map(|(name, signature, op)| {
-        computed(&format!("ir.{name}"), signature, move |b, call| {
-            b.op(op, call.result_type, call.args)
+        rule(&format!("ir.{name}"), signature, move |b, call| {
+            check_cast(b, name, call)?;
+            Ok(Lowering::Value(b.op(op, call.result_type, call.args)))
         })
+        .effects(Effects::CONST)
+        .in_shaders(if signature.contains("ptr") { InShaders::Never } else { InShaders::Works })
         .doc(format!("`Op{op:?}`"), BASIS)
     });
     let others = [
@@ -59,6 +62,25 @@ pub(super) fn rules() -> Vec<Rule> {
             .doc("`OpCompositeInsert`", BASIS),
     ];
     direct.into_iter().chain(others).collect()
+}
+
+/// Fails unless LLVM has the cast of this name for a call's types. Any other name passes.
+pub(super) fn check_cast(b: &Builder, name: &str, call: &Call) -> Result<(), String> {
+    let (from, to) = (call.args[0].ty, call.result_type);
+    let size = |ty: Type| ty.bits() * ty.lanes;
+    if from.is_pointer() || to.is_pointer() {
+        b.size_type();
+    }
+    let (fits, expected) = match name {
+        "trunc" | "fptrunc" => (to.bits() < from.bits(), "a narrower result"),
+        "zext" | "sext" | "fpext" => (to.bits() > from.bits(), "a wider result"),
+        "bitcast" if from.is_pointer() => {
+            (to.kind == from.kind, "a pointer into the same storage class")
+        }
+        "bitcast" => (size(from) > 0 && size(to) == size(from), "a result of the same size"),
+        _ => return Ok(()),
+    };
+    fits.then_some(()).ok_or_else(|| format!("expected {expected}, found {to} for {from}"))
 }
 
 fn compare(b: &Builder, call: &Call) -> Outcome {

@@ -5,7 +5,7 @@
 
 use spirv::{Op, OpenclStd100Op as Cl};
 
-use super::{Binary, Call, Effects, Lowering, Outcome, Rule, binary, computed, rule};
+use super::{Binary, Call, Effects, Lowering, Marking, Outcome, Rule, binary, computed, rule};
 use crate::builder::{Builder, Value};
 
 /// An operation that gives its wrapped result, and whether that differs from the true one.
@@ -49,6 +49,7 @@ pub(super) fn rules() -> Vec<Rule> {
         saturating("ssub", |b, x, y| clamp_to(b, ssub(b, x, y), limit_beyond(b, x))),
         saturating("sshl", |b, x, y| clamp_to(b, sshl(b, x, y), limit_beyond(b, x))),
         computed("llvm.bitreverse", "I (I)", |b, call| reverse(b, call.args[0], 1))
+            .marked_in_shaders(Marking::Native)
             .doc("swaps of ever wider groups of bits", DEFINED),
         rule("llvm.bswap", "I (I)", swap_bytes)
             .effects(Effects::CONST)

@@ -4,8 +4,8 @@ use spirv::OpenclStd100Op as Cl;
 
 use super::float::{split_exponent, split_fraction};
 use super::math::{math, math_with_integer, widen};
-use super::{Call, Lowering, Rule, computed, rule};
-use crate::builder::{Access, Builder, Value};
+use super::{Call, InShaders, Lowering, Marking, Rule, computed, rule};
+use crate::builder::{Builder, Value};
 use crate::module::Kind;
 
 const BASIS: &str = "C17 7.12 and the LangRef set no accuracy; OpenCL's bound applies";
@@ -16,15 +16,17 @@ pub(super) fn rules() -> Vec<Rule> {
     const BINARY: &str = "F (F, F)";
     let mut rules = Vec::new();
     // Producers translate these intrinsics themselves.
-    for op in [ceil, cos, exp, exp2, fabs, floor, log, log10, log2, round, sin, sqrt, trunc] {
+    for op in [ceil, cos, exp, exp2, fabs, floor, log, log10, log2, sin, sqrt, trunc] {
         rules.push(intrinsic(op, UNARY).native());
     }
-    rules.extend([(copysign, BINARY), (pow, BINARY)].map(|(op, it)| intrinsic(op, it).native()));
-    rules.push(intrinsic(fma, "F (F, F, F)").native());
-
-    rules.extend(
-        [acos, asin, atan, cosh, exp10, rint, sinh, tan, tanh].map(|op| intrinsic(op, UNARY)),
-    );
+    rules.push(intrinsic(copysign, BINARY).native());
+    // In a shader they take GLSL's functions of these names, which mean something else.
+    for (op, signature) in [(round, UNARY), (pow, BINARY), (fma, "F (F, F, F)")] {
+        rules.push(intrinsic(op, signature).native().marked_in_shaders(Marking::Always));
+    }
+    for op in [acos, asin, atan, cosh, exp10, rint, sinh, tan, tanh] {
+        rules.push(intrinsic(op, UNARY).marked_in_shaders(Marking::Native));
+    }
     rules.push(intrinsic(atan2, BINARY));
     for name in ["nearbyint", "roundeven"] {
         rules.push(direct(&format!("llvm.{name}"), rint, UNARY).c_forms(name));
@@ -52,7 +54,20 @@ pub(super) fn rules() -> Vec<Rule> {
 
 fn direct(name: &str, op: Cl, signature: &str) -> Rule {
     computed(name, signature, move |b, call| math(b, op, call.args))
+        .in_shaders(in_shaders(op))
         .doc(format!("OpenCL.std `{op:?}`"), BASIS)
+}
+
+fn in_shaders(op: Cl) -> InShaders {
+    use Cl::*;
+    match op {
+        erf | erfc | lgamma | tgamma => InShaders::Never,
+        ceil | copysign | fabs | fdim | floor | fma | fmax | fmin | fmod | hypot | logb => {
+            InShaders::Works
+        }
+        nextafter | remainder | rint | round | rsqrt | sqrt | trunc => InShaders::Works,
+        _ => InShaders::NotOnDoubles,
+    }
 }
 
 /// A C function that has the name of its instruction.
@@ -67,16 +82,12 @@ fn intrinsic(op: Cl, signature: &str) -> Rule {
     direct(&format!("llvm.{name}"), op, signature).c_forms(&name)
 }
 
-fn store_through(b: &Builder, pointer: Value, value: Value) {
-    b.store(b.pointer_to(pointer, value.ty), value, Access::aligned(value.ty.bits() / 8));
-}
-
 /// A C function that returns one result and stores another through its last argument.
 fn with_output(name: &str, signature: &str, compute: fn(&Builder, &[Value]) -> [Value; 2]) -> Rule {
     rule(name, signature, move |b, call| {
         let (inputs, output) = call.args.split_at(call.args.len() - 1);
         let [returned, stored] = compute(b, inputs);
-        store_through(b, output[0], stored);
+        b.store_number(output[0], 0, stored);
         Ok(Lowering::Value(returned))
     })
     .c_forms(name)
@@ -86,11 +97,12 @@ fn with_output(name: &str, signature: &str, compute: fn(&Builder, &[Value]) -> [
 fn sine_and_cosine(name: &str, ops: [Cl; 2]) -> Rule {
     rule(name, "void (S, ptr, ptr)", move |b, call| {
         for (op, &output) in ops.into_iter().zip(&call.args[1..]) {
-            store_through(b, output, math(b, op, &call.args[..1]));
+            b.store_number(output, 0, math(b, op, &call.args[..1]));
         }
         Ok(Lowering::Erase)
     })
     .c_forms(name)
+    .in_shaders(InShaders::NotOnDoubles)
     .doc(format!("OpenCL.std `{:?}` and `{:?}`, and two stores", ops[0], ops[1]), BASIS)
 }
 

@@ -83,6 +83,17 @@ pub(crate) enum Marking {
     Native,
 }
 
+/// What a rule can do in a shader. A test holds each row to it.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum InShaders {
+    Works,
+    /// On floats and halves.
+    NotOnDoubles,
+    /// Where the types that its pointers point to allow it.
+    ByTypes,
+    Never,
+}
+
 /// What becomes of one intrinsic or imported function.
 #[derive(Clone)]
 #[cfg_attr(
@@ -95,6 +106,9 @@ pub struct Rule {
     pub(crate) signature: Signature,
     pub(crate) effects: Effects,
     pub(crate) marking: Marking,
+    /// For a shader, whose backend translates other calls than that of a kernel.
+    pub(crate) shader_marking: Option<Marking>,
+    pub(crate) in_shaders: InShaders,
     pub(crate) becomes: String,
     pub(crate) basis: &'static str,
     /// The import that the user's rule leaves in the module, which the gate then accepts.
@@ -128,6 +142,8 @@ impl Rule {
             signature,
             effects: Effects::empty(),
             marking: Marking::Always,
+            shader_marking: None,
+            in_shaders: InShaders::Works,
             becomes: String::new(),
             basis: "the user asked for it by name",
             imports: None,
@@ -142,6 +158,11 @@ impl Rule {
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         std::iter::once(&self.name).chain(&self.aliases).map(String::as_str)
+    }
+
+    /// What a report calls the row. That of a family has the name of the function that it served.
+    pub(crate) fn name_for<'a>(&'a self, symbol: &'a str) -> &'a str {
+        self.serves.and(symbol::unmangled(symbol)).unwrap_or(&self.name)
     }
 
     fn alias(mut self, alias: impl Into<String>) -> Self {
@@ -163,6 +184,23 @@ impl Rule {
 
     fn native(self) -> Self {
         Self { marking: Marking::Native, ..self }
+    }
+
+    fn marked_in_shaders(self, marking: Marking) -> Self {
+        Self { shader_marking: Some(marking), ..self }
+    }
+
+    fn in_shaders(self, in_shaders: InShaders) -> Self {
+        Self { in_shaders, ..self }
+    }
+
+    fn only_in_kernels(self) -> Self {
+        self.in_shaders(InShaders::Never)
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn marking_for(&self, target: &Target) -> Marking {
+        self.shader_marking.filter(|_| !target.is_opencl()).unwrap_or(self.marking)
     }
 
     /// Says what a call becomes, and what in which specification allows that.

@@ -18,13 +18,18 @@ pub(super) fn rules() -> Vec<Rule> {
                 "OpenCL rounds to nearest even, which the LangRef encodes as 1",
             ),
         rule("llvm.set.rounding", "void (i32)", set_rounding)
+            .only_in_kernels()
             .doc("an error", "OpenCL has no rounding mode that changes at run time"),
         computed("llvm.allow.runtime.check", "i1 ()", zero)
             .doc("false, which drops the check", EITHER),
         computed("llvm.allow.ubsan.check", "i1 (const i8)", zero)
             .doc("false, which drops the check", EITHER),
-        computed("llvm.returnaddress", "ptr (const i32)", zero).doc("null", ADDRESS),
-        computed("llvm.frameaddress", "ptr (const i32)", zero).doc("null", ADDRESS),
+        computed("llvm.returnaddress", "ptr (const i32)", zero)
+            .only_in_kernels()
+            .doc("null", ADDRESS),
+        computed("llvm.frameaddress", "ptr (const i32)", zero)
+            .only_in_kernels()
+            .doc("null", ADDRESS),
         computed("llvm.objectsize", "int (ptr, const i1, const i1, const i1)", unknown_size).doc(
             "the exact size where LLVM knows it during emission; else -1, or 0 if `min` is set",
             "LangRef: -1 or 0, by `min`, if the size cannot be determined",

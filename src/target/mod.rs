@@ -4,7 +4,8 @@
 #[cfg(feature = "cli")]
 mod imports;
 
-use spirv::Capability;
+use rspirv::dr::Operand;
+use spirv::{Capability, Op};
 
 #[cfg(feature = "cli")]
 pub(crate) use imports::OPENCL_RUNTIME;
@@ -43,7 +44,10 @@ pub(crate) struct Target {
     pub(crate) address_bits: Option<u32>,
     /// No rewrite may raise the module's version above this.
     pub(crate) max_version: Version,
-    /// Whether integers of other widths than [`WIDTHS`] may stay, under an extension.
+    /// The widths of integers, each of which is one bit of this number. A shader has those that it
+    /// came with, since a device may lack any but 32.
+    widths: u32,
+    /// Whether integers of other widths may stay, under an extension.
     pub(crate) takes_any_width: bool,
     takes_any_vector_length: bool,
     workarounds: Workarounds,
@@ -52,8 +56,9 @@ pub(crate) struct Target {
 /// Starts the names of the math functions that HIP's stdpar headers define.
 pub(crate) const HIPSTDPAR_PREFIX: &str = "__hipstdpar_";
 
-const WIDTHS: [u32; 4] = [8, 16, 32, 64];
-const VECTOR_LENGTHS: [u32; 5] = [2, 3, 4, 8, 16];
+const WIDTHS: [(u32, Capability); 3] =
+    [(8, Capability::Int8), (16, Capability::Int16), (64, Capability::Int64)];
+const ALL_WIDTHS: u32 = 8 | 16 | 32 | 64;
 
 /// Each allows integers of more widths.
 pub(crate) const ANY_WIDTH: [Capability; 2] =
@@ -61,7 +66,7 @@ pub(crate) const ANY_WIDTH: [Capability; 2] =
 const ANY_VECTOR_LENGTH: [Capability; 2] = [Capability::VectorAnyINTEL, Capability::LongVectorEXT];
 
 impl Target {
-    /// The widest integer that can be rewritten in terms of [`WIDTHS`].
+    /// The widest integer that can be rewritten in terms of the standard ones.
     pub(crate) const WIDEST: u32 = 128;
 
     fn of_flavour(flavour: Flavour) -> Self {
@@ -69,6 +74,7 @@ impl Target {
             flavour,
             address_bits: None,
             max_version: Version::new(1, 6),
+            widths: ALL_WIDTHS,
             takes_any_width: false,
             takes_any_vector_length: false,
             workarounds: match flavour {
@@ -82,12 +88,18 @@ impl Target {
     pub(crate) fn of_module(module: &Module) -> Self {
         const AMD_GENERATOR_VERSION: u16 = u16::MAX;
         let declares = |any: &[Capability]| any.iter().any(|&it| module.has_capability(it));
+        let is_shader = !module.has_opencl_memory_model();
+        let has_width = |&(bits, capability): &(u32, Capability)| {
+            let mut types = module.find(Op::TypeInt);
+            !is_shader || declares(&[capability]) || types.any(|it| it.width().min(64) == bits)
+        };
         Self {
+            widths: WIDTHS.into_iter().filter(has_width).fold(32, |all, (bits, _)| all | bits),
             address_bits: module.address_bits(),
             takes_any_width: declares(&ANY_WIDTH),
             takes_any_vector_length: declares(&ANY_VECTOR_LENGTH),
             ..Self::of_flavour(match module.generator() {
-                _ if !module.has_opencl_memory_model() => Flavour::Vulkan,
+                _ if is_shader => Flavour::Vulkan,
                 (_, AMD_GENERATOR_VERSION) => Flavour::Amd,
                 _ => Flavour::OpenCl,
             })
@@ -97,8 +109,11 @@ impl Target {
     /// What the target triple of some IR says of its consumer.
     #[cfg(feature = "cli")]
     pub(crate) fn of_triple(triple: &str) -> Self {
-        let is_amd = triple.split('-').nth(1) == Some("amd");
-        let target = Self::of_flavour(if is_amd { Flavour::Amd } else { Flavour::OpenCl });
+        let target = Self::of_flavour(match triple.split('-').nth(1) {
+            _ if vulkan_environment(triple).is_some() => Flavour::Vulkan,
+            Some("amd") => Flavour::Amd,
+            _ => Flavour::OpenCl,
+        });
         Self { max_version: Version::of_triple(triple).unwrap_or(target.max_version), ..target }
     }
 
@@ -117,21 +132,65 @@ impl Target {
         self.flavour == Flavour::Amd
     }
 
-    /// Whether integers of this width need no extension.
+    /// Whether a pointer is an address, which can be moved by bytes and cast to another type.
+    pub(crate) fn has_addresses(&self) -> bool {
+        self.address_bits.is_some()
+    }
+
+    /// Whether integers of this width need no extension, and in a shader no new capability.
     pub(crate) fn has_width(&self, bits: u32) -> bool {
-        WIDTHS.contains(&bits)
+        bits.is_power_of_two() && self.widths & bits != 0
+    }
+
+    /// The widest integer that the target has.
+    pub(crate) fn word_bits(&self) -> u32 {
+        1 << self.widths.ilog2()
     }
 
     /// The width that holds an integer of `bits`: one that the target has, or a pair of its widest.
     pub(crate) fn width_for(&self, bits: u32) -> u32 {
-        WIDTHS.into_iter().find(|&width| width >= bits).unwrap_or(bits.next_power_of_two())
+        let mut widths = [8, 16, 32, 64].into_iter().filter(|&it| self.has_width(it));
+        widths.find(|&width| width >= bits).unwrap_or(bits.next_power_of_two())
+    }
+
+    /// The capability that integers of this width need, if the target has them.
+    pub(crate) fn capability_for_width(&self, bits: u32) -> Option<Capability> {
+        WIDTHS.iter().find(|it| it.0 == bits && self.has_width(bits)).map(|it| it.1)
     }
 
     pub(crate) fn has_vector_length(&self, lanes: u32) -> bool {
-        self.takes_any_vector_length || VECTOR_LENGTHS.contains(&lanes)
+        self.takes_any_vector_length
+            || matches!(lanes, 2..=4)
+            || (self.is_opencl() && matches!(lanes, 8 | 16))
+    }
+
+    /// Whether a module for this target may declare a capability. Each flavour has its own.
+    pub(crate) fn allows(&self, capability: Capability) -> bool {
+        use Capability::*;
+        let foreign: &[Capability] =
+            if self.is_opencl() { &[Shader] } else { &[Kernel, Addresses] };
+        !implied(capability).iter().any(|it| foreign.contains(it))
     }
 
     pub(crate) fn needs(&self, workaround: Workarounds) -> bool {
         self.workarounds.contains(workaround)
     }
+}
+
+/// `capability`, and all that declaring it declares.
+pub(crate) fn implied(capability: Capability) -> Vec<Capability> {
+    let mut all = vec![capability];
+    let mut next = 0;
+    while let Some(&capability) = all.get(next) {
+        all.extend(Operand::Capability(capability).required_capabilities());
+        next += 1;
+    }
+    all
+}
+
+/// spirv-val's name for the version of Vulkan in a triple such as `spirv1.5-unknown-vulkan1.2-compute`.
+#[cfg(feature = "cli")]
+pub(crate) fn vulkan_environment(triple: &str) -> Option<&str> {
+    let system = triple.split('-').find(|part| part.starts_with("vulkan"))?;
+    Some(if system == "vulkan" { "vulkan1.3" } else { system })
 }

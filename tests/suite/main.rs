@@ -26,6 +26,8 @@ mod pipelines;
 mod properties;
 mod quirks;
 mod rules;
+mod shader_rules;
+mod shaders;
 mod support;
 mod widths;
 
@@ -40,6 +42,8 @@ fn main() -> std::process::ExitCode {
         passes::register,
         blame::register,
         layout::register,
+        shader_rules::register,
+        shaders::register,
         memory::register,
         atomics::register,
         builtins::register,

@@ -19,14 +19,15 @@ pub fn assemble(work: &Work, path: &Path) -> String {
     let text = text_of(path);
     let mut whole = text.clone();
     if !text.contains("OpMemoryModel") {
-        whole = text_of(fixture("frame.spvasm"));
+        let own = path.with_file_name("frame.spvasm");
+        whole = text_of(if own.exists() { own } else { fixture("frame.spvasm") });
         for section in text.split("; -- ").skip(1) {
             let slot = format!("; -- {}\n", section.lines().next().unwrap());
             assert!(whole.contains(&slot), "the frame has no `{slot}`");
             whole = whole.replace(&slot, &format!("; {section}"));
         }
     }
-    work.assemble("in.spv", &whole, headers(&text, "version").first().unwrap_or(&"1.2"));
+    work.assemble("in.spv", &whole, headers(&whole, "version").first().unwrap_or(&"1.2"));
     if let [generator] = headers(&text, "generator")[..] {
         let mut module = support::words(&work.read("in.spv"));
         module[2] = u32::from_str_radix(generator, 16).unwrap();

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use crate::support::differential::Scalar;
+use crate::support::shader::{items, split_type};
 use crate::support::{
     self, INTEL, KERNEL, PRODUCERS, RUNTIME, Suite, TRIPLE, UNTYPED, Work, add, fixtures, text_of,
 };
@@ -38,27 +39,6 @@ pub fn register(suite: &mut Suite) {
 
 const SLOT: usize = 64;
 
-/// Splits a type off the front of IR text.
-fn split_type(text: &str) -> (&str, &str) {
-    let end = match text.as_bytes()[0] {
-        b'<' => text.find('>').unwrap() + 1,
-        b'{' => text.find('}').unwrap() + 1,
-        _ if text.starts_with("ptr addrspace") => text.find(')').unwrap() + 1,
-        _ => text.find(' ').unwrap(),
-    };
-    text.split_at(end)
-}
-
-/// The types of a call's arguments. Commas inside a type or a constant do not separate them.
-fn argument_types(args: &str) -> Vec<&str> {
-    let mut depth = 0;
-    let args = args.split(|c| {
-        depth += i32::from(matches!(c, '<' | '{')) - i32::from(matches!(c, '>' | '}'));
-        c == ',' && depth == 0
-    });
-    args.filter(|arg| !arg.is_empty()).map(|arg| split_type(arg.trim()).0).collect()
-}
-
 fn run(work: &Work, text: &str, producer: &str, all_marked: bool) {
     let (mut globals, mut body, mut checks) = (BTreeSet::new(), String::new(), Vec::new());
     for line in text.lines().filter(|line| !line.is_empty() && !line.starts_with(';')) {
@@ -71,18 +51,14 @@ fn run(work: &Work, text: &str, producer: &str, all_marked: bool) {
         let mut code = code.to_owned();
         if let Some((head, call)) = code.split_once("call ") {
             let (result, call) = split_type(call);
-            let (name, args) = call
-                .trim_start_matches([' ', '@'])
-                .strip_suffix(')')
-                .unwrap()
-                .split_once('(')
-                .unwrap();
+            let (name, args) =
+                call.trim_start_matches('@').strip_suffix(')').unwrap().split_once('(').unwrap();
             let is_marked = all_marked && !args.contains("metadata") && !name.starts_with('"');
             let name = if is_marked { format!("\"spirv-mend.1:{name}\"") } else { name.into() };
             let types = if name == "llvm.fake.use" {
                 "...".into()
             } else {
-                argument_types(args).join(", ")
+                Vec::from_iter(items(args).into_iter().map(|arg| split_type(arg).0)).join(", ")
             };
             globals.insert(format!("declare {result} @{name}({types})"));
             code = format!("{head}call {result} ({types}) @{name}({args})");

@@ -8,6 +8,7 @@ use std::process::Command;
 use crate::diagnostic::Result;
 use crate::emit::process::{Exit, name_of, run, run_aloud};
 use crate::emit::translator::Translation;
+use crate::target::vulkan_environment;
 
 #[derive(Clone)]
 pub(super) struct Job {
@@ -97,7 +98,9 @@ impl Job {
         let makes_code = (self.has("-emit-obj") || self.has("-S")) && !self.has("-emit-llvm");
         let names_spirv = || self.args.iter().any(|arg| arg.to_string_lossy().contains("spirv"));
         match triple.filter(|_| self.has("-cc1")) {
-            Some(triple) if makes_code && is_for_kernels(triple) => Role::Backend,
+            Some(triple) if makes_code && (is_for_kernels(triple) || is_for_shaders(triple)) => {
+                Role::Backend
+            }
             Some(triple) if makes_code && triple.starts_with("spirv") => Role::OutOfReach,
             Some(_) => Role::None,
             None if name.contains("llvm-spirv") => {
@@ -156,4 +159,8 @@ pub(super) fn is_for_kernels(triple: &str) -> bool {
     let architecture = triple.split('-').next().unwrap_or_default();
     let version = architecture.strip_prefix("spirv32").or(architecture.strip_prefix("spirv64"));
     version.is_some_and(|it| it.is_empty() || it.starts_with("v1."))
+}
+
+fn is_for_shaders(triple: &str) -> bool {
+    triple.starts_with("spirv") && vulkan_environment(triple).is_some()
 }

@@ -62,7 +62,7 @@ pub(super) fn compute(
     ty: Type,
     operands: &[Value],
 ) -> Option<Value> {
-    let has_wide = is_wide(ty) || operands.iter().any(|operand| is_wide(operand.ty));
+    let has_wide = is_wide(b, ty) || operands.iter().any(|operand| is_wide(b, operand.ty));
     if ty.lanes == 1 || !has_wide {
         return match operation {
             Operation::Core(op) => logic(b, op, ty, operands).or_else(|| core(b, op, ty, operands)),
@@ -134,7 +134,7 @@ fn core(b: &Builder, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
         }
         (ConvertFToU | ConvertFToS, &[x]) if x.ty.is_float() => match ty.bits() + spare_bits(b, ty)
         {
-            128 => Number::Wide(wide::from_float(b, x)),
+            _ if is_wide(b, ty) => Number::Wide(wide::from_float(b, x)),
             bits => Number::Narrow(b.op(op, b.int_lanes(bits, ty.lanes), &[x])),
         },
         (ConvertPtrToU, &[pointer]) => {
@@ -187,7 +187,7 @@ fn opencl(b: &Builder, op: Cl, ty: Type, operands: &[Value]) -> Option<Number> {
             }
             (x, y) => Number::Narrow(b.opencl(op, x.low().ty, &[x.low(), y.low()])),
         },
-        (u_add_sat | s_add_sat | u_sub_sat | s_sub_sat, &[y]) if !is_wide(ty) => {
+        (u_add_sat | s_add_sat | u_sub_sat | s_sub_sat, &[y]) if !is_wide(b, ty) => {
             let clamped = b.opencl(op, x.low().ty, &[raised(x).low(), raised(y).low()]);
             Number::Narrow(b.lshr(clamped, spare.low()))
         }

@@ -3,16 +3,33 @@
 use super::is_wide;
 use super::number::{HighBits, Number};
 use crate::builder::{Access, Builder, Value};
-use crate::module::Type;
+use crate::module::{Kind, Type};
 
 /// Pieces of at most 64 bits from the lowest up, each zero-extended to its type, with its length.
 type Bits = Vec<(Value, u32)>;
 
 fn of_scalar(b: &Builder, value: Value) -> Bits {
-    let value = if value.ty.is_float() { b.bits_of(value) } else { value };
+    let value = match value.ty.kind {
+        Kind::Float(bits) if b.target.has_width(bits) => b.bits_of(value),
+        // Without integers as wide as a float, a vector stands between the two.
+        Kind::Float(16) => {
+            let pair = b.compose(b.type_of(value.ty.kind, 2), [value, b.null(value.ty)]);
+            return vec![(b.bitcast(pair, b.int_type(32)), 16)];
+        }
+        Kind::Float(_) => {
+            return b
+                .lanes(b.bitcast(value, b.int_lanes(32, 2)))
+                .into_iter()
+                .map(|it| (it, 32))
+                .collect();
+        }
+        _ => value,
+    };
     match Number::read(b, value, HighBits::Zero) {
         Number::Narrow(piece) => vec![(piece, value.ty.bits())],
-        Number::Wide([low, high]) => vec![(low, 64), (high, value.ty.bits() - 64)],
+        Number::Wide([low, high]) => {
+            vec![(low, low.ty.bits()), (high, value.ty.bits() - low.ty.bits())]
+        }
     }
 }
 
@@ -34,12 +51,16 @@ fn take(b: &Builder, bits: &Bits, start: u32, length: u32, ty: Type) -> Value {
 fn to_scalar(b: &Builder, bits: &Bits, start: u32, ty: Type) -> Value {
     let piece =
         |start, length| take(b, bits, start, length, b.int_type(b.target.width_for(length)));
+    let word = b.target.word_bits();
+    let halves =
+        || [piece(start, word), take(b, bits, start + word, ty.bits() - word, b.int_type(word))];
     match ty.bits() {
-        length if is_wide(ty) => {
-            Number::Wide([piece(start, 64), take(b, bits, start + 64, length - 64, b.int_type(64))])
-                .write(b, ty)
+        _ if is_wide(b, ty) => Number::Wide(halves()).write(b, ty),
+        length if ty.is_float() && b.target.has_width(length) => {
+            b.bitcast(piece(start, length), ty)
         }
-        length if ty.is_float() => b.bitcast(piece(start, length), ty),
+        16 if ty.is_float() => b.extract(b.bitcast(piece(start, 32), b.type_of(ty.kind, 2)), 0),
+        _ if ty.is_float() => b.bitcast(b.compose(b.int_lanes(32, 2), halves()), ty),
         length => Number::Narrow(piece(start, length)).write(b, ty),
     }
 }

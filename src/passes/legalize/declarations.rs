@@ -12,12 +12,13 @@ use crate::module::{IdSet, Inst, Module, Site, Type, Words, encode, literal_bits
 pub(super) fn redefine_type(b: &Builder, inst: Inst) {
     let ty = b.ty(inst.id());
     // This declares the container's capability. The repeated types are merged afterwards.
-    b.int_type(b.target.width_for(ty.bits()).min(64));
-    let code = match (inst.op(), is_wide(ty)) {
+    let word = b.target.word_bits();
+    b.int_type(b.target.width_for(ty.bits()).min(word));
+    let code = match (inst.op(), is_wide(b, ty)) {
         (Op::TypeInt, false) => encode(Op::TypeInt, &[ty.id, b.target.width_for(ty.bits()), 0]),
         (Op::TypeInt, true) => {
             let half = b.fresh_id();
-            b.insert(inst.at, &encode(Op::TypeInt, &[half, 64, 0]));
+            b.insert(inst.at, &encode(Op::TypeInt, &[half, word, 0]));
             encode(Op::TypeStruct, &[ty.id, half, half])
         }
         (_, false) => return,
@@ -41,18 +42,19 @@ pub(super) fn redefine_constant(b: &Builder, inst: Inst) -> Result<(), Reason> {
         return Err("the producer wrote a constant with the wrong number of words");
     }
     let mut words = literal(ty, inst.operands());
-    if !is_wide(ty) {
+    if !is_wide(b, ty) {
         b.replace(inst, &encode(inst.op(), &[&[ty.id, id], &words[..]].concat()));
         return Ok(());
     }
     if inst.is(Op::SpecConstant) {
         return Err("a specialization constant of more than 64 bits cannot be split");
     }
-    words.resize(4, 0);
-    let [half, low, high] = std::array::from_fn(|_| b.fresh_id());
-    let mut code = encode(Op::TypeInt, &[half, 64, 0]);
-    code.extend(encode(Op::Constant, &[half, low, words[0], words[1]]));
-    code.extend(encode(Op::Constant, &[half, high, words[2], words[3]]));
+    let (bits, [half, low, high]) = (b.target.word_bits(), std::array::from_fn(|_| b.fresh_id()));
+    words.resize(bits as usize / 16, 0);
+    let mut code = encode(Op::TypeInt, &[half, bits, 0]);
+    for (id, literal) in [low, high].into_iter().zip(words.chunks(bits as usize / 32)) {
+        code.extend(encode(Op::Constant, &[&[half, id], literal].concat()));
+    }
     code.extend(encode(Op::ConstantComposite, &[ty.id, id, low, high]));
     b.replace(inst, &code);
     Ok(())
@@ -67,11 +69,11 @@ pub(super) fn retype_kernel(b: &Builder, site: Site) -> Result<(), Reason> {
     if parameters.iter().any(|&(_, ty)| is_odd(&b.target, ty) && ty.lanes > 1) {
         return Err("the layout of a kernel's vector argument would change");
     }
-    if !parameters.iter().any(|&(_, ty)| is_wide(ty)) {
+    if !parameters.iter().any(|&(_, ty)| is_wide(b, ty)) {
         return Ok(());
     }
     let pair = b.int_lanes(64, 2);
-    let types = parameters.iter().map(|&(_, ty)| if is_wide(ty) { pair.id } else { ty.id });
+    let types = parameters.iter().map(|&(_, ty)| if is_wide(b, ty) { pair.id } else { ty.id });
     b.replace(
         site.inst,
         &site.inst.with_word(4, b.function_type(b.ty(site.inst.type_id()), types)),
@@ -80,7 +82,7 @@ pub(super) fn retype_kernel(b: &Builder, site: Site) -> Result<(), Reason> {
     let Some(first) = body.find(|&inst| !inst.is_variable() && !b.module.is_debug(inst)) else {
         return Ok(());
     };
-    for (parameter, ty) in parameters.into_iter().filter(|&(_, ty)| is_wide(ty)) {
+    for (parameter, ty) in parameters.into_iter().filter(|&(_, ty)| is_wide(b, ty)) {
         let vector = Value { id: b.fresh_id(), ty: pair };
         b.insert(parameter.at, &encode(Op::FunctionParameter, &[pair.id, vector.id]));
         let halves = || Number::Wide([0, 1].map(|lane| b.extract(vector, lane))).write(b, ty);
@@ -94,7 +96,7 @@ pub(super) fn call_kernel(b: &Builder, site: Site) {
     let mut words = Words::from_slice(site.inst.words);
     b.before(site, || {
         for word in words.iter_mut().skip(4) {
-            let wide = b.value(*word).filter(|arg| is_wide(arg.ty));
+            let wide = b.value(*word).filter(|arg| is_wide(b, arg.ty));
             if let Some(Number::Wide(halves)) = wide.map(|arg| Number::read(b, arg, HighBits::Any))
             {
                 *word = b.compose(b.int_lanes(64, 2), halves).id;

@@ -130,7 +130,7 @@ impl<'b, 'm> Rewriter<'b, 'm> {
                 self.widen_indices(site, HighBits::Sign);
             }
             // These only pass values on.
-            Select if !is_wide(ty) => {}
+            Select if !is_wide(b, ty) => {}
             TypeStruct
             | TypeArray
             | TypePointer
@@ -184,7 +184,7 @@ impl<'b, 'm> Rewriter<'b, 'm> {
         };
         let operands = self.values(operands).ok_or(UNKNOWN)?;
         let decoration = self.conversions.get(&inst.id());
-        let is_carried = ty.is_float() && operands.iter().all(|operand| !is_wide(operand.ty));
+        let is_carried = ty.is_float() && operands.iter().all(|operand| !is_wide(b, operand.ty));
         if decoration.is_some() && !is_carried {
             return Err(
                 "a conversion with saturation or a rounding mode is not supported at such a width",
@@ -231,7 +231,7 @@ impl<'b, 'm> Rewriter<'b, 'm> {
         Ok(())
     }
 
-    /// Gives each index or size of an odd width 64 bits.
+    /// Gives each index or size of an odd width the widest that there is.
     fn widen_indices(&self, site: Site, high_bits: HighBits) {
         let (b, inst) = (self.b, site.inst);
         let indices = match inst.op() {
@@ -243,7 +243,10 @@ impl<'b, 'm> Rewriter<'b, 'm> {
         b.before(site, || {
             for word in words.get_mut(indices).into_iter().flatten() {
                 if let Some(index) = b.value(*word).filter(|index| is_odd(&b.target, index.ty)) {
-                    *word = Number::read(b, index, high_bits).resize(b, 64, high_bits).low().id;
+                    *word = Number::read(b, index, high_bits)
+                        .resize(b, b.target.word_bits(), high_bits)
+                        .low()
+                        .id;
                 }
             }
             b.write(&words);
@@ -263,11 +266,11 @@ impl<'b, 'm> Rewriter<'b, 'm> {
             let number = Number::read(b, selector, HighBits::Zero);
             // No switch takes a wide selector, so that gets the number of the matching case.
             let mut chosen =
-                if is_wide(selector.ty) { b.null(b.int_type(32)) } else { number.low() };
+                if is_wide(b, selector.ty) { b.null(b.int_type(32)) } else { number.low() };
             let mut targets = Vec::new();
             for (ordinal, (&target, literal)) in (1u32..).zip(cases) {
                 let literal = declarations::literal(selector.ty, literal);
-                if is_wide(selector.ty) {
+                if is_wide(b, selector.ty) {
                     let matches =
                         number.compare(b, Op::IEqual, number.like(b, literal_bits(&literal)));
                     chosen = b.select(matches, b.int(chosen.ty, ordinal.into()), chosen);
@@ -283,7 +286,7 @@ impl<'b, 'm> Rewriter<'b, 'm> {
     }
 
     fn has_wide_vector(&self, inst: Inst) -> bool {
-        self.b.value(inst.operand(0)).is_some_and(|vector| is_wide(vector.ty))
+        self.b.value(inst.operand(0)).is_some_and(|vector| is_wide(self.b, vector.ty))
     }
 
     /// Shuffles and dynamic indexing, on a vector that has become a struct.

@@ -1,7 +1,7 @@
-//! Replaces integers of the widths that SPIR-V lacks, and arithmetic on booleans.
+//! Replaces integers of the widths that the target lacks, and arithmetic on booleans.
 //!
-//! Each odd type is redefined where it stands: a narrow one as the next standard width, and one of
-//! 65 to 128 bits as a struct of two 64-bit halves. Both have LLVM's size and alignment for the
+//! Each odd type is redefined where it stands: a narrow one as the next standard width, and a wider
+//! one as a struct of two halves of the widest. Both have LLVM's size and alignment for the
 //! original, so layouts stay, and so do the instructions that only pass values on. The bits above
 //! a value's width are unspecified; an instruction whose result depends on them extends first.
 
@@ -50,8 +50,9 @@ fn is_odd(target: &Target, ty: Type) -> bool {
     matches!(ty.kind, Kind::Int(bits) if !target.has_width(bits))
 }
 
-fn is_wide(ty: Type) -> bool {
-    matches!(ty.kind, Kind::Int(65..))
+/// Whether an integer is held in two halves.
+fn is_wide(b: &Builder, ty: Type) -> bool {
+    matches!(ty.kind, Kind::Int(bits) if bits > b.target.word_bits())
 }
 
 /// Marks a module so that its odd widths are replaced, although it declares them.

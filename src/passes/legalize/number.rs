@@ -30,9 +30,9 @@ impl Number {
     /// Reads a value of the old module: a narrow scalar or vector, or a wide scalar.
     pub(super) fn read(b: &Builder, value: Value, high_bits: HighBits) -> Self {
         let spare = spare_bits(b, value.ty);
-        if is_wide(value.ty) {
-            let [low, high] =
-                [0, 1].map(|half| b.define(Op::CompositeExtract, b.int_type(64), [value.id, half]));
+        if is_wide(b, value.ty) {
+            let [low, high] = [0, 1]
+                .map(|half| b.define(Op::CompositeExtract, wide::half_type(b), [value.id, half]));
             return Self::Wide([low, extend(b, high, spare, high_bits)]);
         }
         let container = b.int_lanes(b.target.width_for(value.ty.bits()), value.ty.lanes);
@@ -49,7 +49,7 @@ impl Number {
     pub(super) fn write(self, b: &Builder, ty: Type) -> Value {
         match self {
             Self::Narrow(value) if ty.is_bool() => b.zext(value, ty),
-            Self::Narrow(value) => value,
+            Self::Narrow(value) => b.coerce(value, ty).unwrap_or(value),
             Self::Wide(halves) => (0..).zip(halves).fold(b.undef(ty), |partial, (index, half)| {
                 b.define(Op::CompositeInsert, ty, [half.id, partial.id, index])
             }),
@@ -62,13 +62,18 @@ impl Number {
             (HighBits::Sign, ty) => b.sext(value, ty),
             (_, ty) => b.zext(value, ty),
         };
+        let word = b.target.word_bits();
         match (self, b.target.width_for(bits)) {
-            (Self::Wide(_), 128) => self,
-            (Self::Narrow(value), 128) => {
-                let low = narrow(value, 64);
+            (Self::Wide(_), bits) if bits > word => self,
+            (Self::Narrow(value), bits) if bits > word => {
+                let low = narrow(value, word);
                 Self::Wide([
                     low,
-                    if high_bits == HighBits::Sign { b.ashr(low, 63) } else { b.null(low.ty) },
+                    if high_bits == HighBits::Sign {
+                        b.ashr(low, word - 1)
+                    } else {
+                        b.null(low.ty)
+                    },
                 ])
             }
             (Self::Narrow(value) | Self::Wide([value, _]), bits) => {

@@ -1,4 +1,4 @@
-//! 128-bit arithmetic on pairs of 64-bit values.
+//! Arithmetic on pairs of the widest integers that the target has.
 
 use spirv::{Op, OpenclStd100Op as Cl};
 
@@ -8,8 +8,17 @@ use crate::module::{Kind, Type};
 /// The low and the high half.
 pub(super) type Wide = [Value; 2];
 
+pub(super) fn half_type(b: &Builder) -> Type {
+    b.int_type(b.target.word_bits())
+}
+
+/// The number of the highest bit of a half.
+fn top(b: &Builder) -> u32 {
+    b.target.word_bits() - 1
+}
+
 pub(super) fn constant(b: &Builder, bits: u128) -> Wide {
-    [bits, bits >> 64].map(|half| b.int(b.int_type(64), half))
+    [bits, bits >> b.target.word_bits()].map(|half| b.int(half_type(b), half))
 }
 
 pub(super) fn select(b: &Builder, condition: Value, yes: Wide, no: Wide) -> Wide {
@@ -67,23 +76,23 @@ fn product(b: &Builder, x: Value, y: Value) -> Wide {
     [b.mul(x, y), b.opencl(Cl::u_mul_hi, x.ty, &[x, y])]
 }
 
-/// The high 128 bits of the 256-bit product.
+/// The high half of the product.
 pub(super) fn multiply_high(b: &Builder, x: Wide, y: Wide, is_signed: bool) -> Wide {
     let widen = |half: Value| [half, b.null(half.ty)];
     // Neither sum can overflow: a product of two halves leaves room for two more halves.
     let first = add(b, product(b, x[1], y[0]), widen(product(b, x[0], y[0])[1]));
     let second = add(b, product(b, x[0], y[1]), widen(first[0]));
     let high = add(b, add(b, product(b, x[1], y[1]), widen(first[1])), widen(second[1]));
-    // A negative factor was taken for 2^128 more than it is.
+    // A negative factor was taken for a power of two more than it is.
     let excess = |factor, other| select(b, is_negative(b, factor), other, constant(b, 0));
     if is_signed { subtract(b, subtract(b, high, excess(x, y)), excess(y, x)) } else { high }
 }
 
 /// The count within a half, its complement less one, and whether the shift crosses the halves.
-/// Shifting by the complement and then by one keeps every count below 64.
+/// Shifting by the complement and then by one keeps every count below the width.
 fn counts(b: &Builder, count: Value) -> [Value; 3] {
-    let within = b.and(count, 63);
-    [within, b.xor(within, 63), b.ne(b.and(count, 64), 0)]
+    let within = b.and(count, top(b));
+    [within, b.xor(within, top(b)), b.ne(b.and(count, count.ty.bits()), 0)]
 }
 
 fn shift_left(b: &Builder, [low, high]: Wide, count: Value) -> Wide {
@@ -95,29 +104,32 @@ fn shift_left(b: &Builder, [low, high]: Wide, count: Value) -> Wide {
 fn shift_right(b: &Builder, op: Op, [low, high]: Wide, count: Value) -> Wide {
     let [within, rest, crosses] = counts(b, count);
     let (moved, carried) = (b.op(op, high.ty, &[high, within]), b.shl(b.shl(high, rest), 1));
-    let fill = if op == Op::ShiftRightArithmetic { b.ashr(high, 63) } else { b.null(high.ty) };
+    let fill = if op == Op::ShiftRightArithmetic { b.ashr(high, top(b)) } else { b.null(high.ty) };
     select(b, crosses, [moved, fill], [b.or(b.lshr(low, within), carried), moved])
 }
 
 /// The quotient and the remainder, by long division in a shared function.
 fn divide(b: &Builder, x: Wide, y: Wide) -> [Wide; 2] {
-    let both = b.int_lanes(64, 4);
-    let result = b.shared("divide_128", both, [x[0], x[1], y[0], y[1]], |[x0, x1, y0, y1]| {
+    let both = b.int_lanes(b.target.word_bits(), 4);
+    let result = b.shared("divide_wide", both, [x[0], x[1], y[0], y[1]], |[x0, x1, y0, y1]| {
         let (zero, divisor) = (b.null(x0.ty), [y0, y1]);
         let double = |[low, high]: Wide, bit: Value| {
-            [b.or(b.shl(low, 1), bit), b.or(b.shl(high, 1), b.lshr(low, 63))]
+            [b.or(b.shl(low, 1), bit), b.or(b.shl(high, 1), b.lshr(low, top(b)))]
         };
         // The dividend's bits leave the quotient's place at the top as the quotient's come in.
         let step = |[q0, q1, r0, r1, count]: [Value; 5]| {
-            let remainder = double([r0, r1], b.lshr(q1, 63));
+            let remainder = double([r0, r1], b.lshr(q1, top(b)));
             let fits = compare(b, Op::UGreaterThanEqual, remainder, divisor);
             let [r0, r1] = select(b, fits, subtract(b, remainder, divisor), remainder);
             let [q0, q1] = double([q0, q1], b.zext(fits, zero.ty));
             [q0, q1, r0, r1, b.add(count, 1)]
         };
         let long = || {
-            let [q0, q1, r0, r1, _] =
-                b.while_loop([x0, x1, zero, zero, zero], |[.., count]| b.ult(count, 128), step);
+            let [q0, q1, r0, r1, _] = b.while_loop(
+                [x0, x1, zero, zero, zero],
+                |[.., count]| b.ult(count, 2 * count.ty.bits()),
+                step,
+            );
             [q0, q1, r0, r1]
         };
         let short = || [b.udiv(x0, y0), zero, b.urem(x0, y0), zero];
@@ -151,25 +163,31 @@ pub(super) fn count_bits(b: &Builder, op: Cl, x: Wide) -> Wide {
 }
 
 pub(super) fn to_float(b: &Builder, x: Wide, ty: Type, is_signed: bool) -> Value {
+    if ty.fraction_bits() >= b.target.word_bits() {
+        // Each half is exact, so only the sum rounds.
+        let high = b.op(if is_signed { Op::ConvertSToF } else { Op::ConvertUToF }, ty, &[x[1]]);
+        let high = b.fmul(high, 2f64.powi(b.target.word_bits() as i32));
+        return b.fadd(high, b.op(Op::ConvertUToF, ty, &[x[0]]));
+    }
     let sign = is_signed.then(|| is_negative(b, x));
     let x = sign.map_or(x, |sign| negate_if(b, sign, x));
-    // The top 64 bits round as the whole does, if their last bit tells whether any other is set.
-    let excess = b.sub(b.int(x[0].ty, 64), b.opencl(Cl::clz, x[1].ty, &[x[1]]));
-    let top = shift_right(b, Op::ShiftRightLogical, x, excess);
-    let is_inexact = b.ne(shift_left(b, top, excess)[0], x[0]);
-    let rounded = b.op(Op::ConvertUToF, ty, &[b.or(top[0], b.zext(is_inexact, excess.ty))]);
+    // The top bits, as many as a half has, round as the whole does, if their last bit tells whether any other is set.
+    let excess = b.sub(b.int(x[0].ty, x[0].ty.bits().into()), b.opencl(Cl::clz, x[1].ty, &[x[1]]));
+    let leading = shift_right(b, Op::ShiftRightLogical, x, excess);
+    let is_inexact = b.ne(shift_left(b, leading, excess)[0], x[0]);
+    let rounded = b.op(Op::ConvertUToF, ty, &[b.or(leading[0], b.zext(is_inexact, excess.ty))]);
     let half_scale =
-        b.op(Op::ConvertUToF, ty, &[b.shl(b.int(excess.ty, 1), b.and(b.sub(excess, 1), 63))]);
+        b.op(Op::ConvertUToF, ty, &[b.shl(b.int(excess.ty, 1), b.and(b.sub(excess, 1), top(b)))]);
     let magnitude = b.select(b.eq(excess, 0), rounded, b.fmul(b.fmul(rounded, half_scale), 2.0));
     sign.map_or(magnitude, |sign| b.select(sign, b.op(Op::FNegate, ty, &[magnitude]), magnitude))
 }
 
 /// Each step is exact: the high half has no more significant bits than `x`.
 pub(super) fn from_float(b: &Builder, x: Value) -> Wide {
-    const HALF_RANGE: f64 = (1u128 << 64) as f64;
+    let half_range = 2f64.powi(b.target.word_bits() as i32);
     let x = b.fconvert(x, b.type_of(Kind::Float(x.ty.bits().max(32)), 1));
-    let (magnitude, half) = (b.opencl(Cl::fabs, x.ty, &[x]), b.int_type(64));
-    let high = b.op(Op::ConvertFToU, half, &[b.fmul(magnitude, 1.0 / HALF_RANGE)]);
-    let rest = b.fsub(magnitude, b.fmul(b.op(Op::ConvertUToF, x.ty, &[high]), HALF_RANGE));
+    let (magnitude, half) = (b.opencl(Cl::fabs, x.ty, &[x]), half_type(b));
+    let high = b.op(Op::ConvertFToU, half, &[b.fmul(magnitude, 1.0 / half_range)]);
+    let rest = b.fsub(magnitude, b.fmul(b.op(Op::ConvertUToF, x.ty, &[high]), half_range));
     negate_if(b, b.flt(x, 0.0), [b.op(Op::ConvertFToU, half, &[rest]), high])
 }

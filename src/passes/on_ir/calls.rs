@@ -48,7 +48,7 @@ fn is_needed(Declaration { name, quirks, is_on_halves, .. }: &Declaration, cx: &
             rule.marking == Marking::Always || cx.producer_has(quirks) != Quirks::empty()
         }),
         true => rules.get(name).is_some_and(|rule| {
-            rule.marking == Marking::Always
+            rule.marking_for(&cx.target) == Marking::Always
                 || (*is_on_halves && cx.target.needs(Workarounds::HALF_MATH_IN_FLOATS))
                 || cx.producer_has(*quirks) != Quirks::empty()
         }),

@@ -50,8 +50,9 @@ impl IrContext<'_> {
         self.findings.borrow_mut().push(finding);
     }
 
-    /// Those of `quirks` that the producer has.
+    /// Those of `quirks` that the producer has, and that can be cured for the target.
     pub(super) fn producer_has(&self, quirks: Quirks) -> Quirks {
+        let quirks = if self.target.is_opencl() { quirks } else { quirks & Quirks::OF_SHADERS };
         if quirks.is_empty() { quirks } else { quirks & self.producer.release().quirks() }
     }
 

@@ -83,7 +83,12 @@ impl Types {
         if let Some(&known) = self.held.borrow().get(&ty.key()) {
             return known;
         }
-        let parts = if ty.space().is_some() { Vec::new() } else { ty.parts() };
+        // What a pointer or one of the target's own types mentions is not in it.
+        let parts = if ty.space().is_some() || ty.shape() == Shape::Other {
+            Vec::new()
+        } else {
+            ty.parts()
+        };
         let has_pointer = parts.iter().any(|part| part.space().is_some());
         let mut quirks: Quirks = parts.iter().map(|&part| self.held(part)).collect();
         let mut note = |quirk, applies| quirks |= if applies { quirk } else { Quirks::empty() };

@@ -1,15 +1,15 @@
 //! An alignment that is no power of two: 0 for "unknown", or 128 with its sign extended.
 
-use spirv::{Decoration, MemoryAccess, Op};
+use spirv::{Decoration, MemoryAccess, Op, StorageClass};
 
 use super::{Mending, Repair};
 use crate::module::grammar::OperandKind;
-use crate::module::{Field, Words};
+use crate::module::{Field, Inst, Module, Words};
 
 pub(crate) const REPAIR: Repair = Repair {
     name: "alignment",
     defect: "a memory access is `Aligned 0`, or an access or a pointer is aligned to another number that is no power of two",
-    cure: "it gets the alignment that the number implies, and 1 for 0",
+    cure: "it gets the alignment that the number implies; for 0 that is 1, and in a physical storage buffer that of the type",
     run,
 };
 
@@ -34,7 +34,7 @@ fn run(mending: &mut Mending) {
             let has_alignment =
                 field == Field::Other(OperandKind::MemoryAccess) && words[at.start] & aligned != 0;
             if let Some(align) = words.get_mut(at.end).filter(|_| has_alignment) {
-                *align = (*align & align.wrapping_neg()).max(1);
+                *align = (*align & align.wrapping_neg()).max(least(module, inst));
             }
         });
         if words[..] != *inst.words {
@@ -42,4 +42,12 @@ fn run(mending: &mut Mending) {
             mending.mended(inst, "an alignment is no power of two");
         }
     }
+}
+
+/// Vulkan asks that a physical storage buffer is aligned for the widest number that is accessed.
+fn least(module: &Module, access: Inst) -> u32 {
+    let pointers = [access.pointer(), access.copy_source()].map(|id| module.type_of(id));
+    let mut pointers = pointers.into_iter().flatten();
+    let pointer = pointers.find(|it| it.points_into(StorageClass::PhysicalStorageBuffer));
+    pointer.and_then(|it| module.pointee(it)).map_or(1, |ty| module.scalar_alignment(ty.id))
 }

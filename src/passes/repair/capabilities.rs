@@ -6,6 +6,7 @@ use spirv::{BuiltIn, Capability, Op};
 
 use super::{Mending, Repair, features};
 use crate::module::{Inst, Kind, Section, Version, encode, grammar, string_words};
+use crate::target::implied;
 
 pub(crate) const REPAIR: Repair = Repair {
     name: "capabilities",
@@ -85,22 +86,16 @@ fn run(mending: &mut Mending) {
             declared.need(inst, &[Capability::Int64Atomics], &[]);
         }
     }
+    if declared.capabilities.contains(&Capability::VulkanMemoryModel)
+        && let Some(inst) = features::first_use_of_device_scope(module)
+    {
+        declared.need(inst, &[Capability::VulkanMemoryModelDeviceScope], &[]);
+    }
     for import in module.find(Op::ExtInstImport) {
         if module.ext_set(import.id()).is_non_semantic() {
             declared.need(import, &[], &["SPV_KHR_non_semantic_info"]);
         }
     }
-}
-
-/// `capability`, and all that declaring it declares.
-fn implied(capability: Capability) -> Vec<Capability> {
-    let mut all = vec![capability];
-    let mut next = 0;
-    while let Some(&capability) = all.get(next) {
-        all.extend(Operand::Capability(capability).required_capabilities());
-        next += 1;
-    }
-    all
 }
 
 struct Declared<'p, 'm> {
@@ -119,11 +114,7 @@ impl<'m> Declared<'_, 'm> {
             return;
         }
         // Turning a kernel into a shader, or the reverse, would cure nothing.
-        let other_world =
-            if self.mending.target.is_opencl() { Capability::Shader } else { Capability::Kernel };
-        if let Some(&capability) =
-            capabilities.iter().find(|&&it| !implied(it).contains(&other_world))
-        {
+        if let Some(&capability) = capabilities.iter().find(|&&it| self.mending.target.allows(it)) {
             self.capabilities.extend(implied(capability));
             self.mending
                 .edits

@@ -2,7 +2,7 @@
 
 use rspirv::dr::Operand;
 use rustc_hash::FxHashSet;
-use spirv::Op;
+use spirv::{ImageOperands, MemoryAccess, Op, Scope};
 
 use crate::module::grammar::{self, OperandKind};
 use crate::module::{Field, Inst, Module, Section};
@@ -45,4 +45,39 @@ pub(super) fn first_uses(
     is_wanted: impl Fn(Op) -> bool,
 ) -> impl Iterator<Item = Inst<'_>> {
     module.ops().filter(move |&op| is_wanted(op)).filter_map(|op| module.find(op).next())
+}
+
+/// The first instruction whose memory scope is the device.
+pub(super) fn first_use_of_device_scope(module: &Module) -> Option<Inst<'_>> {
+    use Op::*;
+    let is_device = |id: &u32| module.constant(*id) == Some(Scope::Device as u128);
+    module.insts().find(|&inst| match inst.op() {
+        MemoryBarrier => is_device(&inst.word(1)),
+        ControlBarrier | AtomicStore => is_device(&inst.word(2)),
+        AtomicFAddEXT | AtomicFMinEXT | AtomicFMaxEXT => is_device(&inst.word(4)),
+        op if (AtomicLoad..=AtomicXor).contains(&op) => is_device(&inst.word(4)),
+        Load | Store | CopyMemory | ImageRead | ImageWrite => {
+            scopes_in_operands(module, inst).iter().any(is_device)
+        }
+        _ => false,
+    })
+}
+
+/// The scopes of `MakePointerAvailable`, `MakeTexelVisible` and their kin.
+fn scopes_in_operands(module: &Module, inst: Inst) -> Vec<u32> {
+    let texel = ImageOperands::MAKE_TEXEL_AVAILABLE | ImageOperands::MAKE_TEXEL_VISIBLE;
+    let pointer = MemoryAccess::MAKE_POINTER_AVAILABLE | MemoryAccess::MAKE_POINTER_VISIBLE;
+    let (mut scopes, mut has_scope) = (Vec::new(), false);
+    module.walk(inst, |field, at| match field {
+        Field::Other(OperandKind::MemoryAccess) => {
+            has_scope = inst.word(at.start) & pointer.bits() != 0
+        }
+        // A level or a sample comes before the scope.
+        Field::Other(OperandKind::ImageOperands) if inst.word(at.start) & texel.bits() != 0 => {
+            scopes.extend(inst.words.last())
+        }
+        Field::Id if has_scope => scopes.push(inst.word(at.start)),
+        _ => {}
+    });
+    scopes
 }

@@ -27,6 +27,7 @@ pub(super) mod newer_forms;
 pub(super) mod phi_parents;
 pub(super) mod pointer_casts;
 pub(super) mod pointer_operands;
+pub(super) mod shader_linkage;
 pub(super) mod spec_composite;
 pub(super) mod variable_order;
 pub(super) mod version;

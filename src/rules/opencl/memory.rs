@@ -22,6 +22,7 @@ pub(super) fn rules() -> Vec<Rule> {
         })
         .effects(Effects::CONST)
         .native()
+        .only_in_kernels()
         .doc("`OpGenericCastToPtrExplicit`", SPACES)
     };
     vec![

@@ -30,6 +30,9 @@ fn family(
 ) -> Rule {
     let (first, others) = names.split_once(' ').unwrap_or((names, ""));
     let row = rule(first, signature, move |b, call| {
+        if !b.target.is_opencl() {
+            return Err("is a built-in of OpenCL C, which a shader does not have".into());
+        }
         let overload = Overload::parse(call.name()).filter(serves);
         let overload = overload.ok_or("is not the mangled name of a built-in")?;
         let fits = |(&parameter, &arg)| takes(parameter, arg);
@@ -40,7 +43,9 @@ fn family(
         }
         lower(b, call, &overload)
     });
-    others.split_whitespace().fold(Rule { serves: Some(serves), ..row.native() }, Rule::alias)
+    others
+        .split_whitespace()
+        .fold(Rule { serves: Some(serves), ..row.native().only_in_kernels() }, Rule::alias)
 }
 
 fn takes(parameter: Parameter, Value { ty, .. }: Value) -> bool {

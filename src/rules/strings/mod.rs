@@ -72,5 +72,5 @@ fn row<const N: usize>(
             _ => b.zext(call_as(b.size_type()), call.result_type),
         }))
     };
-    rule(name, signature, lower).doc("a shared function with a loop", basis)
+    rule(name, signature, lower).only_in_kernels().doc("a shared function with a loop", basis)
 }

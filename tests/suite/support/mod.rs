@@ -3,6 +3,7 @@
 mod cache;
 pub mod differential;
 pub mod fuzz;
+pub mod shader;
 mod work;
 
 use std::path::{Path, PathBuf};
@@ -17,6 +18,9 @@ pub const RUNTIME: &str = "pocl";
 
 /// Stands for Intel's CPU runtime. Unlike PoCL, it reads untyped pointers.
 pub const INTEL: &str = "intel";
+
+/// Stands for a Vulkan driver, which is lavapipe where `tools/test` installs it.
+pub const VULKAN: &str = "vulkan";
 
 /// llvm-spirv 21 and 22 as HIP runs them, as far as pointers go.
 pub const UNTYPED: [&str; 2] = [
@@ -102,6 +106,10 @@ macro_rules! add {
 pub(crate) use add;
 
 fn is_installed(tool: &str) -> bool {
+    if tool == VULKAN {
+        return std::env::var_os("VK_DRIVER_FILES").is_some()
+            || Path::new("/usr/share/vulkan/icd.d").exists();
+    }
     if ![RUNTIME, INTEL].contains(&tool) {
         return which::which(tool).is_ok();
     }

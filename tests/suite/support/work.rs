@@ -185,6 +185,18 @@ impl Work {
         self.read("out.bin")
     }
 
+    /// Runs a compute shader on a buffer that starts with `input`, and gives the buffer's words.
+    #[track_caller]
+    pub fn dispatch(&self, module: &str, input: &[u8], words_in_all: usize) -> Vec<u32> {
+        self.sh(&format!("spirv-val --target-env vulkan1.2 {module}")).ok();
+        let mut buffer = input.to_vec();
+        buffer.resize(4 * words_in_all, 0);
+        self.write("in.bin", buffer);
+        self.sh(&format!("'{}' {module} in.bin out.bin", repository("tools/run-shader").display()))
+            .ok();
+        words(&self.read("out.bin"))
+    }
+
     pub fn run_on(&self, runtime: &'static str) {
         self.1.set(runtime);
     }

@@ -1,0 +1,19 @@
+//! What both ways of copying share.
+
+use crate::builder::{Access, Value};
+
+/// Up to this many pieces of one size need no loop.
+pub(super) const STRAIGHT_LINE: u128 = 4;
+
+/// A block of memory, and how to touch it.
+#[derive(Clone, Copy)]
+pub(crate) struct Region {
+    pub(crate) start: Value,
+    pub(crate) access: Access,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Direction {
+    Up,
+    Down,
+}

@@ -46,11 +46,14 @@ impl Globals {
 
 impl Builder<'_> {
     pub(crate) fn require(&self, capability: Capability) {
-        if !self.target.is_opencl() && !self.target.allows(capability) {
-            return self.refuse("needs a capability that only OpenCL's kernels have");
+        if self.globals.borrow().capabilities.contains(&(capability as u32)) {
+            return;
         }
-        if self.globals.borrow_mut().capabilities.insert(capability as u32) {
+        if self.target.is_opencl() || self.target.allows(capability) {
+            self.globals.borrow_mut().capabilities.insert(capability as u32);
             self.append(Section::Capabilities, &encode(Op::Capability, &[capability as u32]));
+        } else {
+            self.refuse("needs a capability that only OpenCL's kernels have");
         }
     }
 

@@ -1,4 +1,5 @@
-//! `--expand`: replaces valid instructions that some drivers refuse.
+//! `--expand`: replaces valid instructions that some drivers refuse. A shader loses its
+//! `OpCopyMemorySized` without being asked, since it cannot have one.
 
 use spirv::{Capability, Decoration, Op, OpenclStd100Op as Cl, StorageClass};
 
@@ -19,9 +20,9 @@ pub(super) const COPIES: Pass = Pass {
     stage: Stage::Legalize,
     work: Work::OnModule {
         is_due: |module, cx| {
-            // A shader can have the instruction only with untyped pointers.
+            let allowing = [Capability::Addresses, Capability::UntypedPointersKHR];
             let is_foreign =
-                !cx.target.is_opencl() && !module.has_capability(Capability::UntypedPointersKHR);
+                !cx.target.is_opencl() && !allowing.iter().any(|&it| module.has_capability(it));
             cx.options.expand.contains(&Expand::CopyMemorySized)
                 || (is_foreign && module.has(Op::CopyMemorySized))
         },

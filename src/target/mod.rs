@@ -50,6 +50,7 @@ pub(crate) struct Target {
     /// Whether integers of other widths may stay, under an extension.
     pub(crate) takes_any_width: bool,
     takes_any_vector_length: bool,
+    has_long_vectors: bool,
     workarounds: Workarounds,
 }
 
@@ -77,6 +78,7 @@ impl Target {
             widths: ALL_WIDTHS,
             takes_any_width: false,
             takes_any_vector_length: false,
+            has_long_vectors: flavour != Flavour::Vulkan,
             workarounds: match flavour {
                 Flavour::OpenCl | Flavour::Amd => Workarounds::all(),
                 Flavour::Vulkan => Workarounds::empty(),
@@ -98,6 +100,7 @@ impl Target {
             address_bits: module.address_bits(),
             takes_any_width: declares(&ANY_WIDTH),
             takes_any_vector_length: declares(&ANY_VECTOR_LENGTH),
+            has_long_vectors: !is_shader || declares(&[Capability::Vector16]),
             ..Self::of_flavour(match module.generator() {
                 _ if is_shader => Flavour::Vulkan,
                 (_, AMD_GENERATOR_VERSION) => Flavour::Amd,
@@ -161,7 +164,7 @@ impl Target {
     pub(crate) fn has_vector_length(&self, lanes: u32) -> bool {
         self.takes_any_vector_length
             || matches!(lanes, 2..=4)
-            || (self.is_opencl() && matches!(lanes, 8 | 16))
+            || (self.has_long_vectors && matches!(lanes, 8 | 16))
     }
 
     /// Whether a module for this target may declare a capability. Each flavour has its own.

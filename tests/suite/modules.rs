@@ -27,7 +27,8 @@ pub fn assemble(work: &Work, path: &Path) -> String {
             whole = whole.replace(&slot, &format!("; {section}"));
         }
     }
-    work.assemble("in.spv", &whole, headers(&whole, "version").first().unwrap_or(&"1.2"));
+    let versions = [headers(&text, "version"), headers(&whole, "version")].concat();
+    work.assemble("in.spv", &whole, versions.first().unwrap_or(&"1.2"));
     if let [generator] = headers(&text, "generator")[..] {
         let mut module = support::words(&work.read("in.spv"));
         module[2] = u32::from_str_radix(generator, 16).unwrap();

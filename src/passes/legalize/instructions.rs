@@ -16,7 +16,7 @@ pub(super) fn on_booleans<'m>(module: &'m Module, bools: &IdSet) -> impl Iterato
     let is_bool = |id| module.def(id).is_some_and(|def| bools.contains(def.type_id()));
     let candidates = module
         .find_any(ON_INTEGERS)
-        .chain(module.find_any([Op::ExtInst, Op::Switch]))
+        .chain(module.find_any([Op::ExtInst, Op::Switch, Op::ConvertPtrToU, Op::ConvertUToPtr]))
         .take_while(|_| !bools.is_empty());
     candidates.filter(move |inst| match inst.op() {
         Op::Switch => is_bool(inst.selector()),

@@ -23,7 +23,7 @@ pub(crate) const PASS: Pass = Pass::prepare(
     |cx| cx.meets(CURED),
     |ir, cx| {
         mark_each(ir, cx, |atomic| {
-            !cx.producer_has(atomic.quirks()).is_empty() && !has_extension(atomic, cx)
+            !cx.producer_has(atomic.quirks() - cx.lifted_by(extension(atomic))).is_empty()
         })
     },
 );
@@ -41,19 +41,12 @@ pub(crate) const ALL: Pass = Pass {
     },
 };
 
-/// Whether the user has enabled an instruction for it. `+all` does not ask for those on 16 bits,
-/// which few runtimes have.
-fn has_extension(atomic: &Atomic, cx: &IrContext) -> bool {
-    let extension = match (atomic.instruction.atomic_operation(), atomic.ty.shape()) {
-        _ if atomic.quirks().intersects(Quirks::PRIVATE_ATOMICS | Quirks::ATOMIC_ACCESSES) => None,
+/// The extension that has an instruction for it, by how its name ends.
+fn extension(atomic: &Atomic) -> Option<&'static str> {
+    match (atomic.instruction.atomic_operation(), atomic.ty.shape()) {
         (Some(operation), Shape::Float(bits)) => builtins::float_extension(&operation[1..], bits),
         (_, Shape::Int(16)) => Some("_16bit_atomics"),
         _ => None,
-    };
-    let Some(extension) = extension else { return false };
-    match atomic.quirks().contains(Quirks::NARROW_ATOMICS) {
-        true => cx.producer.is_given(extension),
-        false => cx.producer.allows(extension),
     }
 }
 

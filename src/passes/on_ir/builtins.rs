@@ -74,15 +74,13 @@ fn has_variable_order(function: Value, overload: &Overload) -> bool {
     })
 }
 
-/// The quirk that an extension lifts for a built-in, and how the name of that extension ends.
-pub(super) fn extension(name: &str) -> Option<(Quirks, &'static str)> {
+/// The extension that has an instruction for a built-in, by how its name ends.
+pub(super) fn extension(name: &str) -> Option<&'static str> {
     let overload = overload_of(name)?;
-    if overload.name.starts_with("bit") {
-        return Some((Quirks::BIT_FIELDS, "_bit_instructions"));
+    match overload.name.strip_prefix("atomic_fetch_") {
+        Some(operation) => float_extension(operation.get(..3)?, overload.first().element.bits()),
+        None => overload.name.starts_with("bit").then_some("_bit_instructions"),
     }
-    let operation = overload.name.strip_prefix("atomic_fetch_")?.get(..3)?;
-    let extension = float_extension(operation, overload.first().element.bits())?;
-    Some((Quirks::FLOAT_ATOMICS, extension))
 }
 
 /// The extension that has an atomic instruction for `add`, `sub`, `min` or `max` on floats.

@@ -43,8 +43,7 @@ fn is_needed(Declaration { name, quirks, is_on_halves, .. }: &Declaration, cx: &
         is_intrinsic if cx.target.takes_intrinsics() => is_intrinsic && rules.own(name).is_some(),
         // The backend takes some C functions for OpenCL's, even where their arguments differ.
         false => built_in(name).is_some_and(|rule| {
-            let lifted = builtins::extension(name).filter(|(_, it)| cx.producer.allows(it));
-            let quirks = *quirks - lifted.map(|(quirk, _)| quirk).unwrap_or_default();
+            let quirks = *quirks - cx.lifted_by(builtins::extension(name));
             rule.marking == Marking::Always || cx.producer_has(quirks) != Quirks::empty()
         }),
         true => rules.get(name).is_some_and(|rule| {

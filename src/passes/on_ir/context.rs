@@ -56,6 +56,17 @@ impl IrContext<'_> {
         if quirks.is_empty() { quirks } else { quirks & self.producer.release().quirks() }
     }
 
+    /// The quirks that do not matter for an instruction of this extension, as far as the user has
+    /// enabled it. `+all` does not ask for atomics on 16 bits, which few runtimes have.
+    pub(super) fn lifted_by(&self, extension: Option<&str>) -> Quirks {
+        let usual = Quirks::BIT_FIELDS | Quirks::FLOAT_ATOMICS;
+        match extension {
+            Some(name) if self.producer.is_given(name) => usual | Quirks::NARROW_ATOMICS,
+            Some(name) if self.producer.allows(name) => usual,
+            _ => Quirks::empty(),
+        }
+    }
+
     /// Whether the module runs into one of `quirks`, and the producer has it.
     pub(crate) fn meets(&self, quirks: Quirks) -> bool {
         !self.producer_has(self.survey.all & quirks).is_empty()

@@ -33,8 +33,10 @@ pub(super) fn call<'ir>(
         result,
         args,
     );
-    if old.callee().is_some_and(|it| it.has_attribute("nounwind")) {
-        placeholder.set_attribute("nounwind", true);
+    for attribute in ["nounwind", "convergent"] {
+        if old.callee().is_some_and(|it| it.has_attribute(attribute)) {
+            placeholder.set_attribute(attribute, true);
+        }
     }
     at.call(placeholder, args)
 }

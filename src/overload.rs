@@ -136,15 +136,14 @@ impl<'a> Reader<'a> {
         if !self.skip("P") {
             return self.value();
         }
-        let before = self.rest.len();
         if !self.rest.starts_with("U7_Atomic") && self.skip("U") {
             self.name()?;
         }
         while ["r", "V", "K"].iter().any(|qualifier| self.skip(qualifier)) {}
-        let is_qualified = self.rest.len() < before;
         let is_atomic = self.skip("U7_Atomic");
         let pointee = self.value().filter(|it| !it.is_pointer)?;
-        self.earlier.extend([is_atomic, is_qualified].iter().filter(|it| **it).map(|_| pointee));
+        // The pointee with its address space counts too, even if that is private and not spelled.
+        self.earlier.extend(std::iter::repeat_n(pointee, 1 + usize::from(is_atomic)));
         Some(self.remember(Parameter { is_pointer: true, ..pointee }))
     }
 
@@ -193,6 +192,13 @@ mod tests {
             PU3AS4VU7_AtomiciPU3AS4ii12memory_orderS4_12memory_scope";
         assert_eq!(parameters(exchange)[..2], [(Signed(32), 1, true); 2]);
         assert_eq!(parameters(exchange)[3..5], [(Named("memory_order"), 1, false); 2]);
+    }
+
+    #[test]
+    fn a_private_pointee_counts_although_it_has_no_qualifier() {
+        let exchange =
+            "_Z37atomic_compare_exchange_weak_explicitPU3AS1VU7_AtomicfPff12memory_orderS4_";
+        assert_eq!(parameters(exchange)[4], (Named("memory_order"), 1, false));
     }
 
     #[test]

@@ -256,13 +256,13 @@ quirks! {
         cure: Cure::Safe("The call is marked."),
     }
     INTEGER_DOT = "integer-dot" {
-        releases: &[B21, B22, B23],
-        fault: "`dot` of integers is invalid.",
+        releases: &[T15, B21, B22, B23],
+        fault: "`dot` of integers is invalid, or stays an import.",
         cure: Cure::Safe("The call is marked."),
     }
     BIT_FIELDS = "bit-fields" {
         releases: MEASURED,
-        fault: "`bit_reverse` and the `bitfield` functions are refused without their extension.",
+        fault: "`bit_reverse` and the `bitfield` functions are refused without their extension, or need a graphics capability.",
         cure: Cure::Safe("The call is marked, unless the extension is enabled."),
     }
     ALIGNED_HALVES = "aligned-halves" {

@@ -1,4 +1,5 @@
 ; expect: 8040c0
+; never: OpCapability Shader
 target triple = "spir64-unknown-unknown"
 
 declare spir_func i32 @_Z11bit_reversej(i32)

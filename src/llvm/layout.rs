@@ -11,10 +11,14 @@ const SPIR: &str =
 impl Ir {
     /// Gives a module that states no layout that of SPIR, which its runtime will use.
     pub(crate) fn settle_layout(&mut self) {
-        if terminated(llvm!(self.llvm, GetDataLayoutStr(self.module))).is_empty() {
+        let stated = terminated(llvm!(self.llvm, GetDataLayoutStr(self.module)));
+        // LLVM's reader adds the address space of globals to a layout that is empty.
+        if stated.is_empty() || stated == "G1" {
             let triple = self.triple();
             let is_32 = triple.starts_with("spir-") || triple.starts_with("spirv32");
-            let layout = c_string(&format!("e-{}{SPIR}", if is_32 { "p:32:32-" } else { "" }));
+            let parts = ["e", if is_32 { "p:32:32" } else { "" }, SPIR, &stated];
+            let layout =
+                c_string(&Vec::from_iter(parts.into_iter().filter(|it| !it.is_empty())).join("-"));
             llvm!(self.llvm, SetDataLayout(self.module, layout.as_ptr()));
         }
     }

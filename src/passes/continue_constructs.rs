@@ -9,10 +9,10 @@ use spirv::Op;
 
 use crate::builder::{Builder, merge_last_choice};
 use crate::diagnostic::Result;
-use crate::module::{Block, Edits, Id, Inst, Module, Words, encode};
+use crate::module::{Block, Edits, Field, Id, Inst, Module, Words, encode};
 use crate::target::Target;
 
-/// Opens each continue construct that has one of `blocks`. Gives those of them that stay in one.
+/// Opens each continue construct that has one of `blocks`. Gives a block that has to stay in one.
 pub(super) fn open(
     module: &mut Module,
     target: Target,
@@ -107,11 +107,11 @@ impl<'m> Loop<'m> {
             let last = block.terminator();
             if block.successors().contains(&header.label) {
                 let mut words = Words::from_slice(last.words);
-                let targets = if last.is(Op::Branch) { 1..2 } else { 2..4 };
-                words[targets]
-                    .iter_mut()
-                    .filter(|it| **it == header.label)
-                    .for_each(|it| *it = latch);
+                module.walk(last, |field, at| {
+                    if field == Field::Id && last.word(at.start) == header.label {
+                        words[at.start] = latch;
+                    }
+                });
                 edits.replace(last, &words);
                 edits.insert_after(
                     last.at,

@@ -64,7 +64,7 @@ pub(super) fn rules() -> Vec<Rule> {
     direct.into_iter().chain(others).collect()
 }
 
-/// Fails unless LLVM has the cast of this name for a call's types. Any other name passes.
+/// Fails unless SPIR-V has the cast of this name for a call's types. Any other name passes.
 pub(super) fn check_cast(b: &Builder, name: &str, call: &Call) -> Result<(), String> {
     let (from, to) = (call.args[0].ty, call.result_type);
     let size = |ty: Type| ty.bits() * ty.lanes;
@@ -72,8 +72,9 @@ pub(super) fn check_cast(b: &Builder, name: &str, call: &Call) -> Result<(), Str
         b.size_type();
     }
     let (fits, expected) = match name {
-        "trunc" | "fptrunc" => (to.bits() < from.bits(), "a narrower result"),
-        "zext" | "sext" | "fpext" => (to.bits() > from.bits(), "a wider result"),
+        "trunc" | "zext" | "sext" | "fptrunc" | "fpext" => {
+            (to.bits() != from.bits(), "a result of another width")
+        }
         "bitcast" if from.is_pointer() => {
             (to.kind == from.kind, "a pointer into the same storage class")
         }

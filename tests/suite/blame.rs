@@ -73,11 +73,13 @@ fn a_width_that_is_carried_is_not_blamed(work: &Work) {
     let ir = |cause: &str| {
         format!(
             "{TRIPLE}\n{KERNEL} {{\n%word = load i32, ptr addrspace(1) %in\n%odd = trunc i32 %word to i24
-             store i24 %odd, ptr addrspace(1) %out\n{cause}\nret void\n}}"
+             store i24 %odd, ptr addrspace(1) %out\n{cause}\nret void\n}}
+             declare spir_func i64 @_Z20__spirv_ReadClockKHRi(i32)"
         )
     };
-    let nand = "%old = atomicrmw nand ptr addrspace(1) %out, i32 1 monotonic";
-    let refused = work.emit(&ir(nand), "llvm-spirv-19").says("nand").never_says("i24");
+    let clock = "%time = call spir_func i64 @_Z20__spirv_ReadClockKHRi(i32 1)";
+    let refused =
+        work.emit(&ir(clock), "llvm-spirv-19").says("SPV_KHR_shader_clock").never_says("i24");
     assert_ne!(refused.status, Some(0));
     work.emit(&ir("%time = call i64 @llvm.x86.rdtsc()"), "llvm-spirv-19")
         .exits(1)

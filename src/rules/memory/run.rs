@@ -68,9 +68,9 @@ impl Run {
         };
         let run_from = |path, first: Value, ty| {
             let it = layout.sequence(ty)?;
-            let left = it
-                .length
-                .map(|all| all.saturating_sub(b.constant(first).unwrap_or(0) as u64) * it.stride);
+            let left = it.length.map(|all| {
+                all.saturating_sub(b.constant(first).unwrap_or(0) as u64).saturating_mul(it.stride)
+            });
             (left.is_none() || length.is_none() || holds(left)).then_some(())?;
             let word = b
                 .constant(first)

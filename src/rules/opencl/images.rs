@@ -9,7 +9,7 @@ use crate::overload::{Element, Overload};
 use crate::rules::{Call, Effects, Lowering, Outcome, Rule};
 
 pub(super) fn rules() -> Vec<Rule> {
-    const BASIS: &str = "OpenCL SPIR-V Environment 4: the built-in's instruction";
+    const BASIS: &str = "OpenCL C 6.15.15";
     let on_image = |it: &Overload| matches!(it.first().element, Element::Named(name) if name.starts_with("ocl_image"));
     vec![
         family(

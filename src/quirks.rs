@@ -110,6 +110,11 @@ quirks! {
         fault: "A constant of more than 64 bits is refused, or loses its high bits.",
         cure: Cure::OnlyIfKnown("It is held in two halves. If you enabled the extension for any width, it is an error outside code."),
     }
+    LONG_INTEGERS = "long-integers" {
+        releases: MEASURED,
+        fault: "An integer of more than 128 bits, as clang makes of a long run of bit-fields, is refused.",
+        cure: Cure::Safe("It is held as words, unless it is computed with."),
+    }
     LOOP_WIDTHS = "loop-widths" {
         releases: &[B21, B22],
         fault: "Its own loop optimizer turns a mask into an odd width, which then does not wrap.",
@@ -342,6 +347,7 @@ impl Quirks {
 
     /// Those that a value runs into by its type alone, and that other types can cure.
     pub(crate) const OF_TYPES: Self = Self::ODD_WIDTHS
+        .union(Self::LONG_INTEGERS)
         .union(Self::ODD_VECTORS)
         .union(Self::ODD_LANES)
         .union(Self::POINTER_VECTORS)

@@ -12,6 +12,7 @@ pub(crate) const MUL: i32 = 12;
 pub(crate) const FMUL: i32 = 13;
 pub(crate) const SHL: i32 = 20;
 pub(crate) const LSHR: i32 = 21;
+pub(crate) const ASHR: i32 = 22;
 pub(crate) const AND: i32 = 23;
 pub(crate) const OR: i32 = 24;
 pub(crate) const XOR: i32 = 25;

@@ -32,6 +32,7 @@ pub(crate) static ON_IR: &[Pass] = &[
     signatures::PASS,
     split::aggregates::PASS,
     split::vectors::PASS,
+    split::words::PASS,
     layouts::IN_BYTES,
     layouts::PASS,
     split::pointers::PASS,

@@ -89,7 +89,7 @@ fn a_width_that_is_carried_is_not_blamed(work: &Work) {
 
 fn a_width_that_is_not_carried_is(work: &Work) {
     work.write("k.ll", format!(
-        "{TRIPLE}\n{KERNEL} {{\n%a = load i136, ptr addrspace(1) %in\nstore i136 %a, ptr addrspace(1) %out
+        "{TRIPLE}\n{KERNEL} {{\n%x = load i136, ptr addrspace(1) %in\n%a = mul i136 %x, %x\nstore i136 %a, ptr addrspace(1) %out
          %b = load i48, ptr addrspace(1) %in\nstore i48 %b, ptr addrspace(1) %out\nret void\n}}"
     ));
     let dislikes_i136 =

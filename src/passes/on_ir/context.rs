@@ -76,7 +76,7 @@ impl IrContext<'_> {
     pub(super) fn retypes(&self) -> Quirks {
         let mut quirks = self.producer_has(self.survey.all & Quirks::OF_TYPES);
         if quirks.contains(Quirks::ODD_WIDTHS) && self.producer.is_given(ANY_WIDTH_EXTENSION) {
-            quirks.remove(Quirks::ODD_WIDTHS);
+            quirks.remove(Quirks::ODD_WIDTHS | Quirks::LONG_INTEGERS);
         }
         quirks
     }

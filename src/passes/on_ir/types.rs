@@ -94,7 +94,8 @@ impl Types {
         let mut note = |quirk, applies| quirks |= if applies { quirk } else { Quirks::empty() };
         match ty.shape() {
             Shape::Int(bits) => {
-                note(Quirks::ODD_WIDTHS, is_odd(&self.target, ty) && bits <= Target::WIDEST)
+                note(Quirks::ODD_WIDTHS, is_odd(&self.target, ty) && bits <= Target::WIDEST);
+                note(Quirks::LONG_INTEGERS, bits > Target::WIDEST);
             }
             Shape::Vector(lanes) => {
                 note(Quirks::ODD_VECTORS, !self.target.has_vector_length(lanes));
@@ -130,8 +131,9 @@ pub(super) struct Unfit {
 }
 
 impl Unfit {
+    /// A long integer that its own pass has left has no other form.
     pub(super) fn as_value(&self, ty: Type) -> bool {
-        self.types.held(ty).intersects(self.quirks)
+        self.types.held(ty).intersects(self.quirks - Quirks::LONG_INTEGERS)
     }
 
     /// A pointer does no harm in memory, as it is loaded on its own.

@@ -14,7 +14,12 @@ pub(super) fn regroup<'ir>(
 }
 
 /// The scalar of type `ty` that starts at a bit of `pieces`.
-fn take<'ir>(at: &Cursor<'ir>, pieces: &[Value<'ir>], start: u32, ty: Type<'ir>) -> Value<'ir> {
+pub(super) fn take<'ir>(
+    at: &Cursor<'ir>,
+    pieces: &[Value<'ir>],
+    start: u32,
+    ty: Type<'ir>,
+) -> Value<'ir> {
     let (ir, length, mut end) = (at.ir, at.ir.bits_of(ty), 0);
     let shift = |opcode, value: Value<'ir>, by: u32| {
         if by == 0 { value } else { at.binary(opcode, value, value.ty().number(by)) }

@@ -10,3 +10,4 @@ pub(crate) mod pointers;
 mod reductions;
 pub(crate) mod vectors;
 pub(crate) mod widths;
+pub(crate) mod words;

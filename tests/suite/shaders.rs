@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::modules::assemble;
-use crate::support::{MEND, Suite, VULKAN, Work, add, bytes, fixtures, headers, hex_words};
+use crate::support::{Suite, VULKAN, Work, add, bytes, fixtures, headers, hex_words, repository};
 
 pub fn register(suite: &mut Suite) {
     for (name, path) in fixtures("shaders", "spvasm").into_iter().filter(|it| it.0 != "frame") {
@@ -120,7 +120,8 @@ fn hlsl_goes_through_cc(work: &Work) {
 }
 
 fn the_example_runs(work: &Work) {
-    let example = Path::new(MEND).with_file_name("examples/shader");
-    work.sh(&format!("'{}' k.spv", example.display())).ok().prints("llvm.ctlz");
+    let (cargo, manifest) = (env!("CARGO"), repository("Cargo.toml"));
+    let example = format!("--manifest-path '{}' --example shader", manifest.display());
+    work.sh(&format!("'{cargo}' run --quiet --locked {example} k.spv")).ok().prints("llvm.ctlz");
     assert_eq!(work.dispatch("k.spv", &[], 1), [32]);
 }

@@ -50,7 +50,7 @@ impl Access {
 impl Builder<'_> {
     /// The integer type that holds an address. A module without addresses fails the rule.
     pub(crate) fn size_type(&self) -> Type {
-        if self.target.address_bits.is_none() {
+        if !self.target.has_addresses() {
             self.refuse("needs pointers that are addresses, which a shader does not have");
         }
         self.int_type(self.target.address_bits.unwrap_or(32))

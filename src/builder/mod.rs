@@ -81,7 +81,7 @@ impl<'m> Builder<'m> {
     }
 
     /// Records what the code needs and the module lacks. The first reason counts.
-    pub(crate) fn refuse(&self, reason: &'static str) {
+    fn refuse(&self, reason: &'static str) {
         self.refusal.set(self.refusal.get().or(Some(reason)));
     }
 

@@ -55,9 +55,9 @@ fn run(module: &mut Module, cx: &mut Context) -> Result<()> {
     Error::unless_empty(faults)?;
     scaffolding.into_iter().for_each(|id| b.release(id));
     rounding.finish(&b);
-    let before = widths(module);
+    let shader_widths = (!cx.target.is_opencl()).then(|| widths(module));
     module.commit(b.finish())?;
-    if !cx.target.is_opencl() {
+    if let Some(before) = shader_widths {
         drop_unused_widths(module, cx.target, &before)?;
     }
     cx.traps = traps;
@@ -155,7 +155,8 @@ fn without_bitcasts(module: &Module, mut id: Id) -> Id {
 
 /// A shader should not ask a device for integers that only its markers had.
 fn drop_unused_widths(module: &mut Module, target: Target, before: &[u32]) -> Result<()> {
-    let gone = before.iter().filter(|&&bits| !widths(module).contains(&bits));
+    let after = widths(module);
+    let gone = before.iter().filter(|bits| !after.contains(bits));
     let unused = Vec::from_iter(gone.filter_map(|&bits| target.capability_for_width(bits)));
     let mut edits = Edits::new(module);
     for inst in module.find(Op::Capability) {

@@ -18,7 +18,7 @@ pub(crate) const REPAIR: Repair = Repair {
 fn run(mending: &mut Mending) {
     let module = mending.module;
     // Only physical pointers can be cast.
-    if mending.target.address_bits.is_none() {
+    if !mending.target.has_addresses() {
         return;
     }
     for call in module.find(Op::FunctionCall) {

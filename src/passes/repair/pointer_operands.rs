@@ -20,7 +20,7 @@ fn run(mending: &mut Mending) {
     use Op::*;
     let module = mending.module;
     // Only physical pointers can be cast.
-    if mending.target.address_bits.is_none() {
+    if !mending.target.has_addresses() {
         return;
     }
     let users = module.find_any([PtrEqual, PtrNotEqual, Select, Phi, Store, ReturnValue]);

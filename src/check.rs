@@ -1,7 +1,7 @@
 //! The gate on its own: all that is wrong with a module, and whether `fix` would cure it.
 
 use crate::diagnostic::{Action, Code, Diagnostic, Error, ErrorKind, Result, Rewrite, Severity};
-use crate::marker::{self};
+use crate::gate::Author;
 use crate::module::Module;
 use crate::options::{Gate, Options};
 use crate::passes::{self, legalize};
@@ -10,11 +10,24 @@ use crate::{fix, gate};
 pub(crate) struct Finding {
     pub(crate) diagnostic: Diagnostic,
     pub(crate) is_fixable: bool,
+    /// Whether a baseline has it.
+    pub(crate) is_known: bool,
+}
+
+impl Finding {
+    fn new(diagnostic: Diagnostic, is_fixable: bool) -> Self {
+        Self { diagnostic, is_fixable, is_known: false }
+    }
+
+    /// Whether it fails the check.
+    pub(crate) fn fails(&self) -> bool {
+        self.diagnostic.is_error() && !self.is_known
+    }
 }
 
 impl From<Diagnostic> for Finding {
     fn from(diagnostic: Diagnostic) -> Self {
-        Self { diagnostic, is_fixable: false }
+        Self::new(diagnostic, false)
     }
 }
 
@@ -33,44 +46,67 @@ impl Checked {
 }
 
 /// Fails only for a fault that is not the module's.
-pub(crate) fn check(bytes: &[u8], options: &Options) -> Result<Checked> {
-    match examine(bytes, options) {
-        Err(error) if !matches!(error.kind(), ErrorKind::Tool | ErrorKind::Usage) => {
-            Ok(Checked::failed(&error))
-        }
-        result => result,
+pub(crate) fn check(module: Module, options: &Options) -> Result<Checked> {
+    let mut checked = Checked::default();
+    match examine(module, options, &mut checked) {
+        Err(error) if error.is_of_setup() && !error.is_lack_of_verdict() => return Err(error),
+        Err(error) => checked.findings.extend(Checked::failed(&error).findings),
+        Ok(()) => {}
     }
+    Ok(checked)
 }
 
-fn examine(bytes: &[u8], options: &Options) -> Result<Checked> {
-    let mut module = Module::from_bytes(bytes)?;
-    let target = fix::target(&module, options);
+fn examine(mut module: Module, options: &Options, checked: &mut Checked) -> Result<()> {
+    // What is asked for by name is no fault, and the policy is applied to the mended module.
+    let (policy, strip, expand) = Default::default();
+    let plain = &Options { policy, strip, expand, ..options.clone() };
+    let target = fix::target(&module, plain);
     let help = |name: &str| format!("if it is linked in later, pass `--allow-import {name}`");
-    let unresolved = gate::unsupplied_imports(&module, options, &target, help)?;
-    let log = passes::run_on_module(&mut module, options, target)?;
+    let unresolved = gate::unsupplied_imports(&module, plain, &target, help)?;
+    let log = passes::run_on_module(&mut module, plain, target)?;
     let is_lenient = matches!(options.gate, Some((_, Gate::New)));
     let invalidity = if is_lenient { Severity::Warning } else { Severity::Error };
-    let mut findings: Vec<Finding> =
-        log.rewrites.iter().map(|it| pending(it, invalidity)).collect();
+    let findings = &mut checked.findings;
+    findings.extend(log.rewrites.iter().map(|it| pending(it, invalidity)));
     let remarks =
         log.diagnostics.into_iter().filter(|it| it.is_error() || it.kind == Code::NotRepaired);
     findings.extend(remarks.chain(unresolved).map(Finding::from));
+    findings.extend(against_policy(&module, options)?);
 
-    let Some((validator, _)) = &options.gate else {
-        return Ok(Checked { findings, validated: false });
-    };
-    let complaint = gate::input_complaint(&module, validator)?;
-    if let Some(complaint) = &complaint {
-        marker::blank(&mut module)?;
-        let is_fixable = (module.is_edited() && validator.complaint(&module)?.is_none())
-            || gate::drop_debug_records(&mut module, validator, options, target)?;
-        let diagnostic = gate::refusal(validator, "spirv-val refuses the module", complaint);
-        findings.push(Finding {
-            diagnostic: Diagnostic { severity: invalidity, ..diagnostic },
-            is_fixable,
-        });
+    let Some((validator, _)) = &options.gate else { return Ok(()) };
+    let (faults, is_fixable) = gate::input_faults(&module, validator, plain)?;
+    checked.validated = faults.is_empty();
+    findings.extend(faults.into_iter().map(|fault| {
+        let severity = if fault.is_error() { invalidity } else { fault.severity };
+        Finding::new(fault.with_severity(severity), is_fixable)
+    }));
+    Ok(())
+}
+
+/// Where the module goes against the policy. To tell what `fix` cures, it is tried.
+fn against_policy(module: &Module, options: &Options) -> Result<Vec<Finding>> {
+    let breaches = options.policy.breaches(module);
+    if breaches.is_empty() {
+        return Ok(Vec::new());
     }
-    Ok(Checked { findings, validated: complaint.is_none() })
+    let trial = fix::fix(&mut module.clone(), Author::User, options).err();
+    let remaining = trial.iter().flat_map(Error::diagnostics);
+    let remaining =
+        Vec::from_iter(remaining.filter(|it| matches!(it.kind, Code::Forbidden | Code::Version)));
+    let is_cured = |breach: &Diagnostic| {
+        let is_same = |it: &&Diagnostic| {
+            it.subject == breach.subject
+                && (breach.function.is_none() || it.function == breach.function)
+        };
+        !remaining.iter().any(is_same)
+    };
+    let is_fixable =
+        trial.as_ref().is_none_or(|it| it.kind() == ErrorKind::Invalid || !remaining.is_empty());
+    let cured = breaches
+        .into_iter()
+        .filter(is_cured)
+        .map(|diagnostic| Finding::new(diagnostic, is_fixable));
+    Ok(remaining.iter().map(|&it| it.clone().into()).chain(cured).collect())
 }
 
 /// The fault that a rewrite would cure.
@@ -95,8 +131,5 @@ fn pending(rewrite: &Rewrite, invalidity: Severity) -> Finding {
         )
         .about(subject),
     };
-    Finding {
-        diagnostic: diagnostic.at(location.clone()).inside(function.as_deref(), []),
-        is_fixable: true,
-    }
+    Finding::new(diagnostic.at(location.clone()).inside(function.as_deref(), []), true)
 }

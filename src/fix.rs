@@ -5,15 +5,18 @@ use crate::gate::{self, Author};
 use crate::module::Module;
 use crate::options::{Expand, Options};
 use crate::passes::{self, legalize};
-use crate::target::Target;
+use crate::target::{ANY_WIDTH, Feature, Target};
 
 /// What the module says of its consumer, narrowed by what the user said.
 pub(crate) fn target(module: &Module, options: &Options) -> Target {
     let mut target = Target::of_module(module);
     target.flavour = options.flavour.unwrap_or(target.flavour);
     target.max_version = options.max_version.unwrap_or(target.max_version);
-    target.takes_any_width &=
-        !options.expand.contains(&Expand::IntegerWidths) && !legalize::is_requested(module);
+    let allows_any_width = |it: &Feature| ANY_WIDTH.map(Feature::Capability).contains(it);
+    target.takes_any_width = target.takes_any_width
+        && !options.expand.contains(&Expand::IntegerWidths)
+        && !legalize::is_requested(module)
+        && !options.policy.stands_against(module, allows_any_width);
     target
 }
 

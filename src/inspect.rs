@@ -24,6 +24,9 @@ pub(crate) struct Description {
     /// The name that each marker calls.
     pub(crate) markers: Vec<String>,
     pub(crate) copy_memory_sized: usize,
+    /// What `fix` would do with its default options, and what it would refuse.
+    #[serde(skip)]
+    pub(crate) forecast: Log,
 }
 
 #[derive(Serialize)]
@@ -49,7 +52,16 @@ pub(crate) struct Import {
 }
 
 /// Demangling and decoding types take most of the time, so a summary leaves out `details`.
-pub(crate) fn describe(module: &Module, size: usize, details: bool) -> Result<Description> {
+pub(crate) fn inspect(mut module: Module, details: bool) -> Result<Description> {
+    let (description, options) = (describe(&module, details)?, Options::default());
+    let target = fix::target(&module, &options);
+    Ok(Description {
+        forecast: passes::run_on_module(&mut module, &options, target)?,
+        ..description
+    })
+}
+
+fn describe(module: &Module, details: bool) -> Result<Description> {
     let capability =
         |number| Capability::from_u32(number).map_or(number.to_string(), |it| format!("{it:?}"));
     let symbols = Symbols::new(module);
@@ -62,7 +74,8 @@ pub(crate) fn describe(module: &Module, size: usize, details: bool) -> Result<De
         Kernel { name, demangled, arguments }
     });
     Ok(Description {
-        size,
+        size: module.size_as_read(),
+        forecast: Log::default(),
         version: module.version().to_string(),
         producer: module.producer(),
         kernels: kernels.collect(),
@@ -75,13 +88,6 @@ pub(crate) fn describe(module: &Module, size: usize, details: bool) -> Result<De
         markers: marker::find(module, |_| false)?.iter().map(|it| it.callee.name.clone()).collect(),
         copy_memory_sized: module.count(Op::CopyMemorySized),
     })
-}
-
-/// What `fix` would do with its default options, and what it would refuse.
-pub(crate) fn forecast(mut module: Module) -> Result<Log> {
-    let options = Options::default();
-    let target = fix::target(&module, &options);
-    passes::run_on_module(&mut module, &options, target)
 }
 
 fn list_imports(module: &Module, with_variables: bool) -> Vec<Import> {

@@ -43,6 +43,8 @@ mod target;
 mod validator;
 
 #[cfg(feature = "cli")]
+mod baseline;
+#[cfg(feature = "cli")]
 mod check;
 #[cfg(feature = "cli")]
 mod cleanup;
@@ -59,6 +61,10 @@ mod files;
 mod inputs;
 #[cfg(feature = "cli")]
 mod inspect;
+#[cfg(feature = "cli")]
+mod json;
+#[cfg(feature = "cli")]
+mod linked;
 #[cfg(feature = "cli")]
 mod llvm;
 #[cfg(feature = "cli")]

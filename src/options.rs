@@ -1,9 +1,10 @@
 //! What to do to a module, beyond lowering its markers and mending its defects.
 
+use crate::diagnostic::Error;
 use crate::dump::Dump;
 use crate::module::Version;
 use crate::rules::{self, Rule, RuleSet};
-use crate::target::Flavour;
+use crate::target::{Feature, Flavour, Policy};
 use crate::validator::Validator;
 
 /// A valid construct that some drivers refuse, to be replaced with plain instructions.
@@ -24,7 +25,7 @@ pub enum Expand {
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Strip {
-    /// Assume, expect, alias scopes, loop controls, optnone and the fast-math extensions
+    /// Assume, expect, alias scopes, loop controls, optnone, and the no-wrap and fast-math extensions
     Hints,
     /// Every NonSemantic instruction set
     Nonsemantic,
@@ -64,6 +65,7 @@ pub struct Options {
     pub(crate) trap: Trap,
     pub(crate) skipped_repairs: Vec<&'static str>,
     pub(crate) max_version: Option<Version>,
+    pub(crate) policy: Policy,
     /// In place of the one that the module tells.
     pub(crate) flavour: Option<Flavour>,
     pub(crate) gate: Option<(Validator, Gate)>,
@@ -120,6 +122,31 @@ impl Options {
     #[must_use]
     pub fn max_version(self, major: u8, minor: u8) -> Self {
         self.limit_version(Version::new(major, minor))
+    }
+
+    /// Brings the module down to this version, and fails if something in it has no older form.
+    #[must_use]
+    pub fn lower_version(self, major: u8, minor: u8) -> Self {
+        self.demand_version(Version::new(major, minor))
+    }
+
+    pub(crate) fn demand_version(mut self, version: Version) -> Self {
+        self.policy.version = Some(version);
+        self.limit_version(version)
+    }
+
+    /// Names a capability or an extension that the consumer lacks. It is dropped if only hints, odd
+    /// widths or nothing at all use it; any other use is an error.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Usage`](crate::ErrorKind::Usage) if the name is neither.
+    pub fn forbid(mut self, name: &str) -> Result<Self, Error> {
+        let feature = Feature::named(name)?;
+        if !self.policy.forbidden.contains(&feature) {
+            self.policy.forbidden.push(feature);
+        }
+        Ok(self)
     }
 
     pub(crate) fn limit_version(self, limit: Version) -> Self {

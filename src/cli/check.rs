@@ -1,37 +1,65 @@
 //! `spirv-mend check`.
 
-use std::path::PathBuf;
+mod sarif;
+mod text;
 
-use super::inputs::render_other;
-use crate::diagnostic::Result;
-use clap::Args;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use serde_json::json;
 
 use super::flags::GateFlags;
-use super::inputs::{Limits, for_each_module};
-use super::json;
-use super::render::{self, Sources};
+use super::inputs::{Limits, or_close, status_for};
+use super::render;
 use super::status::{BAD_INPUT, DONE, Status};
+use crate::baseline::{Baseline, Counted, Identity};
 use crate::check::{Checked, Finding, check};
-use crate::diagnostic::counted;
-use crate::inputs::{Input, Inventory};
-use crate::{Gate, Options, Rule};
+use crate::diagnostic::{Code, Error, Result};
+use crate::inputs::{Found, Met, Other, Selection};
+use crate::json::{Document, Entry};
+use crate::module::Version;
+use crate::{Gate, Options, Rule, files};
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    /// Findings on standard error, and a summary
+    Text,
+    /// spirv-mend's own report
+    Json,
+    /// SARIF 2.1.0, for code review tools
+    Sarif,
+}
 
 /// The gate: change nothing, and report every fault
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   spirv-mend check build/
-  spirv-mend check libkernels.so --json --allow-import my_helper")]
+  spirv-mend check libkernels.so --json --allow-import my_helper
+  spirv-mend check build/ --target-env auto --forbid Float64 --max-version 1.2
+  spirv-mend check build/ --baseline known.json --format sarif > findings.sarif")]
 pub(super) struct Check {
     /// Modules, containers and folders; - is standard input
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
-    /// Print the findings as JSON
-    #[arg(long)]
+    /// How to print the findings
+    #[arg(long, default_value = "text", default_value_if("json", "true", "json"))]
+    format: Format,
+    /// The same as --format json
+    #[arg(long, conflicts_with = "format")]
     json: bool,
     /// Accept calls of this import
     #[arg(long, value_name = "NAME", alias = "keep")]
     allow_import: Vec<String>,
+    /// Make a module above this version of SPIR-V an error
+    #[arg(long, value_name = "1.N")]
+    max_version: Option<Version>,
+    /// Fail only on findings that this file does not have
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Accept today's findings, and record them for --baseline
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
+    write_baseline: Option<PathBuf>,
     #[command(flatten)]
     limits: Limits,
     #[command(flatten)]
@@ -40,65 +68,121 @@ pub(super) struct Check {
 
 impl Check {
     pub(super) fn run(self) -> Result<Status> {
-        let allowed = self.allow_import.iter().map(|name| Rule::keep(name));
-        let options =
-            self.gate.apply(allowed.fold(Options::default(), Options::rule), Gate::Strict, true)?;
-        let inputs = Input::open_all(&self.paths, self.limits.max_decompressed)?;
-        let inventory = Inventory::of(&inputs).expecting_modules();
-        let results = for_each_module(&inventory, |found| check(found.bytes, &options));
-        let results: Vec<Checked> = results.into_iter().collect::<Result<_, _>>()?;
-        let failed: Vec<&Checked> =
-            results.iter().filter(|it| errors(it).next().is_some()).collect();
-        let is_ok = failed.is_empty() && !inventory.has_errors();
+        let options = self.options()?;
+        let mut run = Run {
+            command: &self,
+            baseline: self.baseline.as_deref().map(Baseline::read).transpose()?.unwrap_or_default(),
+            status: DONE,
+            tally: text::Tally::default(),
+            report: Document::of("check"),
+            sarif: sarif::Log::new(self.baseline.is_some()),
+        };
+        let work = |found: &Found| match found.module() {
+            Ok(module) => check(module, &options),
+            Err(error) => Ok(Checked::failed(&error)),
+        };
+        let outcome = self.limits.scan(&self.paths, Selection::default(), work, |met| match met {
+            Met::Module(found, checked) => run.module(found, checked?),
+            Met::Other(other) => {
+                run.other(other);
+                Ok(())
+            }
+        });
+        or_close(outcome.and_then(|()| run.record()), &mut run.report)?;
+        run.finish()
+    }
 
-        let modules = inventory.modules.iter().zip(&results);
-        if self.json {
-            let modules = modules.map(|(found, checked)| {
-                let findings =
-                    checked.findings.iter().map(|it| json::finding(&it.diagnostic, it.is_fixable));
-                json::module(found.index, &found.place, checked.validated, findings.collect(), &[])
-            });
-            let modules: Vec<_> = modules.collect();
-            render::print(|out| {
-                json::write(out, "check", is_ok, &modules, &json::all_other(&inventory))
-            })?;
-        } else {
-            render_other(&inventory);
-            modules.for_each(|(found, checked)| {
-                checked.findings.iter().for_each(|it| show(it, &found.place))
-            });
-            render::print(|out| writeln!(out, "{}", summary(results.len(), &failed, &inventory)))?;
+    fn options(&self) -> Result<Options> {
+        let replaces_input =
+            |file: &&PathBuf| self.paths.iter().any(|path| files::is_same_file(path, file));
+        if let Some(file) = self.write_baseline.as_ref().filter(replaces_input) {
+            return Err(Error::usage(format!(
+                "the baseline would replace the input `{}`",
+                file.display()
+            )));
         }
-        Ok(if is_ok { DONE } else { BAD_INPUT })
+        let allowed = self.allow_import.iter().map(|name| Rule::keep(name));
+        let options = allowed.fold(Options::default(), Options::rule);
+        let options = self.max_version.into_iter().fold(options, Options::demand_version);
+        self.gate.apply(options, Gate::Strict, true)
     }
 }
 
-fn errors(checked: &Checked) -> impl Iterator<Item = &Finding> {
-    checked.findings.iter().filter(|finding| finding.diagnostic.is_error())
+struct Run<'a> {
+    command: &'a Check,
+    baseline: Baseline,
+    status: Status,
+    tally: text::Tally,
+    report: Document,
+    sarif: sarif::Log,
 }
 
-fn show(Finding { diagnostic, is_fixable }: &Finding, place: &str) {
-    let diagnostic = match (is_fixable, diagnostic.is_error()) {
-        (true, _) => diagnostic.clone().help("`spirv-mend fix` cures this"),
-        (false, true) => diagnostic.clone().note("`spirv-mend fix` does not cure this by itself"),
-        (false, false) => diagnostic.clone(),
-    };
-    render::diagnostics([&diagnostic], place, Sources::Hide);
-}
-
-fn summary(count: usize, failed: &[&Checked], inventory: &Inventory) -> String {
-    let mut line = format!(
-        "{}: {} ok, {} with errors",
-        counted(count, "module"),
-        count - failed.len(),
-        failed.len()
-    );
-    if !failed.is_empty() {
-        let curable = failed.iter().filter(|it| errors(it).all(|finding| finding.is_fixable));
-        line += &format!(", of which `fix` cures {}", curable.count());
+impl Run<'_> {
+    fn module(&mut self, found: &Found, mut checked: Checked) -> Result<()> {
+        for finding in &mut checked.findings {
+            self.take(found.file, &found.place, finding, true);
+        }
+        self.tally.module(&checked.findings);
+        if checked.findings.iter().any(Finding::fails) {
+            self.status = self.status.max(BAD_INPUT);
+        }
+        if self.command.format != Format::Json {
+            return Ok(());
+        }
+        let entry =
+            Entry::new(found.index, &found.place).checked(&checked.findings, checked.validated);
+        render::print_text(&(self.report.before_module() + &entry.text()))
     }
-    match inventory.other.len() {
-        0 => line,
-        others => format!("{line}; {} could not be checked", counted(others, "other item")),
+
+    fn other(&mut self, other: Other) {
+        let status = status_for(&other, &self.command.paths);
+        // A wrong path is no finding to get used to.
+        let may_be_known = status <= BAD_INPUT && !other.place.is_empty();
+        let mut finding = Finding::from(other.diagnostic);
+        self.take(&other.file, &other.place, &mut finding, may_be_known);
+        self.tally.other(&finding);
+        self.report.other(&other.place, &finding);
+        if finding.fails() {
+            self.status = self.status.max(status);
+        }
+    }
+
+    /// Looks a finding up in the baseline, and shows it.
+    fn take(&mut self, file: &Path, place: &str, finding: &mut Finding, may_be_known: bool) {
+        let identity = Identity::of(file, place, &finding.diagnostic);
+        // That the search for faults was cut short has to stay in sight.
+        let is_notice = finding.diagnostic.kind == Code::Limit && !finding.diagnostic.is_error();
+        if may_be_known && !is_notice {
+            let is_recording = self.command.write_baseline.is_some();
+            finding.is_known = is_recording || self.baseline.cross_off(&identity);
+            if is_recording {
+                self.baseline.add(identity.clone(), 1);
+            }
+        }
+        match self.command.format {
+            Format::Text => text::show(finding, place),
+            Format::Sarif => self.sarif.add(file, place, finding, &identity),
+            Format::Json => {}
+        }
+    }
+
+    /// Writes the baseline, unless something was wrong that it cannot hold.
+    fn record(&self) -> Result<()> {
+        let file = self.command.write_baseline.as_deref().filter(|_| self.status == DONE);
+        file.map_or(Ok(()), |file| self.baseline.write(file))
+    }
+
+    fn finish(self) -> Result<Status> {
+        let Check { baseline, paths, format, .. } = self.command;
+        let gone: Option<Vec<Counted>> = baseline.as_ref().map(|_| self.baseline.left_under(paths));
+        text::mention(gone.as_deref().filter(|_| *format != Format::Json).unwrap_or_default());
+        render::print_text(&match format {
+            Format::Text => format!("{}\n", self.tally),
+            Format::Json => {
+                self.report.end(self.status == DONE, gone.map(|gone| json!({ "gone": gone })))
+            }
+            Format::Sarif => self.sarif.text(self.status),
+        })?;
+        Ok(self.status)
     }
 }

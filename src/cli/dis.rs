@@ -2,16 +2,13 @@
 
 use std::path::PathBuf;
 
-use super::inputs::render_other;
-use crate::diagnostic::Result;
 use clap::Args;
 
-use super::inputs::{Limits, Selection};
+use super::inputs::{Limits, SelectionFlags, tell};
 use super::render::{self, Sources};
-use super::status::{BAD_INPUT, DONE, Status, fail};
-use crate::diagnostic::printable;
-use crate::inputs::{Input, Inventory};
-use crate::module::Module;
+use super::status::{DONE, Status, fail};
+use crate::diagnostic::{Result, printable};
+use crate::inputs::{Found, Met};
 
 /// Disassemble, markers included
 #[derive(Args)]
@@ -23,29 +20,42 @@ pub(super) struct Dis {
     /// A module or a container; - is standard input
     file: PathBuf,
     #[command(flatten)]
-    selection: Selection,
+    selection: SelectionFlags,
     #[command(flatten)]
     limits: Limits,
 }
 
 impl Dis {
     pub(super) fn run(self) -> Result<Status> {
-        let inputs = [Input::open(&self.file, self.limits.max_decompressed)?];
-        let inventory = self.selection.narrow(Inventory::of(&inputs).expecting_modules())?;
-        render_other(&inventory);
-        let mut status = if inventory.has_errors() { BAD_INPUT } else { DONE };
-        render::print(|out| {
-            for found in &inventory.modules {
-                if inventory.modules.len() > 1 {
-                    writeln!(out, "; Module {}: {}", found.index, printable(&found.place))?;
+        let (paths, mut status) = (std::slice::from_ref(&self.file), DONE);
+        // A module gets a heading unless it is the only one, so the first waits for the second.
+        let (mut first, mut count) = (None, 0);
+        let work = |found: &Found| found.module().map(|module| module.to_string());
+        self.limits.scan(paths, self.selection.selection(), work, |met| {
+            match met {
+                Met::Other(other) => status = status.max(tell(&other, paths)),
+                Met::Module(found, Err(error)) => {
+                    status = status.max(fail(&error, &found.place, Sources::Hide))
                 }
-                match Module::from_bytes(found.bytes) {
-                    Ok(module) => write!(out, "{module}")?,
-                    Err(error) => status = fail(&error.into(), &found.place, Sources::Hide),
+                Met::Module(found, Ok(text)) => {
+                    let listing =
+                        [format!("; Module {}: {}\n", found.index, printable(&found.place)), text];
+                    count += 1;
+                    if count == 1 {
+                        first = Some(listing);
+                    } else {
+                        first
+                            .take()
+                            .into_iter()
+                            .chain([listing])
+                            .flatten()
+                            .try_for_each(|it| render::print_text(&it))?;
+                    }
                 }
             }
             Ok(())
         })?;
+        first.map_or(Ok(()), |[_, text]| render::print_text(&text))?;
         Ok(status)
     }
 }

@@ -2,16 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use super::inputs::render_other;
-use crate::diagnostic::Result;
 use clap::Args;
 
-use super::inputs::{Limits, Selection};
+use super::inputs::{Limits, SelectionFlags, tell};
 use super::render::{self, Sources};
-use super::status::{BAD_INPUT, DONE, Status, fail};
-use crate::diagnostic::printable;
+use super::status::{DONE, Status, fail};
+use crate::diagnostic::{Result, printable};
 use crate::files;
-use crate::inputs::{Input, Inventory};
+use crate::inputs::{Found, Met};
+use crate::module::Module;
 
 /// Write each embedded module as a .spv file: its exact words, little-endian
 #[derive(Args)]
@@ -25,34 +24,34 @@ pub(super) struct Extract {
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
     #[command(flatten)]
-    selection: Selection,
+    selection: SelectionFlags,
     #[command(flatten)]
     limits: Limits,
 }
 
 impl Extract {
     pub(super) fn run(self) -> Result<Status> {
-        let inputs = [Input::open(&self.file, self.limits.max_decompressed)?];
-        let inventory = self.selection.narrow(Inventory::of(&inputs).expecting_modules())?;
-        render_other(&inventory);
-        let mut status = if inventory.has_errors() { BAD_INPUT } else { DONE };
-        let mut listing = String::new();
-        for found in &inventory.modules {
-            let module = match found.whole_module() {
-                Ok(module) => module,
-                Err(error) => {
-                    status = fail(&error, &found.place, Sources::Hide);
-                    continue;
+        let (paths, mut status) = (std::slice::from_ref(&self.file), DONE);
+        let work =
+            |found: &Found| found.module().and_then(|module| module.check_whole().map(|()| module));
+        self.limits.scan(paths, self.selection.selection(), work, |met| {
+            match met {
+                Met::Other(other) => status = status.max(tell(&other, paths)),
+                Met::Module(found, Err(error)) => {
+                    status = status.max(fail(&error, &found.place, Sources::Hide))
                 }
-            };
-            files::make_folder(&self.output)?;
-            let path =
-                self.output.join(format!("{}.{:05}.spv", safe_name(&self.file), found.index));
-            files::write(&path, |out| module.write_little_endian(out))?;
-            listing += &format!("{}\n", printable(&files::name(&path)));
-        }
-        render::print(|out| out.write_all(listing.as_bytes()))?;
+                Met::Module(found, Ok(module)) => self.write(found, &module)?,
+            }
+            Ok(())
+        })?;
         Ok(status)
+    }
+
+    fn write(&self, found: &Found, module: &Module) -> Result<()> {
+        files::make_folder(&self.output)?;
+        let path = self.output.join(format!("{}.{:05}.spv", safe_name(found.file), found.index));
+        files::write(&path, |out| module.write_little_endian(out))?;
+        render::print_text(&format!("{}\n", printable(&files::name(&path))))
     }
 }
 

@@ -3,22 +3,19 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::inputs::render_other;
-use crate::diagnostic::Result;
 use clap::Args;
-use serde_json::Value;
 
 use super::flags::RewriteFlags;
-use super::inputs::{Limits, for_each_module};
-use super::json;
+use super::inputs::{Limits, tell};
 use super::render::{self, Sources};
-use super::status::{BAD_INPUT, DONE, Status, fail};
-use crate::diagnostic::counted;
-use crate::files::{self, Bytes, Draft};
+use super::status::{DONE, Status, fail};
+use crate::diagnostic::{Result, counted};
+use crate::files::{self, Draft};
 use crate::gate::Author;
-use crate::inputs::{Input, Inventory};
+use crate::inputs::{Found, Input, Met, Scan, Selection};
+use crate::json::{Document, Entry};
 use crate::module::Module;
-use crate::{Error, Gate, Options, Report, container};
+use crate::{Error, Gate, Options, Report};
 
 /// Rewrite a module, or the modules of a container
 #[derive(Args)]
@@ -34,7 +31,7 @@ pub(super) struct Fix {
     /// Where the result goes, which may be IN; - is standard output
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
-    /// List each rewrite in this file, as JSON
+    /// List each rewrite, or each fault, in this file as JSON
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
     #[command(flatten)]
@@ -45,82 +42,117 @@ pub(super) struct Fix {
 
 impl Fix {
     pub(super) fn run(self) -> Result<Status> {
-        if files::is_standard(&self.output)
-            && self.report.as_deref().is_some_and(files::is_standard)
-        {
+        self.check_report_path()?;
+        let options = self.flags.options(Gate::Strict)?;
+        let mut run = Run {
+            command: &self,
+            options: &options,
+            report: Document::of("fix"),
+            entries: String::new(),
+        };
+        let status = run.fix().unwrap_or_else(|error| {
+            error.diagnostics().iter().for_each(|it| run.report.other("", &it.clone().into()));
+            fail(&error, "", Sources::Hide)
+        });
+        if status != DONE {
+            // If the report is what cannot be written, that has been said.
+            let _ = run.draft_report(false).and_then(|draft| draft.map_or(Ok(()), Draft::publish));
+        }
+        Ok(status)
+    }
+
+    fn check_report_path(&self) -> Result<()> {
+        let Some(report) = &self.report else { return Ok(()) };
+        if files::is_standard(&self.output) && files::is_standard(report) {
             return Err(Error::usage(
                 "the module and the report cannot both go to standard output",
             ));
         }
-        let options = self.flags.options(Gate::Strict)?;
-        let bytes = files::read(&self.input)?;
-        match container::starts_like_module(&bytes) {
-            true => self.fix_module(bytes, &options),
-            false => self.fix_container(bytes, &options),
-        }
-    }
-
-    fn fix_module(&self, bytes: Bytes, options: &Options) -> Result<Status> {
-        let (place, module) = (files::name(&self.input), Module::from_bytes(&bytes));
-        drop(bytes);
-        let (module, report) =
-            match module.map_err(Error::from).and_then(|module| mend(module, options)) {
-                Ok(mended) => mended,
-                Err(error) => return Ok(fail(&error, &place, Sources::Hide)),
-            };
-        self.publish(
-            None,
-            |out| module.write(out),
-            || (vec![json::fixed(1, &place, &report)], Vec::new()),
-        )?;
-        self.flags.conclude(&place, &report, options, Sources::Hide, false);
-        Ok(DONE)
-    }
-
-    fn fix_container(&self, bytes: Bytes, options: &Options) -> Result<Status> {
-        let inputs = [Input::of(bytes, &self.input, self.limits.max_decompressed)];
-        let inventory = Inventory::of(&inputs).expecting_modules();
-        render_other(&inventory);
-        let results = for_each_module(&inventory, |found| found.fix(options));
-        let mut status = if inventory.has_errors() { BAD_INPUT } else { DONE };
-        let (mut modules, mut reports) = (Vec::new(), Vec::new());
-        for (found, result) in inventory.modules.iter().zip(results) {
-            match result {
-                Ok((module, report)) => {
-                    render::diagnostics(&report.warnings, &found.place, Sources::Hide);
-                    modules.push(module);
-                    reports.push(report);
-                }
-                Err(error) => status = status.max(fail(&error, &found.place, Sources::Hide)),
+        match [&self.input, &self.output].into_iter().find(|path| files::is_same_file(path, report))
+        {
+            Some(path) => {
+                Err(Error::usage(format!("the report would replace `{}`", path.display())))
             }
+            None => Ok(()),
         }
-        let (DONE, Ok(file)) = (status, &inputs[0].content) else { return Ok(status) };
+    }
+}
 
-        let changed = modules.iter().flatten().count();
-        let rebuilt = file.rebuild(modules)?;
-        let listed = || {
-            let modules = inventory.modules.iter().zip(&reports);
-            (
-                modules.map(|(it, report)| json::fixed(it.index, &it.place, report)).collect(),
-                json::all_other(&inventory),
-            )
+struct Run<'a> {
+    command: &'a Fix,
+    options: &'a Options,
+    report: Document,
+    /// The text of the report so far.
+    entries: String,
+}
+
+impl<'a> Run<'a> {
+    fn fix(&mut self) -> Result<Status> {
+        let (path, bytes) = (&self.command.input, files::read(&self.command.input)?);
+        let input = Input::of(bytes.clone(), path, self.command.limits.max_decompressed);
+        if !input.content.as_ref().is_ok_and(|file| file.is_module()) {
+            return self.fix_container(input);
+        }
+        // The file is closed first, so that a large module is in memory only once.
+        let (place, module) = (files::name(path), Module::from_bytes(&bytes));
+        drop((input, bytes));
+        let mended = module.map_err(Error::from).and_then(|module| mend(module, self.options));
+        self.list(1, &place, mended.as_ref().map(|it| &it.1));
+        match mended {
+            Ok((module, report)) => self.publish(None, |out| module.write(out), &place, &report),
+            Err(error) => Ok(fail(&error, &place, Sources::Hide)),
+        }
+    }
+
+    fn fix_container(&mut self, input: Input) -> Result<Status> {
+        let (path, options) = (&self.command.input, self.options);
+        let work = |found: &Found| {
+            let dump = options.dump.subfolder(&format!("module-{}", found.index));
+            let (module, report) = mend(found.module()?, &Options { dump, ..options.clone() })?;
+            Ok((module.is_edited().then(|| module.to_bytes()), report))
         };
-        self.publish(Some(&self.input), |out| out.write_all(&rebuilt), listed)?;
-        let place = format!(
-            "{}, {changed} of {}",
-            files::name(&self.input),
-            counted(reports.len(), "module")
-        );
-        let validated = reports.iter().all(|report| report.validated);
-        let rewrites = reports.into_iter().flat_map(|report| report.rewrites).collect();
-        self.flags.conclude(
-            &place,
-            &Report { rewrites, validated, ..Report::default() },
-            options,
-            Sources::Hide,
-            false,
-        );
-        Ok(DONE)
+        let (mut status, mut modules) = (DONE, Vec::new());
+        let mut total = Report { validated: true, ..Report::default() };
+        let mut sink = |met: Met<Result<(Option<Vec<u8>>, Report)>>| {
+            match met {
+                Met::Other(other) => {
+                    status = status.max(tell(&other, &[]));
+                    self.report.other(&other.place, &other.diagnostic.into());
+                }
+                Met::Module(found, Err(error)) => {
+                    self.list(found.index, &found.place, Err(&error));
+                    status = status.max(fail(&error, &found.place, Sources::Hide));
+                }
+                Met::Module(found, Ok((module, report))) => {
+                    self.list(found.index, &found.place, Ok(&report));
+                    render::diagnostics(&report.warnings, &found.place, Sources::Hide);
+                    total.validated &= report.validated;
+                    total.rewrites.extend(report.rewrites);
+                    modules.push(module);
+                }
+            }
+            Ok(())
+        };
+        Scan::new(Selection::default(), &work, &mut sink).over(std::slice::from_ref(&input))?;
+        let (DONE, Ok(file)) = (status, &input.content) else { return Ok(status) };
+
+        let (changed, all) = (modules.iter().flatten().count(), counted(modules.len(), "module"));
+        let (rebuilt, place) =
+            (file.rebuild(modules)?, format!("{}, {changed} of {all}", files::name(path)));
+        self.publish(Some(path), |out| out.write_all(&rebuilt), &place, &total)
+    }
+
+    fn list(&mut self, index: usize, place: &str, outcome: Result<&Report, &Error>) {
+        if self.command.report.is_some() {
+            self.entries +=
+                &(self.report.before_module() + &Entry::new(index, place).fixed(outcome).text());
+        }
+    }
+
+    fn draft_report(&self, ok: bool) -> Result<Option<Draft<'a>>> {
+        let content =
+            |out: &mut dyn Write| write!(out, "{}{}", self.entries, self.report.end(ok, None));
+        self.command.report.as_deref().map(|path| Draft::new(path, None, content)).transpose()
     }
 
     /// Writes the output, with the permissions of `like`, and the report. Neither appears unless
@@ -129,20 +161,21 @@ impl Fix {
         &self,
         like: Option<&Path>,
         content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-        listed: impl FnOnce() -> (Vec<Value>, Vec<Value>),
-    ) -> Result<()> {
-        let report = self.report.as_deref().map(|path| {
-            let (modules, other) = listed();
-            Draft::new(path, None, |out| json::write(out, "fix", true, &modules, &other))
-        });
-        let report = report.transpose()?;
+        place: &str,
+        summary: &Report,
+    ) -> Result<Status> {
         let original = like.and_then(|path| path.metadata().ok()).filter(|it| it.is_file());
-        Draft::new(&self.output, original.map(|it| it.permissions()), content)?.publish()?;
-        report.map_or(Ok(()), Draft::publish)
+        let output =
+            Draft::new(&self.command.output, original.map(|it| it.permissions()), content)?;
+        let report = self.draft_report(true)?;
+        output.publish()?;
+        report.map_or(Ok(()), Draft::publish)?;
+        self.command.flags.conclude(place, summary, self.options, Sources::Hide, false);
+        Ok(DONE)
     }
 }
 
-fn mend(mut module: Module, options: &Options) -> Result<(Module, Report), Error> {
+fn mend(mut module: Module, options: &Options) -> Result<(Module, Report)> {
     let report = crate::fix::fix(&mut module, Author::User, options)?;
     Ok((module, report))
 }

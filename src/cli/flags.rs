@@ -1,6 +1,7 @@
 //! The options that several commands share.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 
@@ -30,9 +31,15 @@ pub(super) struct GateFlags {
     /// The validator [default: $SPIRV_VAL, else spirv-val on PATH]
     #[arg(long, value_name = "PROG")]
     spirv_val: Option<PathBuf>,
-    /// The environment for spirv-val, such as opencl2.2; repairs keep to its SPIR-V version
+    /// The environment for spirv-val, such as opencl2.2, or auto for each module's own kind
     #[arg(long, value_name = "ENV")]
     target_env: Option<String>,
+    /// Give up on spirv-val after this long on one module [default: 20, and 20 for each MiB]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
+    spirv_val_timeout: Option<u32>,
+    /// A capability or an extension that the consumer lacks
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    forbid: Vec<String>,
 }
 
 impl GateFlags {
@@ -49,6 +56,7 @@ impl GateFlags {
             .and_then(Version::of_target_env)
             .into_iter()
             .fold(options, Options::limit_version);
+        let options = self.forbid.iter().try_fold(options, |options, name| options.forbid(name))?;
         let gate = match self.validate {
             None => default,
             Some(Validate::Strict) => Gate::Strict,
@@ -60,10 +68,14 @@ impl GateFlags {
             .as_deref()
             .map(|name| find_program(name.as_os_str()).map(Validator::new));
         match named.transpose()?.or_else(Validator::find) {
-            Some(validator) => Ok(options.validate(
-                self.target_env.iter().fold(validator, |it, env| it.target_env(env)),
-                gate,
-            )),
+            Some(validator) => {
+                let validator =
+                    self.target_env.iter().fold(validator, |it, env| it.target_env(env));
+                let timeout =
+                    self.spirv_val_timeout.map(|seconds| Duration::from_secs(seconds.into()));
+                let validator = timeout.into_iter().fold(validator, Validator::timeout);
+                Ok(options.validate(validator.through_library(), gate))
+            }
             None if is_required || self.validate.is_some() => Err(Error::tool(
                 "cannot find spirv-val: put it on PATH, name it with `--spirv-val` or $SPIRV_VAL, or pass `--validate off`",
             )),
@@ -117,6 +129,9 @@ pub(super) struct RewriteFlags {
     /// Never raise the module's SPIR-V version above this one
     #[arg(long, value_name = "1.N", alias = "spirv-max-version")]
     max_version: Option<Version>,
+    /// Bring the module down to this version, or say what stands in the way
+    #[arg(long, value_name = "1.N")]
+    lower_version: Option<Version>,
     /// Write the IR or the module into this folder after each pass that changed it
     #[arg(long, value_name = "DIR")]
     dump: Option<PathBuf>,
@@ -145,6 +160,7 @@ impl RewriteFlags {
         options = self.expand.iter().copied().fold(options, Options::expand);
         options = self.strip.iter().copied().fold(options, Options::strip);
         options = self.max_version.into_iter().fold(options, Options::limit_version);
+        options = self.lower_version.into_iter().fold(options, Options::demand_version);
         for name in &self.no_repair {
             options = if name == "all" {
                 options.without_repairs()

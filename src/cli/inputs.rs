@@ -1,11 +1,16 @@
 //! The options and the output that go with reading many modules.
 
+use std::path::PathBuf;
+
 use clap::Args;
+use indicatif::{ProgressBar, ProgressStyle};
 
 use super::render::{self, Sources};
+use super::status::{BAD_INPUT, BAD_SETUP, DONE, Status};
 use crate::container::DEFAULT_MAX_DECOMPRESSED_MIB;
-use crate::diagnostic::Result;
-use crate::inputs::{Found, Inventory};
+use crate::diagnostic::{Code, Result};
+use crate::inputs::{Found, Met, Other, Scan, Selection};
+use crate::json::Document;
 
 #[derive(Args)]
 pub(super) struct Limits {
@@ -14,8 +19,33 @@ pub(super) struct Limits {
     pub(super) max_decompressed: u64,
 }
 
+impl Limits {
+    /// Works on each module under `paths`, and counts them on standard error if that is a terminal.
+    pub(super) fn scan<R: Send>(
+        &self,
+        paths: &[PathBuf],
+        selection: Selection,
+        work: impl Fn(&Found) -> R + Sync,
+        mut sink: impl FnMut(Met<R>) -> Result<()>,
+    ) -> Result<()> {
+        let style =
+            ProgressStyle::with_template("{human_pos} modules").expect("the template is sound");
+        let progress = ProgressBar::no_length().with_style(style);
+        let work = |found: &Found| {
+            let result = work(found);
+            progress.inc(1);
+            result
+        };
+        let mut sink = |met: Met<R>| progress.suspend(|| sink(met));
+        let outcome =
+            Scan::new(selection, &work, &mut sink).over_paths(paths, self.max_decompressed);
+        progress.finish_and_clear();
+        outcome
+    }
+}
+
 #[derive(Args)]
-pub(super) struct Selection {
+pub(super) struct SelectionFlags {
     /// Only modules with a kernel whose name, mangled or not, contains this; * matches any text
     #[arg(long, value_name = "PATTERN")]
     kernel: Option<String>,
@@ -24,26 +54,32 @@ pub(super) struct Selection {
     module: Vec<usize>,
 }
 
-impl Selection {
-    pub(super) fn narrow<'a>(&self, inventory: Inventory<'a>) -> Result<Inventory<'a>> {
-        inventory.narrow(&self.module, self.kernel.as_deref())
+impl SelectionFlags {
+    pub(super) fn selection(&self) -> Selection<'_> {
+        Selection { numbers: &self.module, kernel: self.kernel.as_deref(), may_be_empty: false }
     }
 }
 
-/// Says what was met instead of a module.
-pub(super) fn render_other(inventory: &Inventory) {
-    for (place, diagnostic) in &inventory.other {
-        render::diagnostics([diagnostic], place, Sources::Hide);
+/// Says what was met instead of a module, and gives the status for it.
+pub(super) fn tell(other: &Other, paths: &[PathBuf]) -> Status {
+    render::diagnostics([&other.diagnostic], &other.place, Sources::Hide);
+    status_for(other, paths)
+}
+
+/// A path that was named and cannot be read is a mistake in the command, unlike a file in a folder.
+pub(super) fn status_for(Other { file, diagnostic, .. }: &Other, paths: &[PathBuf]) -> Status {
+    match diagnostic.kind {
+        Code::Io if paths.contains(file) => BAD_SETUP,
+        _ if diagnostic.is_error() => BAD_INPUT,
+        _ => DONE,
     }
 }
 
-/// Maps the modules, with a progress bar if standard error is a terminal.
-pub(super) fn for_each_module<R: Send>(
-    inventory: &Inventory,
-    work: impl Fn(&Found) -> R + Sync,
-) -> Vec<R> {
-    let progress = indicatif::ProgressBar::new(inventory.modules.len() as u64);
-    let results = inventory.map(|| progress.inc(1), work);
-    progress.finish_and_clear();
-    results
+/// Passes on how a scan ended. After an error, a report that has begun is made whole.
+pub(super) fn or_close(outcome: Result<()>, report: &mut Document) -> Result<()> {
+    if let Some(error) = outcome.as_ref().err().filter(|_| report.has_begun()) {
+        error.diagnostics().iter().for_each(|it| report.other("", &it.clone().into()));
+        render::print_text(&report.end(false, None))?;
+    }
+    outcome
 }

@@ -10,13 +10,13 @@ mod fix;
 mod flags;
 mod inputs;
 mod inspect;
-mod json;
 mod reference;
 mod render;
 mod rules;
 mod shim;
 mod status;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -24,7 +24,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 use render::Sources;
 use status::{DONE, Status, fail};
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{Error, Result};
+use crate::validator::workers;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -64,6 +65,10 @@ enum Command {
     },
     #[command(hide = true)]
     StandIn(shim::StandIn),
+    #[command(name = workers::COMMAND, hide = true)]
+    Worker {
+        library: PathBuf,
+    },
 }
 
 /// Runs the command that the process's arguments name.
@@ -83,6 +88,9 @@ fn run() -> Result<Status> {
         Command::Dis(command) => command.run(),
         Command::Rules(command) => command.run(),
         Command::StandIn(command) => command.run(),
+        Command::Worker { library } => workers::serve(&library)
+            .map(|()| DONE)
+            .map_err(|cause| Error::io("serve as a validator", cause)),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "spirv-mend", &mut script);

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use crate::diagnostic::{Code, Diagnostic, Error, Location, Result, counted, printable};
+use crate::diagnostic::{Code, Diagnostic, Error, Location, Result, counted, printable, shortened};
 use crate::files;
 
 /// Whether to open the source files that debug information names.
@@ -51,6 +51,7 @@ fn group<'a>(diagnostic: &Diagnostic, place: &str, sources: Sources) -> Group<'a
         None => group = group.element(Origin::path(printable(place))),
     }
     notes.extend(whereabouts(diagnostic));
+    notes.extend(diagnostic.instruction.iter().map(|it| format!("at `{}`", shortened(it, 200))));
     let notes = notes.iter().map(|note| printable(note));
     let lines = |note: &String| note.lines().map(printable).collect::<Vec<_>>().join("\n");
     group = group.elements(
@@ -70,7 +71,7 @@ fn group<'a>(diagnostic: &Diagnostic, place: &str, sources: Sources) -> Group<'a
     )
 }
 
-fn whereabouts(diagnostic: &Diagnostic) -> Option<String> {
+pub(super) fn whereabouts(diagnostic: &Diagnostic) -> Option<String> {
     const NAMED: usize = 8;
     let kernels = &diagnostic.kernels;
     let function = diagnostic.function.as_ref().map(|name| format!("in function `{name}`"));
@@ -113,6 +114,10 @@ fn source_line(location: &Location) -> Option<String> {
     let text = String::from_utf8_lossy(&bytes);
     let line = text.lines().nth((location.line as usize).checked_sub(1)?)?;
     Some(line.split('\t').map(printable).collect::<Vec<_>>().join("\t"))
+}
+
+pub(super) fn print_text(text: &str) -> Result<()> {
+    print(|out| out.write_all(text.as_bytes()))
 }
 
 /// Prints a result. A reader that has seen enough is no error.

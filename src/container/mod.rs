@@ -17,8 +17,6 @@ mod text;
 
 use std::path::Path;
 
-pub(crate) use raw::starts_like_module;
-
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::files::Bytes;
 use crate::module::is_bitcode;
@@ -110,6 +108,22 @@ impl Part {
             }
         };
         found.push(Found { place, item });
+    }
+
+    /// Whether this is one module, and nothing else.
+    pub(crate) fn is_module(&self) -> bool {
+        matches!(self.content, Content::Module)
+    }
+
+    /// The bytes that it keeps in memory, with those that were decoded.
+    pub(crate) fn size(&self) -> usize {
+        match &self.content {
+            Content::Compressed(_, inner) => inner.size(),
+            Content::Group(parts, _) | Content::ReadOnly(parts) => {
+                parts.iter().map(Self::size).sum::<usize>().max(self.bytes.len())
+            }
+            _ => self.bytes.len(),
+        }
     }
 
     pub(crate) fn is_empty(&self) -> bool {

@@ -10,7 +10,7 @@ use crate::module::{HEADER_WORDS, grammar};
 pub(super) const LITTLE_ENDIAN: [u8; 4] = MAGIC_NUMBER.to_le_bytes();
 pub(super) const BIG_ENDIAN: [u8; 4] = MAGIC_NUMBER.to_be_bytes();
 
-pub(crate) fn starts_like_module(bytes: &[u8]) -> bool {
+pub(super) fn starts_like_module(bytes: &[u8]) -> bool {
     bytes.starts_with(&LITTLE_ENDIAN) || bytes.starts_with(&BIG_ENDIAN)
 }
 

@@ -73,6 +73,17 @@ impl Error {
         Self { diagnostics: self.diagnostics.into_iter().map(|it| it.note(note)).collect(), ..self }
     }
 
+    /// Whether the options or another program are at fault, and not the input.
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_of_setup(&self) -> bool {
+        matches!(self.kind, ErrorKind::Usage | ErrorKind::Tool)
+    }
+
+    /// Whether it says that spirv-val crashed or hung.
+    pub(crate) fn is_lack_of_verdict(&self) -> bool {
+        self.diagnostics.iter().any(|it| it.kind == Code::Validator)
+    }
+
     /// What kind of thing went wrong.
     pub fn kind(&self) -> ErrorKind {
         self.kind

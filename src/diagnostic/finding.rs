@@ -51,12 +51,16 @@ pub struct Diagnostic {
     pub function: Option<String>,
     /// The kernels that reach that function, demangled.
     pub kernels: Vec<String>,
+    /// The instruction that it is about, as `spirv-mend dis` prints it.
+    pub instruction: Option<String>,
     /// Further facts.
     pub notes: Vec<String>,
     /// What the user can do.
     pub help: Option<String>,
     /// What `code` spells.
     pub(crate) kind: Code,
+    /// spirv-val's own words, which tell one refusal from another.
+    pub(crate) complaint: Option<String>,
 }
 
 impl Diagnostic {
@@ -70,6 +74,8 @@ impl Diagnostic {
             location: None,
             function: None,
             kernels: Vec::new(),
+            instruction: None,
+            complaint: None,
             notes: Vec::new(),
             help: None,
         }
@@ -89,6 +95,10 @@ impl Diagnostic {
 
     pub(crate) fn at(self, location: Option<Location>) -> Self {
         Self { location, ..self }
+    }
+
+    pub(crate) fn showing(self, instruction: String) -> Self {
+        Self { instruction: Some(instruction), ..self }
     }
 
     pub(crate) fn note(mut self, note: impl Into<String>) -> Self {

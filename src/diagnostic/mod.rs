@@ -14,6 +14,6 @@ pub(crate) use report::Log;
 #[cfg(feature = "cli")]
 pub(crate) use report::summarize;
 pub use report::{Action, Report, Rewrite};
-#[cfg(feature = "cli")]
-pub(crate) use text::listed;
 pub(crate) use text::{counted, demangle, printable};
+#[cfg(feature = "cli")]
+pub(crate) use text::{listed, shortened};

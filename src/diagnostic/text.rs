@@ -32,3 +32,15 @@ pub(crate) fn listed(items: impl IntoIterator<Item = impl ToString>, last_word: 
     let last = items.pop().unwrap_or_default();
     if items.is_empty() { last } else { format!("{} {last_word} {last}", items.join(", ")) }
 }
+
+/// At most `width` characters of `text`, with its middle left out: long names differ at both ends.
+#[cfg(feature = "cli")]
+pub(crate) fn shortened(text: &str, width: usize) -> String {
+    let length = text.chars().count();
+    if length <= width {
+        return text.into();
+    }
+    let kept = width.saturating_sub(3);
+    let (start, end) = (text.chars().take(kept - kept / 3), text.chars().skip(length - kept / 3));
+    start.chain("...".chars()).chain(end).collect()
+}

@@ -4,7 +4,7 @@ use std::fs::{self, File, Permissions};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use super::paths::{folder_of, is_standard};
+use super::paths::{folder_of, is_standard, through_links};
 use super::scratch::Scratch;
 use crate::diagnostic::{Error, Result};
 
@@ -72,15 +72,4 @@ fn cannot_write(path: &Path, cause: io::Error) -> Error {
 
 pub(crate) fn make_folder(path: &Path) -> Result<()> {
     fs::create_dir_all(path).map_err(|cause| Error::io(format!("make `{}`", path.display()), cause))
-}
-
-/// Where a chain of symbolic links ends. The file there need not exist yet.
-fn through_links(path: &Path) -> io::Result<PathBuf> {
-    const MAX_LINKS: usize = 40;
-    let mut path = path.to_owned();
-    for _ in 0..MAX_LINKS {
-        let Ok(target) = fs::read_link(&path) else { return Ok(path) };
-        path = folder_of(&path).join(target);
-    }
-    Err(io::Error::other("too many levels of symbolic links"))
 }

@@ -1,10 +1,8 @@
 //! Whose fault it is that spirv-val refuses a result.
 
-use spirv::Op;
-
-use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::marker;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::module::Module;
+use crate::target::{Feature, Policy};
 use crate::validator::{Complaint, Validator};
 
 /// Where a module came from.
@@ -16,19 +14,13 @@ pub(crate) enum Author<'a> {
     Producer(&'a str),
 }
 
-pub(crate) fn refusal(validator: &Validator, message: &str, complaint: &Complaint) -> Diagnostic {
-    Diagnostic::error(Code::Invalid, message).note(format!(
+pub(super) fn refusal(validator: &Validator, message: &str, complaint: &Complaint) -> Diagnostic {
+    let diagnostic = Diagnostic::error(Code::Invalid, message).note(format!(
         "{}: {}",
         validator.version(),
-        complaint.0
-    ))
-}
-
-/// What spirv-val says of the module as it was read. It refuses markers, so they are left out.
-pub(crate) fn input_complaint(module: &Module, validator: &Validator) -> Result<Option<Complaint>> {
-    let mut input = module.original();
-    marker::blank(&mut input)?;
-    validator.complaint(&input)
+        complaint.words
+    ));
+    Diagnostic { complaint: Some(complaint.words.clone()), ..diagnostic }
 }
 
 /// Says who made the thing that `complaint` is about.
@@ -36,6 +28,7 @@ pub(super) fn blame(
     module: &Module,
     author: Author,
     was_valid: bool,
+    policy: &Policy,
     validator: &Validator,
     complaint: &Complaint,
 ) -> Diagnostic {
@@ -44,6 +37,9 @@ pub(super) fn blame(
         (Some(added), _) => say(&format!("spirv-mend added {added}, which spirv-val refuses"))
             .note("the result needs it, for what the module uses or for the code of a rule")
             .help("choose a `--target-env` that has it, or avoid what needs it"),
+        _ if was_valid && !policy.breaches(&module.original()).is_empty() => {
+            say("the module is invalid without a forbidden feature, or at the lower version")
+        }
         _ if was_valid => say("the rewrite made a valid module invalid").help(
             "unless a rule of your own is at fault, this is a bug in spirv-mend; please report it",
         ),
@@ -56,13 +52,7 @@ pub(super) fn blame(
 
 /// The capability or extension that `complaint` is about, if the input lacked it.
 fn added_declaration(module: &Module, complaint: &Complaint) -> Option<String> {
-    let inst = module.inst(complaint.position().filter(|&at| at < module.len())?);
-    let name = match inst.op() {
-        Op::Capability => {
-            format!("the capability {:?}", spirv::Capability::from_u32(inst.capability())?)
-        }
-        Op::Extension => format!("the extension {}", inst.string(1)),
-        _ => return None,
-    };
+    let inst = complaint.instruction_in(module)?;
+    let name = Feature::declared_by(inst)?.to_string();
     module.original().find(inst.op()).all(|old| old.words != inst.words).then_some(name)
 }

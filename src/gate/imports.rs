@@ -70,10 +70,10 @@ pub(crate) fn dynamic_shared(diagnostic: Diagnostic) -> Diagnostic {
 
 fn first_use<'m>(module: &'m Module, variable: Inst) -> Option<Inst<'m>> {
     let ids = IdSet::of(module.bound(), [variable.id()]);
-    let user = module.mentions(&ids).find(|&inst| {
-        let mut uses = false;
-        module.for_each_use(inst, |id| uses |= id == variable.id());
-        uses && inst.annotated().is_none() && !inst.is(Op::EntryPoint) && !module.is_debug(inst)
-    })?;
-    Some(module.inst(user.at))
+    module.insts().find(|&inst| {
+        module.uses_any(inst, &ids)
+            && inst.annotated().is_none()
+            && !inst.is(Op::EntryPoint)
+            && !module.is_debug(inst)
+    })
 }

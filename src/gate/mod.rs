@@ -1,12 +1,12 @@
 //! The last checks on a rewritten module.
 
 mod blame;
+mod faults;
 #[cfg(feature = "cli")]
 mod imports;
+mod leftovers;
 
 pub(crate) use blame::Author;
-#[cfg(feature = "cli")]
-pub(crate) use blame::{input_complaint, refusal};
 #[cfg(feature = "cli")]
 pub(crate) use imports::{dynamic_shared, unsupplied as unsupplied_imports};
 
@@ -18,8 +18,8 @@ use crate::module::{ExtSet, Module};
 use crate::options::{Gate, Options};
 use crate::passes::repair::DEBUG_RECORDS;
 use crate::target::Target;
-use crate::validator::Validator;
-use crate::{marker, passes, symbol};
+use crate::validator::{Complaint, Validator};
+use crate::{marker, passes};
 
 pub(crate) fn run(
     module: &mut Module,
@@ -28,74 +28,100 @@ pub(crate) fn run(
     target: Target,
     report: &mut Report,
 ) -> Result<()> {
-    check_leftovers(module, options, &target)?;
+    leftovers::check(module, options, &target)?;
     let Some((validator, gate)) = &options.gate else { return Ok(()) };
+    let faults = match validate(module, author, validator, options, report) {
+        Ok(()) => return Ok(()),
+        Err(error) if error.kind() == ErrorKind::Invalid || error.is_lack_of_verdict() => error,
+        Err(error) => return Err(error),
+    };
+    let all = faults.diagnostics().iter().cloned();
+    if *gate == Gate::New {
+        report.warnings.extend(all.map(|it| it.with_severity(Severity::Warning)));
+        return Ok(());
+    }
+    let reasons = report.warnings.drain(..).filter(|it| it.kind == Code::NotRepaired);
+    Err(Error::many(faults.kind(), reasons.chain(all).collect()))
+}
+
+fn validate(
+    module: &mut Module,
+    author: Author,
+    validator: &Validator,
+    options: &Options,
+    report: &mut Report,
+) -> Result<()> {
     let Some(complaint) = validator.complaint(module)? else {
         report.validated = true;
         return Ok(());
     };
-    let was_valid = module.is_edited() && blame::input_complaint(module, validator)?.is_none();
-    if !was_valid && drop_debug_records(module, validator, options, target)? {
-        let defect = "spirv-val refuses the debug records";
-        report.rewrites.push(Rewrite::new(Action::Repaired, DEBUG_RECORDS, defect));
-        let message =
-            "dropped the debug records, which spirv-val refuses; line information is kept";
-        report.warnings.push(Diagnostic::warning(Code::DebugInfo, message).note(complaint.0));
-        report.validated = true;
-        return options.dump.module(DEBUG_RECORDS, module);
+    let was_valid = module.is_edited() && validator.complaint(&as_read(module)?)?.is_none();
+    let say = |judged: &Module, complaint: &Complaint| {
+        blame::blame(judged, author, was_valid, &options.policy, validator, complaint)
+    };
+    if was_valid {
+        let faults = faults::all(module, module.clone(), complaint, validator, &say)?;
+        return Err(Error::many(ErrorKind::Rewrite, faults));
     }
-    let diagnostic = blame::blame(module, author, was_valid, validator, &complaint);
-    match gate {
-        _ if was_valid => Err(Error::new(ErrorKind::Rewrite, diagnostic)),
-        Gate::New => {
-            report.warnings.push(diagnostic.with_severity(Severity::Warning));
-            Ok(())
-        }
-        Gate::Strict => {
-            let reasons = report.warnings.drain(..).filter(|it| it.kind == Code::NotRepaired);
-            Err(Error::many(ErrorKind::Invalid, reasons.chain([diagnostic]).collect()))
-        }
-    }
+    let message = "dropped the debug records, which spirv-val refuses; line information is kept";
+    let caveat = Diagnostic::warning(Code::DebugInfo, message).note(&complaint.words);
+    *module = last_resort(module, complaint, validator, options, &say)?;
+    let defect = "spirv-val refuses the debug records";
+    report.rewrites.push(Rewrite::new(Action::Repaired, DEBUG_RECORDS, defect));
+    report.warnings.push(caveat);
+    report.validated = true;
+    options.dump.module(DEBUG_RECORDS, module)
 }
 
-/// spirv-val passes calls of imports that nothing supplies, so this does not rely on it.
-fn check_leftovers(module: &Module, options: &Options, target: &Target) -> Result<()> {
-    if !module.is_edited() {
-        return Ok(());
-    }
-    let is_leftover = |marker::Callee { name, .. }: &marker::Callee| {
-        let is_wanted = options.rules.own(name).is_some()
-            || options.rules.imports(name)
-            || (target.takes_intrinsics() && symbol::is_intrinsic(name));
-        !is_wanted && options.rules.claims(name, target)
-    };
-    let message = match marker::find(module, is_leftover)?.first() {
-        Some(marker) => format!("a call of `{}` is left after the rewrite", marker.callee.name),
-        None if !marker::scaffolding(module).is_empty() => {
-            "the marker set or a placeholder is still in use".into()
-        }
-        None => return Ok(()),
-    };
-    Err(Error::unsupported(Diagnostic::error(Code::Leftover, message)))
-}
-
-/// Drops the debug records if that makes the module valid.
-pub(crate) fn drop_debug_records(
-    module: &mut Module,
+/// For `check`: what spirv-val says of the module as it was read, and whether `fix` cures that.
+/// If it does not, these are the faults that remain in `mended`.
+#[cfg(feature = "cli")]
+pub(crate) fn input_faults(
+    mended: &Module,
     validator: &Validator,
     options: &Options,
-    target: Target,
-) -> Result<bool> {
-    let b = Builder::new(module, target);
+) -> Result<(Vec<Diagnostic>, bool)> {
+    let say = |_: &Module, complaint: &Complaint| {
+        blame::refusal(validator, "spirv-val refuses the module", complaint)
+    };
+    let input = as_read(mended)?;
+    let Some(first) = validator.complaint(&input)? else { return Ok((Vec::new(), false)) };
+    let curable = vec![faults::locate(&input, &input, &first, &say)];
+    // A marker that cannot be lowered is a finding of its own.
+    let mut mended = mended.clone();
+    marker::blank(&mut mended)?;
+    let remaining = if mended.is_edited() { validator.complaint(&mended)? } else { Some(first) };
+    match remaining.map(|it| last_resort(&mended, it, validator, options, &say)) {
+        None | Some(Ok(_)) => Ok((curable, true)),
+        Some(Err(error)) if error.kind() == ErrorKind::Invalid => {
+            Ok((error.diagnostics().into(), false))
+        }
+        Some(Err(error)) => Err(error),
+    }
+}
+
+/// The module before any edit. spirv-val refuses markers, so they are left out.
+fn as_read(module: &Module) -> Result<Module> {
+    let mut input = module.original();
+    marker::blank(&mut input).map(|()| input)
+}
+
+/// A refused module without its debug records, if that is valid. Otherwise, the faults that the
+/// records may have hidden.
+fn last_resort(
+    module: &Module,
+    mut complaint: Complaint,
+    validator: &Validator,
+    options: &Options,
+    say: faults::Say,
+) -> Result<Module> {
+    let (b, mut stripped) = (Builder::new(module, Target::of_module(module)), module.clone());
     passes::drop_instruction_sets(&b, ExtSet::is_debug);
-    if b.is_idle() || !options.makes_repair(DEBUG_RECORDS) {
-        return Ok(false);
+    if !b.is_idle() && options.makes_repair(DEBUG_RECORDS) {
+        stripped.commit(b.finish())?;
+        let Some(hidden) = validator.complaint(&stripped)? else { return Ok(stripped) };
+        complaint = hidden;
     }
-    let mut stripped = module.clone();
-    stripped.commit(b.finish())?;
-    let is_valid = validator.complaint(&stripped)?.is_none();
-    if is_valid {
-        *module = stripped;
-    }
-    Ok(is_valid)
+    let faults = faults::all(module, stripped, complaint, validator, say)?;
+    Err(Error::many(ErrorKind::Invalid, faults))
 }

@@ -1,7 +1,8 @@
 //! The modules in the files and folders that a command is given.
 
 mod input;
-mod inventory;
+mod scan;
+mod walk;
 
 pub(crate) use input::Input;
-pub(crate) use inventory::{Found, Inventory};
+pub(crate) use scan::{Found, Met, Other, Scan, Selection};

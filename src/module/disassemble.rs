@@ -25,8 +25,15 @@ impl fmt::Display for Module {
 
 impl Module {
     /// The name of the tool that wrote the module.
+    #[cfg(feature = "cli")]
     pub(crate) fn producer(&self) -> String {
         generator_name(self.generator().0)
+    }
+
+    /// The line of `inst`, without its indentation.
+    pub(crate) fn text(&self, inst: Inst) -> String {
+        let result = inst.result().map(|id| format!("%{id} = ")).unwrap_or_default();
+        result + &self.operation_text(inst)
     }
 
     /// The opcode and operands of `inst`. What the grammar lacks is spelled `!word`.

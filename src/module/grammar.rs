@@ -59,6 +59,13 @@ macro_rules! enumerant_kinds {
             matches!(kind, $(OperandKind::$mask)|*)
         }
 
+        /// Every enumerant, and every bit of a mask.
+        pub(crate) fn all_enumerants() -> impl Iterator<Item = Operand> {
+            let bits = [$(OperandKind::$mask),*].into_iter().flat_map(|kind| (0..32).map(move |bit| (kind, 1 << bit)));
+            let values = [$(OperandKind::$value),*].into_iter().flat_map(|kind| (0..LAST_SLOT as u32).map(move |word| (kind, word)));
+            bits.chain(values).filter_map(|(kind, word)| enumerant(kind, word))
+        }
+
         /// The enumerant or mask that `word` stands for, if the grammar knows it.
         pub(crate) fn enumerant(kind: OperandKind, word: u32) -> Option<Operand> {
             match kind {

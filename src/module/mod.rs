@@ -7,7 +7,6 @@ mod binary;
 pub(crate) mod builtins;
 mod calls;
 mod cfg;
-#[cfg(feature = "cli")]
 mod disassemble;
 mod edit;
 mod export;
@@ -21,6 +20,7 @@ mod operands;
 mod sweep;
 mod symbols;
 mod types;
+mod users;
 mod version;
 mod whole;
 
@@ -112,6 +112,17 @@ impl Module {
             .expect("these words were read before");
         original.big_endian = self.big_endian;
         original
+    }
+
+    /// The size of the input, in bytes.
+    pub(crate) fn size_as_read(&self) -> usize {
+        4 * self.input_len
+    }
+
+    /// An instruction of a copy of this module, as it stands here, unless an edit of the copy made it.
+    pub(crate) fn counterpart(&self, copy: &Self, inst: Inst) -> Option<Inst<'_>> {
+        let at = self.starts.iter().position(|&start| start == copy.starts[inst.at])?;
+        Some(self.inst(at))
     }
 
     pub(crate) fn is_edited(&self) -> bool {

@@ -110,6 +110,19 @@ impl Module {
     pub(crate) fn string(&self, id: Id) -> Option<String> {
         Some(self.def(id).filter(|inst| inst.is(Op::String))?.string(2))
     }
+
+    /// Where `site` lies in the source, by its `OpLine` or its `DebugLine`.
+    pub(crate) fn location(&self, site: Site) -> Option<Location> {
+        let (file, line, column) = match (site.line, site.records[1].map(Inst::arguments)) {
+            (Some(line), _) => (line.word(1), line.word(2), line.word(3)),
+            (None, Some(&[source, line, _, column, _])) => {
+                let number = |id| u32::try_from(self.constant(id)?).ok();
+                (*self.def(source)?.arguments().first()?, number(line)?, number(column)?)
+            }
+            _ => return None,
+        };
+        Some(Location { file: self.string(file).filter(|_| line != 0)?, line, column })
+    }
 }
 
 /// Puts names and source locations to ids, for reports. It does no work until it is asked.
@@ -135,16 +148,27 @@ impl<'m> Symbols<'m> {
         names.get(&id).map(|(inst, word)| inst.string(*word))
     }
 
-    pub(crate) fn location(&self, site: Site) -> Option<Location> {
-        let line = site.line.filter(|line| line.word(2) != 0)?;
-        let file = self.module.string(line.word(1))?;
-        Some(Location { file, line: line.word(2), column: line.word(3) })
-    }
-
     /// Says in `diagnostic` where `site` lies and which kernels reach it.
     pub(crate) fn locate(&self, mut diagnostic: Diagnostic, site: Site) -> Diagnostic {
-        diagnostic.location = diagnostic.location.or_else(|| self.location(site));
+        diagnostic.location = diagnostic.location.or_else(|| self.module.location(site));
         self.place(diagnostic, site.function)
+    }
+
+    /// [`locate`](Self::locate), with the instruction itself. A decoration is where its target is, and
+    /// a label or a function's head has the first line that follows.
+    pub(crate) fn point_at(&self, diagnostic: Diagnostic, inst: Inst<'m>) -> Diagnostic {
+        let (module, subject) = (self.module, self.module.subject_of(inst));
+        let end = match subject.op() {
+            Op::Label => module.next_of([Op::Label, Op::FunctionEnd], subject.at + 1),
+            Op::Function | Op::FunctionParameter => {
+                module.next_of([Op::FunctionEnd; 2], subject.at)
+            }
+            _ => subject.at + 1,
+        };
+        let mut sites = module.sites(module.range(subject.at..end)).peekable();
+        let function = sites.peek().map_or(0, |site| site.function);
+        let location = sites.find_map(|site| module.location(site));
+        self.place(diagnostic.at(location).showing(module.text(inst)), function)
     }
 
     /// Says in `diagnostic` that it is about `function`, and which kernels reach that.
@@ -157,7 +181,7 @@ impl<'m> Symbols<'m> {
 
     /// The record of a change at `site`.
     pub(crate) fn rewrite(&self, action: Action, rule: &str, subject: &str, site: Site) -> Rewrite {
-        let (location, function) = (self.location(site), self.name(site.function));
+        let (location, function) = (self.module.location(site), self.name(site.function));
         Rewrite { location, function, ..Rewrite::new(action, rule, subject) }
     }
 }

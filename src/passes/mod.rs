@@ -9,6 +9,7 @@ mod lower;
 pub(crate) mod on_ir;
 mod pass;
 pub(crate) mod placeholders;
+mod policy;
 pub(crate) mod repair;
 pub(crate) mod restore;
 mod rounding;

@@ -1,5 +1,6 @@
 //! `--strip`: removes what a module can do without, and what declares it.
 
+use rspirv::dr::Operand;
 use spirv::{
     Capability, Decoration, ExecutionMode, FPFastMathMode, FunctionControl, MemoryAccess, Op,
 };
@@ -9,12 +10,17 @@ use crate::builder::Builder;
 use crate::diagnostic::{Action, Result, Rewrite};
 use crate::module::{ExtSet, Field, IdSet, Inst, Module, Section, Words, encode, grammar};
 use crate::options::Strip;
+use crate::target::{Feature, Target};
 
 pub(super) const HINTS: Pass = Pass {
     name: "strip-hints",
     stage: Stage::Strip,
     work: Work::OnModule {
-        is_due: |_, cx| cx.options.strip.contains(&Strip::Hints),
+        is_due: |module, cx| {
+            let is_hint = |it: &Feature| hint_features(&cx.target).contains(it);
+            cx.options.strip.contains(&Strip::Hints)
+                || cx.options.policy.stands_against(module, is_hint)
+        },
         run: |module, cx| strip(module, cx, "hints", hints),
     },
 };
@@ -23,7 +29,11 @@ pub(super) const NONSEMANTIC: Pass = Pass {
     name: "strip-nonsemantic",
     stage: Stage::Strip,
     work: Work::OnModule {
-        is_due: |_, cx| cx.options.strip.contains(&Strip::Nonsemantic),
+        is_due: |module, cx| {
+            let is_non_semantic = |it: &Feature| NON_SEMANTIC.contains(&it.name().as_str());
+            cx.options.strip.contains(&Strip::Nonsemantic)
+                || cx.options.policy.stands_against(module, is_non_semantic)
+        },
         run: |module, cx| strip(module, cx, "nonsemantic", non_semantic),
     },
 };
@@ -36,6 +46,10 @@ pub(super) const DEBUG: Pass = Pass {
         run: |module, cx| strip(module, cx, "debug", debug),
     },
 };
+
+const NON_SEMANTIC: [&str; 2] =
+    ["SPV_KHR_non_semantic_info", "SPV_KHR_relaxed_extended_instruction"];
+const NO_WRAP: &str = "SPV_KHR_no_integer_wrap_decoration";
 
 fn strip(module: &mut Module, cx: &mut Context, what: &str, remove: fn(&Builder)) -> Result<()> {
     let (b, before) = (Builder::new(module, cx.target), module.len());
@@ -72,14 +86,14 @@ pub(crate) fn drop_instruction_sets(b: &Builder, picks: fn(ExtSet) -> bool) {
         }
     }
     if !needs_extension {
-        drop_extensions(b, &["SPV_KHR_non_semantic_info", "SPV_KHR_relaxed_extended_instruction"]);
+        drop_declarations(b, &NON_SEMANTIC.map(|name| Feature::Extension(name.into())));
     }
 }
 
-fn drop_extensions(b: &Builder, names: &[&str]) {
-    for inst in b.module.find(Op::Extension).filter(|it| names.contains(&it.string(1).as_str())) {
-        b.remove(inst);
-    }
+fn drop_declarations(b: &Builder, features: &[Feature]) {
+    let all = b.module.find_any([Op::Capability, Op::Extension]);
+    all.filter(|&inst| Feature::declared_by(inst).is_some_and(|it| features.contains(&it)))
+        .for_each(|inst| b.remove(inst));
 }
 
 fn debug(b: &Builder) {
@@ -94,23 +108,34 @@ fn debug(b: &Builder) {
     }
 }
 
-fn hints(b: &Builder) {
+/// The capabilities and extensions that serve only hints.
+fn hint_features(target: &Target) -> Vec<Feature> {
     use Capability::*;
     let mut capabilities = vec![ExpectAssumeKHR, OptNoneEXT, MemoryAccessAliasingINTEL];
     capabilities.extend([UnstructuredLoopControlsINTEL, FPGALoopControlsALTERA]);
-    let mut extensions = vec!["SPV_INTEL_optnone", "SPV_INTEL_fpga_loop_controls"];
     // In a shader, the fast-math extension takes liberties away instead of granting them.
-    if b.target.is_opencl() {
+    if target.is_opencl() {
         capabilities.extend([FPFastMathModeINTEL, FloatControls2]);
+    }
+    let extensions = capabilities.iter().flat_map(|&it| Operand::from(it).required_extensions());
+    let extensions =
+        extensions.chain(["SPV_INTEL_optnone", "SPV_INTEL_fpga_loop_controls", NO_WRAP]);
+    let extensions = extensions.map(|name| Feature::Extension(name.into()));
+    extensions.chain(capabilities.iter().copied().map(Feature::Capability)).collect()
+}
+
+fn hints(b: &Builder) {
+    drop_declarations(b, &hint_features(&b.target));
+    if b.target.is_opencl() {
         fast_math(b);
     }
-    for inst in b.module.find(Op::Capability) {
-        if let Some(&capability) = capabilities.iter().find(|&&it| it as u32 == inst.capability()) {
-            extensions.extend(rspirv::dr::Operand::from(capability).required_extensions());
-            b.remove(inst);
-        }
+    if b.module.extensions().any(|name| name == NO_WRAP) {
+        let promises = [Decoration::NoSignedWrap, Decoration::NoUnsignedWrap];
+        promises
+            .into_iter()
+            .flat_map(|it| b.module.decorations(it))
+            .for_each(|inst| b.remove(inst));
     }
-    drop_extensions(b, &extensions);
     b.module.insts().for_each(|inst| hint(b, inst));
     alias_scopes(b);
 }

@@ -7,7 +7,9 @@ use super::on_ir::{
 };
 use super::pass::{Pass, Stage, Work};
 use super::repair::{self, Repair};
-use super::{addresses, expand, legalize, lower, placeholders, restore, strip, traps, types};
+use super::{
+    addresses, expand, legalize, lower, placeholders, policy, restore, strip, traps, types,
+};
 
 /// The passes that run before the producer, in that order.
 #[cfg(feature = "cli")]
@@ -72,6 +74,8 @@ pub(crate) static PASSES: &[Pass] = &[
     strip::HINTS,
     strip::NONSEMANTIC,
     strip::DEBUG,
+    policy::LOWER_VERSION,
+    policy::DROP_UNUSED,
     repair(Stage::Declare, repair::global_function_variable::REPAIR),
     repair(Stage::Declare, repair::pointer_casts::REPAIR),
     repair(Stage::Declare, repair::call_types::REPAIR),
@@ -91,6 +95,7 @@ pub(crate) static PASSES: &[Pass] = &[
     repair(Stage::Declare, repair::version::REPAIR),
     repair(Stage::Declare, repair::weak_exchange::REPAIR),
     repair(Stage::Declare, repair::interface::REPAIR),
+    policy::ENFORCE,
 ];
 
 const fn repair(stage: Stage, repair: Repair) -> Pass {

@@ -1,14 +1,21 @@
 //! What the consumer of a module accepts. Marking, the builder, the passes and the gate all ask
 //! this one value, and decide nothing of the kind for themselves.
 
+mod features;
 #[cfg(feature = "cli")]
 mod imports;
+pub(crate) mod needs;
+mod policy;
+pub(crate) mod since;
 
 use rspirv::dr::Operand;
 use spirv::{Capability, Op};
 
 #[cfg(feature = "cli")]
 pub(crate) use imports::OPENCL_RUNTIME;
+
+pub(crate) use features::Feature;
+pub(crate) use policy::Policy;
 
 use crate::module::{Module, Version};
 
@@ -178,6 +185,13 @@ impl Target {
     pub(crate) fn needs(&self, workaround: Workarounds) -> bool {
         self.workarounds.contains(workaround)
     }
+}
+
+/// The known capabilities of a module, with those that they imply. Some come more than once.
+pub(crate) fn capabilities_of(module: &Module) -> impl Iterator<Item = Capability> {
+    let declared =
+        module.find(Op::Capability).filter_map(|it| Capability::from_u32(it.capability()));
+    declared.flat_map(implied)
 }
 
 /// `capability`, and all that declaring it declares.

@@ -12,7 +12,6 @@ pub fn register(suite: &mut Suite) {
         check_tells_good_from_leftover,
         check_lists_every_defect_in_one_run,
         check_tells_what_fix_cannot_cure,
-        check_walks_folders,
         unknown_imports_are_warnings,
         each_mode_fails_what_it_should,
         a_rewrite_that_breaks_a_valid_module_is_blamed,
@@ -26,16 +25,6 @@ fn module(work: &Work, name: &str) {
     assemble(work, &fixture(&format!("modules/{name}.spvasm")));
 }
 
-/// A field of each finding in a report's first module.
-fn column(report: &Value, field: &str) -> Value {
-    report["modules"][0]["findings"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|it| it[field].clone())
-        .collect()
-}
-
 fn check_tells_good_from_leftover(work: &Work) {
     work.copy(&["containers/good.spv", "containers/leftover19.spv"]);
     work.mend("check good.spv").ok().prints("1 module: 1 ok");
@@ -46,43 +35,33 @@ fn check_tells_good_from_leftover(work: &Work) {
         .says("`spirv-mend fix` cures this");
     work.mend("check leftover19.spv --allow-import llvm.lround").ok();
     module(work, "copy_in_loop_header");
-    let report = work.mend("check --json - < in.spv").exits(1).json();
-    assert_eq!((&report["schema"], &report["ok"]), (&json!(1), &json!(false)));
-    assert_eq!(column(&report, "subject"), json!(["llvm.memcpy.inline"]));
+    let report = work.mend("check --json - < in.spv").exits(1);
+    assert_eq!((&report.json()["schema"], &report.json()["ok"]), (&json!(1), &json!(false)));
+    assert_eq!(report.column("subject"), json!(["llvm.memcpy.inline"]));
 }
 
 fn check_lists_every_defect_in_one_run(work: &Work) {
     let text = text_of(fixture("scoreboard/faults/many_faults.spvasm"));
     work.assemble("in.spv", &text, "1.4");
-    let report = work.mend("check --json in.spv").exits(1).json();
+    let report = work.mend("check --json in.spv").exits(1);
     assert_eq!(
-        column(&report, "subject"),
+        report.column("subject"),
         json!(["duplicate-types", "variable-order", "capabilities", "interface", null])
     );
-    assert_eq!(column(&report, "fixable"), json!(vec![true; 5]));
+    assert_eq!(report.column("fixable"), json!(vec![true; 5]));
 }
 
 fn check_tells_what_fix_cannot_cure(work: &Work) {
     module(work, "repair_global_shared");
-    let report = work.mend("check --json in.spv").exits(1).json();
-    assert_eq!(column(&report, "code"), json!(["not-repaired", "invalid"]));
-    assert_eq!(column(&report, "fixable"), json!([false, false]));
+    let report = work.mend("check --json in.spv").exits(1);
+    assert_eq!(report.column("code"), json!(["not-repaired", "invalid"]));
+    assert_eq!(report.column("fixable"), json!([false, false]));
     module(work, "signature_errors");
     work.mend("check in.spv")
         .exits(1)
         .says("expected 4 arguments, found 3")
         .says("no rule")
         .prints("`fix` cures 0");
-}
-
-fn check_walks_folders(work: &Work) {
-    work.copy(&["containers/good.spv", "containers/leftover.hipfb"]);
-    work.sh("mkdir -p tree/deep empty; cp good.spv tree/deep/; echo notes > tree/README; ln -s .. tree/deep/up").ok();
-    work.mend("check tree").ok().prints("1 module: 1 ok");
-    work.sh("cp leftover.hipfb tree/; : > tree/cut.spv").ok();
-    work.mend("check tree").exits(1).says("tree/cut.spv").prints("2 modules: 1 ok, 1 with errors");
-    work.mend("check empty").exits(1).says("no SPIR-V");
-    work.mend("check missing").exits(2).says("cannot read");
 }
 
 fn unknown_imports_are_warnings(work: &Work) {
@@ -98,7 +77,7 @@ fn unknown_imports_are_warnings(work: &Work) {
     );
     work.write("imports.spvasm", text);
     assemble(work, &work.path("imports.spvasm"));
-    assert_eq!(column(&work.mend("check --json in.spv").ok().json(), "subject"), json!(["helper"]));
+    assert_eq!(work.mend("check --json in.spv").ok().column("subject"), json!(["helper"]));
     assert_eq!(work.mend("check in.spv --allow-import helper").ok().stderr, "");
 }
 

@@ -4,6 +4,7 @@
 //! the expected outputs.
 
 mod atomics;
+mod baseline;
 mod blame;
 mod builds;
 mod builtins;
@@ -13,6 +14,7 @@ mod diagnostics;
 mod emission;
 mod files;
 mod floats;
+mod folders;
 mod gate;
 mod hip;
 mod integers;
@@ -23,8 +25,10 @@ mod memory;
 mod modules;
 mod passes;
 mod pipelines;
+mod policy;
 mod properties;
 mod quirks;
+mod refusals;
 mod rules;
 mod shader_rules;
 mod shaders;
@@ -56,6 +60,10 @@ fn main() -> std::process::ExitCode {
         builds::register,
         launchers::register,
         gate::register,
+        refusals::register,
+        policy::register,
+        baseline::register,
+        folders::register,
         files::register,
         containers::register,
         library::register,

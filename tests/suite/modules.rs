@@ -37,6 +37,27 @@ pub fn assemble(work: &Work, path: &Path) -> String {
     text
 }
 
+/// Assembles a kernel that calls these functions, each of which multiplies integers as floats.
+pub fn with_faults(work: &Work, module: &str, functions: &[&str]) {
+    let each = |line: fn(usize, &str) -> String| {
+        String::from_iter(functions.iter().enumerate().map(|(n, name)| line(n, name) + "\n"))
+    };
+    let text = format!(
+        "; -- annotations\n%file = OpString \"k.cl\"\n{}; -- globals\n%type = OpTypeFunction %void\n\
+         ; -- kernel\n{}; -- after\n{}",
+        each(|n, name| format!("OpName %f{n} \"{name}\"")),
+        each(|n, _| format!("%call{n} = OpFunctionCall %void %f{n}")),
+        each(|n, _| format!(
+            "%f{n} = OpFunction %void None %type\n%block{n} = OpLabel\nOpLine %file {} 1\n\
+             %bad{n} = OpFMul %u32 %c1 %c2\nOpReturn\nOpFunctionEnd",
+            n + 1
+        )),
+    );
+    work.write("faults.spvasm", text);
+    assemble(work, &work.path("faults.spvasm"));
+    work.write(module, work.read("in.spv"));
+}
+
 fn check(work: &Work, path: &Path) {
     let text = assemble(work, path);
     let flags = headers(&text, "flags").join(" ");

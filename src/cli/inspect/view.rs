@@ -37,7 +37,7 @@ pub(super) fn write(out: &mut dyn Write, modules: &[Inspected]) -> io::Result<()
     writeln!(
         out,
         "\nGo deeper with --module N (1 to {}) or --kernel PATTERN; --json gives everything.",
-        modules[modules.len() - 1].found.index
+        modules[modules.len() - 1].index
     )
 }
 
@@ -58,9 +58,9 @@ fn list(items: &[String]) -> Option<String> {
 
 fn full(
     out: &mut dyn Write,
-    Inspected { found, description: module, forecast }: &Inspected,
+    Inspected { index, place, description: module }: &Inspected,
 ) -> io::Result<()> {
-    writeln!(out, "module {}: {}", found.index, printable(&found.place))?;
+    writeln!(out, "module {}: {}", index, printable(place))?;
     rows(out, "size", [counted(module.size, "byte")])?;
     rows(out, "version", [format!("SPIR-V {}", module.version)])?;
     rows(out, "producer", [module.producer.clone()])?;
@@ -83,9 +83,13 @@ fn full(
     )?;
     rows(out, "markers", tally(module.markers.iter().map(String::as_str), usize::MAX))?;
     rows(out, "sized copies", [format!("{} OpCopyMemorySized", module.copy_memory_sized)])?;
-    let refusals =
-        forecast.diagnostics.iter().filter(|it| it.is_error()).map(|it| format!("refuses: {it}"));
-    rows(out, "fix", [outlook(forecast)].into_iter().chain(refusals))
+    let refusals = module
+        .forecast
+        .diagnostics
+        .iter()
+        .filter(|it| it.is_error())
+        .map(|it| format!("refuses: {it}"));
+    rows(out, "fix", [outlook(&module.forecast)].into_iter().chain(refusals))
 }
 
 fn kernel_lines(kernel: &Kernel) -> Vec<String> {
@@ -110,17 +114,17 @@ fn outlook(forecast: &Log) -> String {
 
 fn brief(
     out: &mut dyn Write,
-    Inspected { found, description, forecast }: &Inspected,
+    Inspected { index, place, description }: &Inspected,
 ) -> io::Result<()> {
     let kernels: Vec<String> = description.kernels.iter().map(|it| it.demangled.clone()).collect();
     let kernels = shorten(&list(&kernels).unwrap_or_else(|| "no kernel".into()));
-    writeln!(out, "  {:>5}  {}", found.index, printable(&found.place))?;
+    writeln!(out, "  {:>5}  {}", index, printable(place))?;
     writeln!(
         out,
         "         {}; {}; fix: {}",
         printable(&kernels),
         counted(description.size, "byte"),
-        outlook(forecast)
+        outlook(&description.forecast)
     )
 }
 
@@ -131,9 +135,7 @@ fn summary(out: &mut dyn Write, modules: &[Inspected]) -> io::Result<()> {
             modules.iter().flat_map(|module| things(module).into_iter().collect::<BTreeSet<_>>());
         rows(out, heading, tally(each_once, lines))
     };
-    line("places", 3, &|it| {
-        vec![it.found.place.rsplit_once(" > ").map_or(&it.found.place, |it| it.0)]
-    })?;
+    line("places", 3, &|it| vec![it.place.rsplit_once(" > ").map_or(&it.place, |it| it.0)])?;
     line("versions", 1, &|it| vec![&it.description.version])?;
     line("producers", 1, &|it| vec![&it.description.producer])?;
     line("capabilities", 3, &|it| {
@@ -153,18 +155,20 @@ fn summary(out: &mut dyn Write, modules: &[Inspected]) -> io::Result<()> {
         Vec::from_iter((it.description.copy_memory_sized > 0).then_some("OpCopyMemorySized"))
     })?;
     line("fix applies", 2, &|it| {
-        it.forecast.rewrites.iter().map(|rewrite| rewrite.rule.as_str()).collect()
+        it.description.forecast.rewrites.iter().map(|rewrite| rewrite.rule.as_str()).collect()
     })?;
     let numbers = |picks: fn(&Log) -> bool| {
-        let picked =
-            modules.iter().filter(|it| picks(&it.forecast)).map(|it| it.found.index.to_string());
+        let picked = modules
+            .iter()
+            .filter(|it| picks(&it.description.forecast))
+            .map(|it| it.index.to_string());
         list(&picked.collect::<Vec<_>>()).map(|numbers| shorten(&format!("modules {numbers}")))
     };
     rows(out, "fix changes", numbers(|it| !it.has_errors() && !it.rewrites.is_empty()))?;
     rows(out, "fix refuses", numbers(Log::has_errors))?;
     if modules.len() > LISTED {
         let numbers: Vec<String> =
-            modules.iter().take(WIDTH).map(|it| it.found.index.to_string()).collect();
+            modules.iter().take(WIDTH).map(|it| it.index.to_string()).collect();
         rows(out, "numbers", list(&numbers).map(|it| shorten(&it)))?;
     }
     Ok(())

@@ -119,7 +119,7 @@ fn run(module: &mut Module, cx: &mut Context) -> Result<()> {
             ));
         }
     }
-    Error::unless_empty(faults(refusals, &symbols))?;
+    Error::unless_empty(faults(refusals, module, &symbols))?;
     module.commit(b.finish())?;
     let mut edits = Edits::new(module);
     duplicate_types::merge(module, &cx.target, &mut edits);
@@ -142,12 +142,16 @@ fn drop_declarations(b: &Builder) {
 
 /// Reports each reason once for each function, with a line if any of its uses has one. A
 /// declaration has no location, so it is named only if no code is.
-fn faults(mut refusals: Vec<(Site, Reason)>, symbols: &Symbols) -> Vec<Diagnostic> {
+fn faults(
+    mut refusals: Vec<(Site, Reason)>,
+    module: &Module,
+    symbols: &Symbols,
+) -> Vec<Diagnostic> {
     if refusals.iter().any(|(site, _)| site.function != 0) {
         refusals.retain(|(site, _)| site.function != 0);
     }
     refusals
-        .sort_by_key(|(site, reason)| (site.function, *reason, symbols.location(*site).is_none()));
+        .sort_by_key(|(site, reason)| (site.function, *reason, module.location(*site).is_none()));
     refusals.dedup_by_key(|(site, reason)| (site.function, *reason));
     let faults = refusals.into_iter().map(|(site, reason)| {
         let message = format!("an integer of an odd width cannot be replaced: {reason}");

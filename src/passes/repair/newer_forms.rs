@@ -1,34 +1,38 @@
-//! An older opcode in a form that SPIR-V 1.4 brought, where the version may not be raised.
+//! An instruction of SPIR-V 1.4 that older ones can spell, where the version may not be raised.
 
 use spirv::Op;
 
 use super::{Mending, Repair};
 use crate::builder::{Access, Builder, Value};
 use crate::module::{Inst, Kind, Module, Type, Version, encode};
+use crate::target::since;
 
 pub(crate) const REPAIR: Repair = Repair {
     name: "newer-forms",
-    defect: "a select or a copy has a form of SPIR-V 1.4, which is over the limit",
-    cure: "a select is made for each lane or member, and a copy gets one set of memory operands",
+    defect: "a select, a copy or a comparison of pointers needs SPIR-V 1.4, which is over the limit",
+    cure: "selects and logical copies go by lanes or members, a copy gets one set of memory operands, \
+        and pointers are compared as integers",
     run,
 };
 
 const SINCE: Version = Version::new(1, 4);
 
-/// The most members, at any depth, for which a select is repeated.
+/// The most members, at any depth, for which an instruction is repeated.
 const MAX_MEMBERS: u32 = 1024;
 
-/// The instructions that have such a form in a module of an older version.
-pub(super) fn find(module: &Module) -> impl Iterator<Item = Inst<'_>> {
-    let all = module.find_any([Op::Select, Op::CopyMemory, Op::CopyMemorySized]);
-    all.take_while(|_| module.version() < SINCE).filter(|inst| match inst.op() {
-        Op::Select => {
-            let ty = module.ty(inst.type_id());
-            matches!(ty.kind, Kind::Struct | Kind::Array)
-                || (ty.lanes > 1 && module.type_of(inst.operand(0)).is_some_and(|it| it.lanes == 1))
-        }
-        _ => Access::parse(inst.memory_operands()).is_some_and(|(_, rest)| !rest.is_empty()),
-    })
+fn find(module: &Module) -> impl Iterator<Item = Inst<'_>> {
+    use Op::*;
+    let all = module.find_any([
+        Select,
+        CopyMemory,
+        CopyMemorySized,
+        CopyLogical,
+        PtrEqual,
+        PtrNotEqual,
+        PtrDiff,
+    ]);
+    all.take_while(|_| module.version() < SINCE)
+        .filter(|&inst| since::of_instruction(module, inst) == SINCE)
 }
 
 fn run(mending: &mut Mending) {
@@ -41,7 +45,9 @@ fn run(mending: &mut Mending) {
         let inst = site.inst;
         let rewritten = match inst.op() {
             Op::Select => b.before(site, || select(&b, inst)),
-            _ => copy(&b, inst),
+            Op::CopyLogical => b.before(site, || copy_logically(&b, inst)),
+            Op::CopyMemory | Op::CopyMemorySized => copy(&b, inst),
+            _ => b.before(site, || compare_pointers(&b, inst)),
         };
         if rewritten.is_some() {
             let limit = mending.target.max_version;
@@ -64,6 +70,39 @@ fn copy(b: &Builder, inst: Inst) -> Option<()> {
     let head = &inst.words[1..inst.words.len() - inst.memory_operands().len()];
     b.replace(inst, &encode(inst.op(), &[head, &both.words()].concat()));
     Some(())
+}
+
+/// Only where pointers are addresses.
+fn compare_pointers(b: &Builder, inst: Inst) -> Option<()> {
+    let [x, y] = [0, 1].map(|index| b.value(inst.operand(index)).filter(|it| it.ty.is_pointer()));
+    let (x, y, ty) = (x.filter(|_| b.target.has_addresses())?, y?, b.ty(inst.type_id()));
+    let (first, second) = (b.address(x), b.address(y));
+    let result = match inst.op() {
+        Op::PtrEqual => b.eq(first, second),
+        Op::PtrNotEqual => b.ne(first, second),
+        // Untyped pointers differ by bytes.
+        _ if b.module.pointee(x.ty).is_none() => b.sext(b.sub(first, second), ty),
+        _ => {
+            let next = b.op(Op::PtrAccessChain, x.ty, &[x, b.int(first.ty, 1)]);
+            let stride = b.sub(b.address(next), first);
+            b.sext(b.op(Op::SDiv, first.ty, &[b.sub(first, second), stride]), ty)
+        }
+    };
+    b.substitute(inst, Some(result));
+    Some(())
+}
+
+fn copy_logically(b: &Builder, inst: Inst) -> Option<()> {
+    let (source, ty, mut room) = (b.value(inst.operand(0))?, b.ty(inst.type_id()), MAX_MEMBERS);
+    fits(b, ty, &mut room).then(|| b.substitute(inst, Some(copy_members(b, source, ty))))
+}
+
+fn copy_members(b: &Builder, source: Value, ty: Type) -> Value {
+    let member = |index| copy_members(b, b.extract(source, index), b.member_type(ty, index));
+    match member_count(b, ty).filter(|_| source.ty != ty) {
+        Some(count) => b.compose(ty, (0..count).map(member)),
+        None => source,
+    }
 }
 
 fn select(b: &Builder, inst: Inst) -> Option<()> {

@@ -1,10 +1,11 @@
 //! A header version that is too low for what the module uses.
 
-use rspirv::dr::Operand;
-use spirv::{Capability, Decoration, ExecutionMode, LoopControl, Op};
+use spirv::{Decoration, ImageOperands, LoopControl, Op};
 
-use super::{Mending, Repair, features, newer_forms};
-use crate::module::{Inst, Version, encode};
+use super::{Mending, Repair, features};
+use crate::module::grammar::OperandKind;
+use crate::module::{Edits, Field, Inst, Module, Version, Words, encode};
+use crate::target::since;
 
 pub(crate) const REPAIR: Repair = Repair {
     name: "version",
@@ -14,104 +15,65 @@ pub(crate) const REPAIR: Repair = Repair {
 };
 
 fn run(mending: &mut Mending) {
-    let module = mending.module;
+    let (module, limit) = (mending.module, mending.target.max_version);
     if module.version() >= Version::new(1, 6) {
         return;
     }
-    let has_hlsl = module.extensions().any(|name| name == "SPV_GOOGLE_hlsl_functionality1");
-    let by_opcode =
-        features::first_uses(module, |op| since(op) > 0 && !(has_hlsl && op == Op::DecorateId));
+    let by_opcode = features::first_uses(module, |op| since::of_opcode(op) > 0);
     let by_enumerant =
-        features::enumerants(module).into_iter().map(|(inst, it)| (inst, enumerant_since(&it)));
-    let by_form = newer_forms::find(module).map(|inst| (inst, 4));
-    let needs = by_opcode.map(|inst| (inst, since(inst.op()))).chain(by_enumerant).chain(by_form);
-    let needs = needs
-        .map(|(inst, minor)| (inst, Version::new(1, minor)))
-        .filter(|it| it.1 > module.version());
-    let limit = mending.target.max_version;
+        features::enumerants(module).into_iter().filter(|it| since::of_enumerant(&it.1) > 0);
+    let by_form = module.find_any([Op::Select, Op::CopyMemory, Op::CopyMemorySized]);
+    let by_form = by_form.take_while(|_| module.version() < Version::new(1, 4));
+    let by_form = by_form.filter(|&inst| since::of_form(module, inst) > 0);
+    let needs = by_opcode.chain(by_enumerant.map(|it| it.0)).chain(by_form);
+    let needs = needs.map(|inst| (inst, since::of_instruction(module, inst)));
     let (allowed, mut forbidden): (Vec<_>, Vec<_>) =
-        needs.partition(|(_, version)| *version <= limit);
+        needs.filter(|it| it.1 > module.version()).partition(|(_, version)| *version <= limit);
 
     if let Some(&(inst, version)) = allowed.iter().max_by_key(|(_, version)| *version) {
         mending.edits.set_version(version);
-        mending.mended(
-            inst,
-            format!(
-                "Op{:?} needs SPIR-V {version}, but the header says {}",
-                inst.op(),
-                module.version()
-            ),
-        );
+        let (op, old) = (inst.op(), module.version());
+        mending.mended(inst, format!("Op{op:?} needs SPIR-V {version}, but the header says {old}"));
     }
     forbidden.sort_by_key(|(inst, _)| inst.op());
     forbidden.dedup_by_key(|(inst, _)| inst.op());
     for (inst, version) in forbidden {
         let defect =
             format!("Op{:?} needs SPIR-V {version}, which is over the limit of {limit}", inst.op());
-        if drop_hints(mending, inst.op()) {
-            mending.mended(inst, defect)
-        } else {
-            mending.cannot_mend(inst, defect)
+        let too_new =
+            module.find(inst.op()).filter(|&it| since::of_instruction(module, it) > limit);
+        match too_new.filter(|&it| !drop_hints(module, it, &mut mending.edits)).last() {
+            None => mending.mended(inst, defect),
+            Some(stays) => mending.cannot_mend(stays, defect),
         }
     }
 }
 
-/// Removes what each `op` says, if all of them are only hints.
-fn drop_hints(mending: &mut Mending, op: Op) -> bool {
-    use Decoration::{AliasScopeINTEL, AlignmentId, MaxByteOffsetId, NoAliasINTEL};
-    let is_hint = |inst: Inst| {
-        let decoration = Decoration::from_u32(inst.decoration()).filter(|_| op == Op::DecorateId);
-        matches!(op, Op::ModuleProcessed | Op::LoopMerge)
-            || matches!(
-                decoration,
-                Some(AliasScopeINTEL | NoAliasINTEL | AlignmentId | MaxByteOffsetId)
-            )
-    };
-    let all_hints = mending.module.find(op).all(is_hint);
-    for inst in mending.module.find(op).filter(|_| all_hints) {
-        mending.edits.remove(inst);
-        if op == Op::LoopMerge {
-            let control = inst.control() & (LoopControl::UNROLL | LoopControl::DONT_UNROLL).bits();
-            mending.edits.insert(
-                inst.at,
-                &encode(op, &[inst.merge_block(), inst.continue_target(), control]),
-            );
-        }
+/// Removes the hints of `inst` that came after SPIR-V 1.0, and tells whether it had any.
+pub(crate) fn drop_hints(module: &Module, inst: Inst, edits: &mut Edits) -> bool {
+    use Decoration::*;
+    let is_hint = matches!(
+        Decoration::from_u32(inst.decoration()),
+        Some(AliasScopeINTEL | NoAliasINTEL | AlignmentId | MaxByteOffset | MaxByteOffsetId)
+            | Some(NonWritable | UniformId | NoSignedWrap | NoUnsignedWrap)
+    );
+    if is_hint || inst.is(Op::ModuleProcessed) {
+        edits.remove(inst);
+        return true;
     }
-    all_hints
-}
-
-/// The minor version that brought an opcode which no capability stands for.
-fn since(op: Op) -> u8 {
-    match op {
-        Op::SizeOf | Op::ModuleProcessed => 1,
-        Op::ExecutionModeId | Op::DecorateId => 2,
-        Op::CopyLogical | Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff => 4,
-        _ => 0,
+    let mut plain = Words::from_slice(inst.words);
+    if inst.is(Op::LoopMerge) {
+        let control = inst.control() & (LoopControl::UNROLL | LoopControl::DONT_UNROLL).bits();
+        plain = encode(Op::LoopMerge, &[inst.merge_block(), inst.continue_target(), control]);
     }
-}
-
-/// The minor version that brought an enumerant which no extension stands for.
-fn enumerant_since(operand: &Operand) -> u8 {
-    use Capability::*;
-    match *operand {
-        Operand::Capability(SubgroupDispatch | NamedBarrier | PipeStorage) => 1,
-        Operand::Capability(it) if (GroupNonUniform..=GroupNonUniformQuad).contains(&it) => 3,
-        Operand::Capability(ShaderLayer | ShaderViewportIndex) => 5,
-        Operand::Capability(UniformDecoration) => 6,
-        Operand::Decoration(Decoration::MaxByteOffset) => 1,
-        Operand::Decoration(Decoration::AlignmentId | Decoration::MaxByteOffsetId) => 2,
-        Operand::Decoration(Decoration::UniformId) => 4,
-        Operand::ExecutionMode(ExecutionMode::Initializer | ExecutionMode::Finalizer) => 1,
-        Operand::LoopControl(LoopControl::DEPENDENCY_INFINITE | LoopControl::DEPENDENCY_LENGTH) => {
-            1
+    module.walk(inst, |field, at| {
+        if field == Field::Other(OperandKind::ImageOperands) {
+            plain[at.start] &= !ImageOperands::NONTEMPORAL.bits();
         }
-        Operand::LoopControl(it)
-            if (LoopControl::MIN_ITERATIONS.bits()..=LoopControl::PARTIAL_COUNT.bits())
-                .contains(&it.bits()) =>
-        {
-            4
-        }
-        _ => 0,
+    });
+    let has_hints = plain[..] != *inst.words;
+    if has_hints {
+        edits.replace(inst, &plain);
     }
+    has_hints
 }

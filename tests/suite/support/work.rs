@@ -52,6 +52,17 @@ impl Ran {
     pub fn json(&self) -> serde_json::Value {
         serde_json::from_slice(&self.stdout).unwrap()
     }
+
+    /// A field of each finding in the report's first module.
+    pub fn column(&self, field: &str) -> serde_json::Value {
+        let report = self.json();
+        report["modules"][0]["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| it[field].clone())
+            .collect()
+    }
 }
 
 impl Work {

@@ -1,0 +1,84 @@
+//! Findings for a reader.
+
+use std::fmt;
+
+use crate::baseline::Counted;
+use crate::check::Finding;
+use crate::cli::render::{self, Sources};
+use crate::diagnostic::{Code, Diagnostic, counted, printable};
+
+pub(super) fn show(finding: &Finding, place: &str) {
+    if !finding.is_known {
+        render::diagnostics([&with_outlook(finding)], place, Sources::Hide);
+    }
+}
+
+/// The diagnostic, and what `fix` can do about it.
+pub(super) fn with_outlook(Finding { diagnostic, is_fixable, .. }: &Finding) -> Diagnostic {
+    let flags = match (diagnostic.kind, &diagnostic.subject) {
+        (Code::Forbidden, Some(name)) => format!(" --forbid {name}"),
+        (Code::Version, _) => " --lower-version".into(),
+        _ => String::new(),
+    };
+    let is_of_module = !matches!(diagnostic.kind, Code::Io | Code::Validator | Code::NoSpirv);
+    match (is_fixable, diagnostic.is_error() && is_of_module) {
+        (true, _) => diagnostic.clone().help(format!("`spirv-mend fix{flags}` cures this")),
+        (false, true) => diagnostic.clone().note("`spirv-mend fix` does not cure this by itself"),
+        (false, false) => diagnostic.clone(),
+    }
+}
+
+/// Says which findings of the baseline are gone.
+pub(super) fn mention(gone: &[Counted]) {
+    let lines = gone.iter().map(|Counted { identity, count }| {
+        let times = if *count == 1 { String::new() } else { format!(" ({count})") };
+        format!("gone: {}{times}\n", printable(&identity.to_string()))
+    });
+    let advice = (!gone.is_empty())
+        .then(|| "`--write-baseline` drops what is gone from the baseline\n".into());
+    render::relay(lines.chain(advice).collect::<String>().as_bytes());
+}
+
+/// Displays as the summary line.
+#[derive(Default)]
+pub(super) struct Tally {
+    modules: usize,
+    failed: usize,
+    curable: usize,
+    others: usize,
+    known: usize,
+}
+
+impl Tally {
+    pub(super) fn module(&mut self, findings: &[Finding]) {
+        let mut errors = findings.iter().filter(|it| it.fails()).peekable();
+        self.modules += 1;
+        self.known += findings.iter().filter(|it| it.is_known).count();
+        if errors.peek().is_some() {
+            self.failed += 1;
+            self.curable += usize::from(errors.all(|it| it.is_fixable));
+        }
+    }
+
+    pub(super) fn other(&mut self, finding: &Finding) {
+        self.others += 1;
+        self.known += usize::from(finding.is_known);
+    }
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { modules, failed, curable, others, known } = *self;
+        write!(f, "{}: {} ok, {failed} with errors", counted(modules, "module"), modules - failed)?;
+        if failed > 0 {
+            write!(f, ", of which `fix` cures {curable}")?;
+        }
+        if others > 0 {
+            write!(f, "; {} could not be checked", counted(others, "other item"))?;
+        }
+        if known > 0 {
+            write!(f, "; {} in the baseline", counted(known, "finding"))?;
+        }
+        Ok(())
+    }
+}

@@ -21,6 +21,10 @@ use crate::module::Module;
 /// The hidden command that calls [`serve`].
 pub(crate) const COMMAND: &str = "validator-worker";
 
+/// The validator makes millions of small allocations. Larger free lists and huge pages save a fifth
+/// of its time.
+const ALLOCATOR_TUNING: &str = "glibc.malloc.tcache_count=65535:glibc.malloc.hugetlb=1";
+
 /// The first byte of an answer.
 const VALID: u8 = b'+';
 const INVALID: u8 = b'-';
@@ -93,6 +97,7 @@ impl Worker {
         let process = Command::new(std::env::current_exe()?)
             .arg(COMMAND)
             .arg(library)
+            .env("GLIBC_TUNABLES", ALLOCATOR_TUNING)
             .stdin(OwnedFd::from(theirs))
             .stdout(Stdio::null())
             .stderr(Stdio::null())

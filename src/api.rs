@@ -20,7 +20,7 @@ use crate::passes::repairs;
 ///
 /// If the words are no module, a marker cannot be lowered, or the validator refuses the result.
 pub fn fix(words: &[u32], options: &Options) -> Result<(Vec<u32>, Report), Error> {
-    let mut module = Module::from_words(words.to_vec())?;
+    let mut module = Module::from_words(words)?;
     let report = crate::fix::fix(&mut module, Author::User, options)?;
     Ok((module.to_words(), report))
 }
@@ -31,7 +31,7 @@ pub fn fix(words: &[u32], options: &Options) -> Result<(Vec<u32>, Report), Error
 ///
 /// Those of [`fix`].
 pub fn fix_module(module: &dr::Module, options: &Options) -> Result<(dr::Module, Report), Error> {
-    let mut module = Module::from_words(module.assemble())?;
+    let mut module = Module::from_words(&module.assemble())?;
     let report = crate::fix::fix(&mut module, Author::User, options)?;
     let fixed =
         module.to_rspirv().ok_or_else(|| Error::malformed("rspirv cannot hold the result"))?;

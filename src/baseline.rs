@@ -19,6 +19,8 @@ pub(crate) struct Identity {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     within: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    symbol: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     function: Option<String>,
     code: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -43,11 +45,17 @@ impl Identity {
         Self {
             file: files::name(&files::shortest(file)),
             within,
+            symbol: None,
             function: diagnostic.function.clone(),
             code: diagnostic.code.into(),
             subject: diagnostic.subject.clone().or(opcode.map(Into::into)),
             complaint,
         }
+    }
+
+    /// Tells shaders apart, whose functions are all called `main`.
+    pub(crate) fn named(self, symbol: Option<&str>) -> Self {
+        Self { symbol: symbol.map(without_numbers), ..self }
     }
 }
 
@@ -55,6 +63,7 @@ impl fmt::Display for Identity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.file)?;
         self.within.iter().try_for_each(|within| write!(f, " > {within}"))?;
+        self.symbol.iter().try_for_each(|symbol| write!(f, " ({symbol})"))?;
         write!(f, ": {}", self.code)?;
         self.subject.iter().try_for_each(|subject| write!(f, " `{subject}`"))?;
         self.function.iter().try_for_each(|function| write!(f, " in `{function}`"))

@@ -65,6 +65,7 @@ impl Document {
 pub(crate) struct Entry<'a> {
     index: usize,
     place: &'a str,
+    symbol: Option<&'a str>,
     validated: bool,
     findings: Vec<Value>,
     rewrites: Vec<Value>,
@@ -73,10 +74,11 @@ pub(crate) struct Entry<'a> {
 }
 
 impl<'a> Entry<'a> {
-    pub(crate) fn new(index: usize, place: &'a str) -> Self {
+    pub(crate) fn new(index: usize, place: &'a str, symbol: Option<&'a str>) -> Self {
         Self {
             index,
             place,
+            symbol,
             validated: false,
             findings: Vec::new(),
             rewrites: Vec::new(),

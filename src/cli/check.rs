@@ -9,14 +9,14 @@ use clap::{Args, ValueEnum};
 use serde_json::json;
 
 use super::flags::GateFlags;
-use super::inputs::{Limits, or_close, status_for};
+use super::inputs::{Limits, entry, or_close, status_for};
 use super::render;
 use super::status::{BAD_INPUT, DONE, Status};
 use crate::baseline::{Baseline, Counted, Identity};
 use crate::check::{Checked, Finding, check};
 use crate::diagnostic::{Code, Error, Result};
 use crate::inputs::{Found, Met, Other, Selection};
-use crate::json::{Document, Entry};
+use crate::json::Document;
 use crate::module::Version;
 use crate::{Gate, Options, Rule, files};
 
@@ -120,7 +120,12 @@ struct Run<'a> {
 impl Run<'_> {
     fn module(&mut self, found: &Found, mut checked: Checked) -> Result<()> {
         for finding in &mut checked.findings {
-            self.take(found.file, &found.place, finding, true);
+            if finding.is_fixable && found.is_read_only {
+                let note = "`fix` does not rewrite this file: mend the module before it is packed, or extract it";
+                finding.diagnostic.notes.push(note.into());
+            }
+            let identity = Identity::of(found.file, &found.place, &finding.diagnostic);
+            self.take(found.file, &found.title(), identity.named(found.symbol), finding, true);
         }
         self.tally.module(&checked.findings);
         if checked.findings.iter().any(Finding::fails) {
@@ -129,8 +134,7 @@ impl Run<'_> {
         if self.command.format != Format::Json {
             return Ok(());
         }
-        let entry =
-            Entry::new(found.index, &found.place).checked(&checked.findings, checked.validated);
+        let entry = entry(found).checked(&checked.findings, checked.validated);
         render::print_text(&(self.report.before_module() + &entry.text()))
     }
 
@@ -139,7 +143,8 @@ impl Run<'_> {
         // A wrong path is no finding to get used to.
         let may_be_known = status <= BAD_INPUT && !other.place.is_empty();
         let mut finding = Finding::from(other.diagnostic);
-        self.take(&other.file, &other.place, &mut finding, may_be_known);
+        let identity = Identity::of(&other.file, &other.place, &finding.diagnostic);
+        self.take(&other.file, &other.place, identity, &mut finding, may_be_known);
         self.tally.other(&finding);
         self.report.other(&other.place, &finding);
         if finding.fails() {
@@ -148,8 +153,14 @@ impl Run<'_> {
     }
 
     /// Looks a finding up in the baseline, and shows it.
-    fn take(&mut self, file: &Path, place: &str, finding: &mut Finding, may_be_known: bool) {
-        let identity = Identity::of(file, place, &finding.diagnostic);
+    fn take(
+        &mut self,
+        file: &Path,
+        place: &str,
+        identity: Identity,
+        finding: &mut Finding,
+        may_be_known: bool,
+    ) {
         // That the search for faults was cut short has to stay in sight.
         let is_notice = finding.diagnostic.kind == Code::Limit && !finding.diagnostic.is_error();
         if may_be_known && !is_notice {

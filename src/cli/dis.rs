@@ -35,11 +35,13 @@ impl Dis {
             match met {
                 Met::Other(other) => status = status.max(tell(&other, paths)),
                 Met::Module(found, Err(error)) => {
-                    status = status.max(fail(&error, &found.place, Sources::Hide))
+                    status = status.max(fail(&error, &found.title(), Sources::Hide))
                 }
                 Met::Module(found, Ok(text)) => {
-                    let listing =
-                        [format!("; Module {}: {}\n", found.index, printable(&found.place)), text];
+                    let listing = [
+                        format!("; Module {}: {}\n", found.index, printable(&found.title())),
+                        text,
+                    ];
                     count += 1;
                     if count == 1 {
                         first = Some(listing);

@@ -1,13 +1,13 @@
 //! `spirv-mend extract`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 
 use super::inputs::{Limits, SelectionFlags, tell};
 use super::render::{self, Sources};
 use super::status::{DONE, Status, fail};
-use crate::diagnostic::{Result, printable};
+use crate::diagnostic::{Result, demangle, printable};
 use crate::files;
 use crate::inputs::{Found, Met};
 use crate::module::Module;
@@ -38,7 +38,7 @@ impl Extract {
             match met {
                 Met::Other(other) => status = status.max(tell(&other, paths)),
                 Met::Module(found, Err(error)) => {
-                    status = status.max(fail(&error, &found.place, Sources::Hide))
+                    status = status.max(fail(&error, &found.title(), Sources::Hide))
                 }
                 Met::Module(found, Ok(module)) => self.write(found, &module)?,
             }
@@ -49,15 +49,24 @@ impl Extract {
 
     fn write(&self, found: &Found, module: &Module) -> Result<()> {
         files::make_folder(&self.output)?;
-        let path = self.output.join(format!("{}.{:05}.spv", safe_name(found.file), found.index));
+        let path = self.output.join(file_name(found));
         files::write(&path, |out| module.write_little_endian(out))?;
         render::print_text(&format!("{}\n", printable(&files::name(&path))))
     }
 }
 
-/// Only the input's own name goes into an output's; nothing from inside it does.
-fn safe_name(input: &Path) -> String {
-    let name = input.file_name().filter(|_| !files::is_standard(input)).unwrap_or("stdin".as_ref());
+/// Such as `lib.so.00012.blur_spv.spv`. The number keeps names apart, whatever the file calls things.
+fn file_name(found: &Found) -> String {
+    const LONGEST: usize = 200;
+    let input = found.file.file_name().filter(|_| !files::is_standard(found.file));
+    let input = safe(&input.unwrap_or("stdin".as_ref()).to_string_lossy(), LONGEST);
+    let symbol = found.symbol.map(|it| safe(&demangle(it), LONGEST + 40 - input.len()));
+    let symbol = symbol.filter(|it| !it.is_empty()).map(|it| it + ".").unwrap_or_default();
+    format!("{input}.{:05}.{symbol}spv", found.index)
+}
+
+/// At most `length` characters that mean nothing to a file system or a shell.
+fn safe(name: &str, length: usize) -> String {
     let safe = |c: char| if c.is_ascii_alphanumeric() || matches!(c, '.' | '-') { c } else { '_' };
-    name.to_string_lossy().trim_start_matches(['.', '-']).chars().map(safe).take(200).collect()
+    name.trim_start_matches(['.', '-']).chars().map(safe).take(length).collect()
 }

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::flags::RewriteFlags;
-use super::inputs::{Limits, tell};
+use super::inputs::{Limits, entry, tell};
 use super::render::{self, Sources};
 use super::status::{DONE, Status, fail};
+use crate::container::{self, Part};
 use crate::diagnostic::{Result, counted};
-use crate::files::{self, Draft};
+use crate::files::{self, Bytes, Draft};
 use crate::gate::Author;
 use crate::inputs::{Found, Input, Met, Scan, Selection};
 use crate::json::{Document, Entry};
@@ -63,7 +64,7 @@ impl Fix {
 
     fn check_report_path(&self) -> Result<()> {
         let Some(report) = &self.report else { return Ok(()) };
-        if files::is_standard(&self.output) && files::is_standard(report) {
+        if [&self.output, report].iter().all(|path| files::descriptor(path) == Some(1)) {
             return Err(Error::usage(
                 "the module and the report cannot both go to standard output",
             ));
@@ -89,23 +90,25 @@ struct Run<'a> {
 impl<'a> Run<'a> {
     fn fix(&mut self) -> Result<Status> {
         let (path, bytes) = (&self.command.input, files::read(&self.command.input)?);
-        let input = Input::of(bytes.clone(), path, self.command.limits.max_decompressed);
-        if !input.content.as_ref().is_ok_and(|file| file.is_module()) {
-            return self.fix_container(input);
+        let input = (!container::is_package(&bytes))
+            .then(|| Input::of(bytes.clone(), path, self.command.limits.max_decompressed));
+        if !input.as_ref().is_some_and(|it| it.content.as_ref().is_ok_and(Part::is_module)) {
+            return self.fix_container(&bytes, input);
         }
         // The file is closed first, so that a large module is in memory only once.
         let (place, module) = (files::name(path), Module::from_bytes(&bytes));
         drop((input, bytes));
         let mended = module.map_err(Error::from).and_then(|module| mend(module, self.options));
-        self.list(1, &place, mended.as_ref().map(|it| &it.1));
+        self.list(Entry::new(1, &place, None), mended.as_ref().map(|it| &it.1));
         match mended {
             Ok((module, report)) => self.publish(None, |out| module.write(out), &place, &report),
             Err(error) => Ok(fail(&error, &place, Sources::Hide)),
         }
     }
 
-    fn fix_container(&mut self, input: Input) -> Result<Status> {
-        let (path, options) = (&self.command.input, self.options);
+    /// Without an `input`, the file is a package, which can only be found to need nothing.
+    fn fix_container(&mut self, bytes: &Bytes, input: Option<Input>) -> Result<Status> {
+        let (Fix { input: path, limits, .. }, options) = (self.command, self.options);
         let work = |found: &Found| {
             let dump = options.dump.subfolder(&format!("module-{}", found.index));
             let (module, report) = mend(found.module()?, &Options { dump, ..options.clone() })?;
@@ -120,12 +123,15 @@ impl<'a> Run<'a> {
                     self.report.other(&other.place, &other.diagnostic.into());
                 }
                 Met::Module(found, Err(error)) => {
-                    self.list(found.index, &found.place, Err(&error));
-                    status = status.max(fail(&error, &found.place, Sources::Hide));
+                    self.list(entry(found), Err(&error));
+                    status = status.max(fail(&error, &found.title(), Sources::Hide));
                 }
                 Met::Module(found, Ok((module, report))) => {
-                    self.list(found.index, &found.place, Ok(&report));
-                    render::diagnostics(&report.warnings, &found.place, Sources::Hide);
+                    self.list(entry(found), Ok(&report));
+                    if module.is_some() && found.is_read_only {
+                        return Err(container::read_only(&found.title()));
+                    }
+                    render::diagnostics(&report.warnings, &found.title(), Sources::Hide);
                     total.validated &= report.validated;
                     total.rewrites.extend(report.rewrites);
                     modules.push(module);
@@ -133,19 +139,27 @@ impl<'a> Run<'a> {
             }
             Ok(())
         };
-        Scan::new(Selection::default(), &work, &mut sink).over(std::slice::from_ref(&input))?;
-        let (DONE, Ok(file)) = (status, &input.content) else { return Ok(status) };
+        let mut scan = Scan::new(Selection::default(), &work, &mut sink);
+        if input.is_none() {
+            scan.add_package(bytes, path, true, limits.max_decompressed)?;
+        }
+        scan.over(input.as_slice())?;
+        if status != DONE {
+            return Ok(status);
+        }
 
         let (changed, all) = (modules.iter().flatten().count(), counted(modules.len(), "module"));
-        let (rebuilt, place) =
-            (file.rebuild(modules)?, format!("{}, {changed} of {all}", files::name(path)));
+        let rebuilt = match input.and_then(|it| it.content.ok()) {
+            Some(file) => file.rebuild(modules)?,
+            None => bytes.clone(),
+        };
+        let place = format!("{}, {changed} of {all}", files::name(path));
         self.publish(Some(path), |out| out.write_all(&rebuilt), &place, &total)
     }
 
-    fn list(&mut self, index: usize, place: &str, outcome: Result<&Report, &Error>) {
+    fn list(&mut self, entry: Entry, outcome: Result<&Report, &Error>) {
         if self.command.report.is_some() {
-            self.entries +=
-                &(self.report.before_module() + &Entry::new(index, place).fixed(outcome).text());
+            self.entries += &(self.report.before_module() + &entry.fixed(outcome).text());
         }
     }
 

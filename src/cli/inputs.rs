@@ -10,11 +10,11 @@ use super::status::{BAD_INPUT, BAD_SETUP, DONE, Status};
 use crate::container::DEFAULT_MAX_DECOMPRESSED_MIB;
 use crate::diagnostic::{Code, Result};
 use crate::inputs::{Found, Met, Other, Scan, Selection};
-use crate::json::Document;
+use crate::json::{Document, Entry};
 
 #[derive(Args)]
 pub(super) struct Limits {
-    /// The most that one file may decompress to
+    /// The most that one file, or one member of a package, may decompress to
     #[arg(long, value_name = "MIB", default_value_t = DEFAULT_MAX_DECOMPRESSED_MIB)]
     pub(super) max_decompressed: u64,
 }
@@ -46,7 +46,7 @@ impl Limits {
 
 #[derive(Args)]
 pub(super) struct SelectionFlags {
-    /// Only modules with a kernel whose name, mangled or not, contains this; * matches any text
+    /// Only modules whose symbol or one of whose kernels has this in its name; * matches any text
     #[arg(long, value_name = "PATTERN")]
     kernel: Option<String>,
     /// Only the module with this number, from 1, as `inspect` shows it
@@ -58,6 +58,11 @@ impl SelectionFlags {
     pub(super) fn selection(&self) -> Selection<'_> {
         Selection { numbers: &self.module, kernel: self.kernel.as_deref(), may_be_empty: false }
     }
+}
+
+/// The start of a module's part in a report.
+pub(super) fn entry<'a>(found: &'a Found) -> Entry<'a> {
+    Entry::new(found.index, &found.place, found.symbol)
 }
 
 /// Says what was met instead of a module, and gives the status for it.

@@ -6,13 +6,13 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::inputs::{Limits, SelectionFlags, or_close, tell};
+use super::inputs::{Limits, SelectionFlags, entry, or_close, tell};
 use super::render::{self, Sources};
 use super::status::{DONE, Status, fail};
 use crate::diagnostic::Result;
 use crate::inputs::{Found, Met, Selection};
 use crate::inspect::{Description, inspect};
-use crate::json::{Document, Entry};
+use crate::json::Document;
 
 /// List modules and what they hold. It starts no validator; that is `check`
 #[derive(Args)]
@@ -59,7 +59,7 @@ impl Inspect {
                         .for_each(|it| report.other(&found.place, &it.clone().into()));
                 }
                 Met::Module(found, Ok(description)) if self.json => {
-                    let entry = Entry::new(found.index, &found.place).described(&description);
+                    let entry = entry(found).described(&description);
                     render::print_text(&(report.before_module() + &entry.text()))?;
                 }
                 Met::Module(found, Ok(description)) => modules.push(Inspected {

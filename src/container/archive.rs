@@ -37,8 +37,8 @@ fn label(member: &ArchiveMember) -> String {
 
 pub(super) fn read(reader: &mut Reader, bytes: &Bytes) -> Result<Content> {
     if is_thin(bytes) {
-        return Ok(Content::Damaged(
-            "the members of a thin archive are followed only at the top level".into(),
+        return Ok(Content::damaged(
+            "the members of a thin archive are followed only at the top level",
         ));
     }
     let (members, damage) = list(reader, bytes)?;

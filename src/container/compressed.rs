@@ -4,12 +4,11 @@ use std::io::{self, Read, Write};
 
 use md5::{Digest, Md5};
 
-use super::{Content, Reader, Reading};
+use super::{Content, Reader, Reading, codec};
 use crate::diagnostic::Result;
 use crate::files::Bytes;
 
 pub(super) const BUNDLE_MAGIC: &[u8] = b"CCOB";
-pub(super) const ZSTD_MAGIC: &[u8] = b"\x28\xB5\x2F\xFD";
 
 /// A frame that every zstd reader passes over. Its length follows.
 const SKIPPABLE_MAGIC: &[u8] = b"\x50\x2A\x4D\x18";
@@ -35,78 +34,58 @@ pub(super) fn read_bundle(reader: &mut Reader, bytes: &Bytes) -> Result<Reading>
     };
     let version = bytes.number::<2>(4).unwrap_or_default() as u16;
     // Version 1 does not state its own size; the stream's end tells it.
-    let (header, total, size) = match version {
-        1 => (20, Some(bytes.len() as u64), bytes.number::<4>(8)),
-        2 => (24, bytes.number::<4>(8), bytes.number::<4>(12)),
-        3 => (32, bytes.number::<8>(8), bytes.number::<8>(16)),
+    let (total, size) = match version {
+        1 => (Some(bytes.len() as u64), bytes.number::<4>(8)),
+        2 => (bytes.number::<4>(8), bytes.number::<4>(12)),
+        3 => (bytes.number::<8>(8), bytes.number::<8>(16)),
         _ => return Ok(Err(format!("compressed bundle version {version} is unknown"))),
     };
+    let format = Format { method, version: Some(version) };
+    let header = format.header_size() as u64;
     let stream = total.and_then(|total| bytes.part(header, total.checked_sub(header)?));
     let (Some(stream), Some(size)) = (stream, size) else {
         return Ok(Err("the compressed bundle is truncated".into()));
     };
-    let format = Format { method, version: Some(version) };
-    let reading = unpack(reader, format, &stream, size)?;
+    let reading = unpack(reader, format, &stream, Some(size))?;
     Ok(reading.map(|(used, content)| {
         (header as usize + if version == 1 { used } else { stream.len() }, content)
     }))
 }
 
 pub(super) fn read_frame(reader: &mut Reader, bytes: &Bytes) -> Result<Reading> {
-    let size = match zstd::zstd_safe::get_frame_content_size(bytes) {
-        Ok(Some(size)) => size,
-        _ => match decompress(Method::Zstd, bytes, reader.room, &mut io::sink()) {
-            Ok((size, _)) => size,
-            Err(cause) => return Ok(Err(format!("the zstd frame is damaged: {cause}"))),
-        },
-    };
+    let size = zstd::zstd_safe::get_frame_content_size(bytes).ok().flatten();
     unpack(reader, Format { method: Method::Zstd, version: None }, bytes, size)
 }
 
-fn unpack(reader: &mut Reader, format: Format, stream: &[u8], size: u64) -> Result<Reading> {
-    reader.spend(size)?;
-    let mut plain = Vec::new();
-    let reserved = plain.try_reserve_exact(size as usize + 1).map_err(io::Error::other);
-    let used = match reserved.and_then(|()| decompress(format.method, stream, size, &mut plain)) {
-        Ok((written, used)) if written == size => used,
-        Ok(_) => {
-            return Ok(Err(
-                "the compressed data does not have the size that its header states".into()
-            ));
-        }
-        Err(cause) => return Ok(Err(format!("the compressed data is damaged: {cause}"))),
-    };
-    let mut inner = reader.member(Bytes::new(plain), String::new())?;
-    if let Content::Group(parts, _) = &mut inner.content
-        && let [only] = &mut parts[..]
-    {
-        only.label.clear();
-    }
-    Ok(Ok((used, Content::Compressed(format, Box::new(inner)))))
-}
-
-/// Writes up to one byte more than `limit`. Returns the bytes written and the bytes read.
-fn decompress(
-    method: Method,
+fn unpack(
+    reader: &mut Reader,
+    format: Format,
     stream: &[u8],
-    limit: u64,
-    out: &mut dyn Write,
-) -> io::Result<(u64, usize)> {
-    let (mut rest, limit) = (stream, limit.saturating_add(1));
-    let written = match method {
-        Method::Zlib => {
-            io::copy(&mut flate2::bufread::ZlibDecoder::new(&mut rest).take(limit), out)?
+    size: Option<u64>,
+) -> Result<Reading> {
+    let open = if format.method == Method::Zlib { codec::zlib } else { codec::zstd_frame };
+    let mut rest = stream;
+    let inner = match open(&mut rest) {
+        Ok(decoder) => {
+            let decoder = decoder.take(size.map_or(u64::MAX, |size| size.saturating_add(1)));
+            reader.decoded(reader.budget.effort.meter(decoder), size.unwrap_or(0))?
         }
-        Method::Zstd => {
-            io::copy(&mut zstd::Decoder::with_buffer(&mut rest)?.single_frame().take(limit), out)?
-        }
+        Err(cause) => Err(cause),
     };
     if let Some((length, skipped)) =
         rest.strip_prefix(SKIPPABLE_MAGIC).and_then(<[u8]>::split_first_chunk)
     {
         rest = skipped.get(u32::from_le_bytes(*length) as usize..).unwrap_or(rest);
     }
-    Ok((written, stream.len() - rest.len()))
+    let used = stream.len() - rest.len();
+    reader.budget.effort.draw(used as u64);
+    Ok(match inner {
+        Ok(inner) if size.is_none_or(|size| size == inner.bytes.len() as u64) => {
+            Ok((used, Content::Compressed(format, Box::new(inner.without_lone_label()))))
+        }
+        Ok(_) => Err("the compressed data does not have the size that its header states".into()),
+        Err(cause) => Err(format!("the compressed data is damaged: {cause}")),
+    })
 }
 
 impl Format {
@@ -117,13 +96,18 @@ impl Format {
         const LEVELS: [i32; 4] = [3, 9, 15, 19];
         let mut needed = usize::MAX;
         for level in LEVELS {
-            let packed = self.with_header(plain, self.compress(plain, level).map_err(|_| needed)?);
-            needed = needed.min(packed.len());
-            if let Some(fitted) = self.fit(packed, size) {
-                return Ok(fitted);
+            let stream = self.compress(plain, level).map_err(|_| needed)?;
+            let length = self.header_size() + stream.len();
+            match size.unwrap_or(length).checked_sub(length) {
+                Some(spare) => return Ok(self.with_header(plain, self.stretch(stream, spare))),
+                None => needed = needed.min(length),
             }
         }
         Err(needed)
+    }
+
+    fn header_size(self) -> usize {
+        self.version.map_or(0, |version| [20, 24, 32][usize::from(version) - 1])
     }
 
     fn compress(self, plain: &[u8], level: i32) -> io::Result<Vec<u8>> {
@@ -137,11 +121,11 @@ impl Format {
 
     fn with_header(self, plain: &[u8], stream: Vec<u8>) -> Vec<u8> {
         let Some(version) = self.version else { return stream };
-        let (size, packed) = (plain.len() as u64, stream.len() as u64);
+        let (size, total) = (plain.len() as u64, (self.header_size() + stream.len()) as u64);
         let sizes = match version {
             1 => (size as u32).to_le_bytes().into(),
-            2 => [packed as u32 + 24, size as u32].map(u32::to_le_bytes).concat(),
-            _ => [packed + 32, size].map(u64::to_le_bytes).concat(),
+            2 => [total as u32, size as u32].map(u32::to_le_bytes).concat(),
+            _ => [total, size].map(u64::to_le_bytes).concat(),
         };
         let method = u16::from(self.method == Method::Zstd);
         [
@@ -155,18 +139,22 @@ impl Format {
         .concat()
     }
 
-    fn fit(self, mut packed: Vec<u8>, size: Option<usize>) -> Option<Vec<u8>> {
-        let size = size.unwrap_or(packed.len());
-        let spare = size.checked_sub(packed.len())?;
-        // Unless a header says where it ends, zstd takes trailing zeros for a damaged frame.
-        if spare > 0
-            && self.method == Method::Zstd
-            && self.version.is_none_or(|version| version == 1)
-        {
-            let skipped = u32::try_from(spare.checked_sub(8)?).ok()?;
-            packed.extend([SKIPPABLE_MAGIC, &skipped.to_le_bytes()].concat());
+    /// Makes a stream `spare` bytes longer. LLVM hands its decoder all that follows the header, and
+    /// zstd takes trailing zeros for a damaged frame.
+    fn stretch(self, mut stream: Vec<u8>, spare: usize) -> Vec<u8> {
+        const EMPTY_BLOCK: usize = 3;
+        if self.method == Method::Zlib {
+            stream.resize(stream.len() + spare, 0);
+            return stream;
         }
-        packed.resize(size, 0);
-        Some(packed)
+        // RFC 8878, 3.1.1.1: after the descriptor come the window's size, a dictionary's number of
+        // 0 to 2 bytes, for which zeros mean none, and the content's size.
+        let (descriptor, number_size) = (stream[4], spare % EMPTY_BLOCK);
+        let has_window = descriptor & 0x20 == 0;
+        let content_size = [usize::from(!has_window), 2, 4, 8][usize::from(descriptor >> 6)];
+        stream[4] |= number_size as u8;
+        let (start, rest) = stream.split_at(5 + usize::from(has_window));
+        let (content_size, blocks) = rest.split_at(content_size);
+        [start, &vec![0; number_size], content_size, &vec![0; spare - number_size], blocks].concat()
     }
 }

@@ -1,7 +1,10 @@
 //! ELF, COFF, PE and Mach-O files, by their sections.
 
+use std::cell::LazyCell;
+
 use object::{FileKind, Object, ObjectSection, SectionKind};
 
+use super::symbols::Symbols;
 use super::{Content, Member, Part, Reader, raw, search};
 use crate::diagnostic::Result;
 use crate::files::Bytes;
@@ -44,7 +47,22 @@ pub(super) fn read(reader: &mut Reader, bytes: &Bytes) -> Result<Option<Content>
             (is_for_offloading(&label) || (is_data && !label.starts_with(".debug")))
                 .then_some(Member { label, offset, size })
         });
-    Ok(Some(Content::Group(reader.members(bytes, sections.collect(), read_section)?, None)))
+    let mut sections = reader.members(bytes, sections.collect(), read_section)?;
+    name_after_symbols(&mut sections, &file, bytes);
+    Ok(Some(Content::Group(sections, None)))
+}
+
+/// A bundle is left out: its symbol is the compiler's, and says nothing of the modules in it.
+fn name_after_symbols(sections: &mut [Part], file: &object::File, bytes: &Bytes) {
+    let symbols = LazyCell::new(|| Symbols::of(file));
+    for section in sections {
+        let Content::Group(parts, _) = &mut section.content else { continue };
+        for part in parts {
+            if matches!(part.content, Content::Module | Content::ReadOnly(_)) {
+                part.symbol = symbols.covering(part.bytes.range_in(bytes).start as u64);
+            }
+        }
+    }
 }
 
 fn is_for_offloading(section: &str) -> bool {
@@ -60,7 +78,7 @@ fn read_section(reader: &mut Reader, bytes: Bytes, name: String) -> Result<Part>
         if is_one_module && raw::starts_like_module(bytes) {
             Ok(Content::Module)
         } else if is_for_offloading && is_bitcode(bytes) {
-            Ok(Content::Bitcode)
+            Ok(Content::bitcode())
         } else {
             search::read_section(reader, bytes, is_for_offloading)
         }

@@ -57,10 +57,11 @@ fn read_entries(bytes: &Bytes, version: u64) -> Option<(Vec<Member>, Layout)> {
         layout
             .offset_fields
             .extend(fields.filter(|&at| bytes.part(at, 8).is_some()).map(|at| at as usize));
-        layout.size_fields.push((offset? as usize, entry as usize + 32));
+        // An entry without an image has the offset of the next one.
+        layout.size_fields.extend((size? > 0).then_some((offset? as usize, entry as usize + 32)));
         members.push(Member {
             label: format!("image {number}"),
-            offset: offset.filter(|&it| it >= HEADER_SIZE)?,
+            offset: offset.filter(|&it| it >= HEADER_SIZE || size == Some(0))?,
             size: size?,
         });
     }

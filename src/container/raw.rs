@@ -10,6 +10,9 @@ use crate::module::{HEADER_WORDS, grammar};
 pub(super) const LITTLE_ENDIAN: [u8; 4] = MAGIC_NUMBER.to_le_bytes();
 pub(super) const BIG_ENDIAN: [u8; 4] = MAGIC_NUMBER.to_be_bytes();
 
+/// How many instructions in a row may be of a kind that does not show that the module goes on.
+const MAX_UNDECIDED: usize = 1024;
+
 pub(super) fn starts_like_module(bytes: &[u8]) -> bool {
     bytes.starts_with(&LITTLE_ENDIAN) || bytes.starts_with(&BIG_ENDIAN)
 }
@@ -49,6 +52,7 @@ fn length(bytes: &[u8]) -> Option<usize> {
     let shapes = grammar::shapes();
     let (mut at, mut end, mut in_function, mut has_functions) =
         (HEADER_WORDS, HEADER_WORDS, false, false);
+    let mut undecided = 0;
     while let Some(first) = word(at).filter(|&first| first >> 16 != 0 && first != MAGIC_NUMBER) {
         let (next, shape) = (at + (first >> 16) as usize, &shapes[grammar::slot(first as u16)]);
         let has_sound_result = || match usize::from(shape.result_word) {
@@ -59,6 +63,8 @@ fn length(bytes: &[u8]) -> Option<usize> {
         };
         match shape.op {
             _ if next > words.len() => break,
+            // Or else each header in a row of them would walk to the end of the row.
+            _ if !in_function && undecided == MAX_UNDECIDED => break,
             Op::FunctionEnd if in_function => (in_function, end) = (false, next),
             _ if in_function => {}
             _ if !has_sound_result() => break,
@@ -71,6 +77,7 @@ fn length(bytes: &[u8]) -> Option<usize> {
             _ => end = next,
         }
         at = next;
+        undecided = if end == next { 0 } else { undecided + 1 };
     }
     // A function without an end stays in, so that the module shows as truncated.
     Some(4 * if in_function { at } else { end })

@@ -2,12 +2,10 @@
 
 use std::ops::Range;
 
-use spirv::Op;
-
-use super::{Content, Layout, Part};
+use super::padding::padded;
+use super::{Content, Layout, Part, joined};
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::files::Bytes;
-use crate::module::{Edits, Module, Section, encode, string_words};
 
 /// For each module in the order in which they were found: its new bytes, if it changed.
 type Replacements<'a> = dyn Iterator<Item = Option<Vec<u8>>> + 'a;
@@ -35,14 +33,16 @@ impl Part {
         modules: &mut Replacements,
         size: Size,
     ) -> Result<Option<Vec<u8>>> {
-        let place = self.place_within(outer);
+        let place = joined(outer, &self.label);
         let room = (size == Size::Same).then_some(self.bytes.len());
         let no_room = |needed: usize| does_not_fit(&place, needed, self.bytes.len());
         match &self.content {
-            Content::Bitcode | Content::Damaged(_) => Ok(None),
+            Content::Other(_) => Ok(None),
             Content::Module => match (modules.next().flatten(), room) {
                 (Some(module), Some(room)) if module.len() > room => Err(no_room(module.len())),
-                (Some(module), Some(room)) => pad(&module, room).map(Some),
+                (Some(module), Some(room)) => {
+                    padded(&module, room)?.map(Some).ok_or_else(|| no_room(module.len()))
+                }
                 (module, _) => Ok(module),
             },
             Content::Compressed(format, inner) => {
@@ -114,28 +114,6 @@ fn splice(old: &Bytes, changes: &[Change], layout: &Layout) -> Vec<u8> {
     new
 }
 
-/// Grows a module to `size` bytes with instructions that mean nothing. Zeros and `OpNop` would
-/// make it invalid.
-fn pad(module: &[u8], size: usize) -> Result<Vec<u8>> {
-    const LONGEST: usize = 0x4000;
-    let mut spare = (size - module.len()) / 4;
-    let mut module = Module::from_bytes(module)?;
-    let mut edits = Edits::new(&module);
-    while spare > 1 {
-        let words = spare.min(LONGEST);
-        edits.append(
-            Section::Strings,
-            &encode(Op::SourceExtension, &string_words(&" ".repeat(4 * words - 5))),
-        );
-        spare -= words;
-    }
-    if spare == 1 {
-        edits.append(Section::Globals, &encode(Op::NoLine, &[]));
-    }
-    module.apply(edits)?;
-    Ok(module.to_bytes())
-}
-
 fn does_not_fit(place: &str, needed: usize, room: usize) -> Error {
     let message =
         format!("`{place}` does not fit after mending: it needs {needed} bytes and has {room}");
@@ -148,8 +126,11 @@ fn does_not_fit(place: &str, needed: usize, room: usize) -> Error {
     Error::unsupported(diagnostic)
 }
 
-fn read_only(place: &str) -> Error {
-    let diagnostic = Diagnostic::error(Code::NoRoom, format!("`{place}` is text or a thin archive, which `fix` does not rewrite"))
-        .help("fix the archive's members directly, or get the module with `spirv-mend extract` and fix that");
+pub(crate) fn read_only(place: &str) -> Error {
+    let message = format!(
+        "`{place}` needs mending, but `fix` does not rewrite packages, text or thin archives"
+    );
+    let diagnostic = Diagnostic::error(Code::NoRoom, message)
+        .help("fix the file before it is packed, or get the module with `spirv-mend extract` and fix that");
     Error::unsupported(diagnostic)
 }

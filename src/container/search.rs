@@ -2,7 +2,8 @@
 
 use memchr::memmem;
 
-use super::{Content, Layout, Part, Reader, Reading, bundle, compressed, offload, raw};
+use super::{Content, Layout, Part, Reader, Reading};
+use super::{bundle, codec, compressed, embedded, offload, package, raw};
 use crate::diagnostic::Result;
 use crate::files::Bytes;
 
@@ -14,34 +15,35 @@ struct Format {
     is_sought: bool,
 }
 
-const FORMATS: [Format; 6] = [
-    Format { magic: &raw::LITTLE_ENDIAN, noun: "module", read: raw::read, is_sought: true },
-    Format { magic: &raw::BIG_ENDIAN, noun: "module", read: raw::read, is_sought: true },
-    Format { magic: bundle::MAGIC, noun: "bundle", read: bundle::read, is_sought: true },
-    Format {
-        magic: compressed::BUNDLE_MAGIC,
-        noun: "bundle",
-        read: compressed::read_bundle,
-        is_sought: true,
-    },
-    Format { magic: offload::MAGIC, noun: "offload binary", read: offload::read, is_sought: true },
-    Format {
-        magic: compressed::ZSTD_MAGIC,
-        noun: "zstd image",
-        read: compressed::read_frame,
-        is_sought: false,
-    },
+const fn sought(
+    magic: &'static [u8],
+    noun: &'static str,
+    read: fn(&mut Reader, &Bytes) -> Result<Reading>,
+) -> Format {
+    Format { magic, noun, read, is_sought: true }
+}
+
+const FORMATS: [Format; 11] = [
+    sought(&raw::LITTLE_ENDIAN, "module", raw::read),
+    sought(&raw::BIG_ENDIAN, "module", raw::read),
+    sought(bundle::MAGIC, "bundle", bundle::read),
+    sought(compressed::BUNDLE_MAGIC, "bundle", compressed::read_bundle),
+    sought(offload::MAGIC, "offload binary", offload::read),
+    Format { is_sought: false, ..sought(codec::ZSTD_MAGIC, "zstd image", compressed::read_frame) },
+    sought(codec::GZIP_MAGIC, "gzip stream", embedded::read_gzip),
+    sought(codec::XZ_MAGIC, "xz stream", embedded::read_xz),
+    sought(embedded::ZLIB_MAGICS[0], "zlib stream", embedded::read_zlib),
+    sought(embedded::ZLIB_MAGICS[1], "zlib stream", embedded::read_zlib),
+    sought(package::ZIP_MAGIC, "zip entry", embedded::read_zip_entry),
 ];
 
-/// A whole file. If it holds only containers and padding, they may move.
+/// A whole file. If it holds nothing but its parts and zeros, they may move.
 pub(super) fn read_file(reader: &mut Reader, bytes: &Bytes) -> Result<Content> {
     let (parts, has_other_data) = search(reader, bytes, false)?;
     // LLVM expects one OffloadBinary right behind the other, so padding is not introduced.
     let is_padded = parts.iter().map(|part| part.bytes.len()).sum::<usize>() < bytes.len();
     let layout = Layout { align: if is_padded { bundle::ALIGN } else { 1 }, ..Layout::default() };
-    let is_bare = |part: &Part| matches!(part.content, Content::Module);
-    let may_move = !has_other_data && !parts.iter().any(is_bare);
-    Ok(Content::Group(parts, may_move.then_some(layout)))
+    Ok(Content::Group(parts, (!has_other_data).then_some(layout)))
 }
 
 /// A section, whose contents must stay where they are. In one that `is_for_offloading`, no magic
@@ -81,15 +83,17 @@ fn search(
                     length = covered;
                     Ok(content)
                 }
-                Err(reason) if is_expected || is_for_offloading => Ok(Content::Damaged(reason)),
-                Err(_) => Ok(Content::ReadOnly(Vec::new())),
+                Err(reason) if is_expected || is_for_offloading => Ok(Content::damaged(reason)),
+                Err(_) => Ok(Content::NOTHING),
             }
         })?;
         part.bytes = rest.slice(0..length);
-        is_expected = length > 0;
-        has_other_data |= length == 0;
+        let is_other_data =
+            length == 0 || (part.is_empty() && matches!(part.content, Content::ReadOnly(_)));
+        is_expected = !is_other_data;
+        has_other_data |= is_other_data;
         at = if length > 0 { at + length } else { finder.next_from(at + 1) };
-        count += usize::from(length > 0 || !part.is_empty());
+        count += usize::from(!is_other_data || !part.is_empty());
         parts.extend(Some(part).filter(|part| !part.is_empty()));
     }
     Ok((parts, has_other_data))

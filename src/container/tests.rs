@@ -8,8 +8,7 @@ use std::path::Path;
 
 use fastrand::Rng;
 
-use super::{Item, Part};
-use crate::files::Bytes;
+use super::exercise::read_and_rebuild;
 
 fn mutate(random: &mut Rng, mut bytes: Vec<u8>) -> Vec<u8> {
     const MAGICS: [&[u8]; 6] = [
@@ -45,18 +44,6 @@ fn mutate(random: &mut Rng, mut bytes: Vec<u8>) -> Vec<u8> {
     bytes
 }
 
-/// Reads the file, and writes it again with each module as it is or longer.
-fn read_and_rebuild(bytes: Vec<u8>, folder: &Path, growth: usize) {
-    let Ok(file) = Part::read(Bytes::new(bytes), "sample", folder, 4) else { return };
-    let modules = file.found().into_iter().filter_map(|found| match found.item {
-        Item::Module(bytes) => Some(Some([bytes, &vec![0; growth]].concat())),
-        _ => None,
-    });
-    if let Ok(rebuilt) = file.rebuild(modules.collect()) {
-        let _ = Part::read(rebuilt, "rebuilt", folder, 4);
-    }
-}
-
 #[test]
 fn mutated_containers_never_panic() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("spirv-fixtures/containers");
@@ -69,6 +56,6 @@ fn mutated_containers_never_panic() {
     fuzz::repeat(1500, |random| {
         let sample = samples[random.usize(..samples.len())].clone();
         let (mutant, growth) = (mutate(random, sample), 4 * random.usize(..2));
-        fuzz::saving_failure(&mutant, || read_and_rebuild(mutant.clone(), &folder, growth));
+        fuzz::saving_failure(&mutant, || read_and_rebuild(&mutant, growth));
     });
 }

@@ -2,7 +2,8 @@
 
 use spirv::MAGIC_NUMBER;
 
-use super::{Content, Reader, raw};
+use super::reader::MAX_NAME;
+use super::{Content, Part, Reader, raw};
 use crate::diagnostic::Result;
 use crate::files::Bytes;
 
@@ -15,16 +16,17 @@ pub(super) fn read(reader: &mut Reader, bytes: &Bytes) -> Result<Option<Content>
     let text = text.trim_start_matches('\u{feff}');
     // The text column of a dump can look like a comment or a brace, so dumps come first.
     let lists = match dump(text).or_else(|| plain_hex(&without_comments(text))) {
-        Some(list) => vec![list],
+        Some(list) => vec![(None, list)],
         None => arrays(&without_comments(text)),
     };
     let several = lists.len() > 1;
-    let parts = (1..).zip(lists).map(|(number, list)| {
+    let parts = (1..).zip(lists).map(|(number, (symbol, list))| {
         let label = if several { format!("array {number}") } else { String::new() };
-        match list {
+        let part = match list {
             Ok(decoded) => reader.member(Bytes::new(decoded), label),
             Err(reason) => reader.damaged(bytes, label, &reason),
-        }
+        };
+        Ok(Part { symbol, ..part? })
     });
     Ok(Some(Content::ReadOnly(parts.collect::<Result<_>>()?)))
 }
@@ -55,11 +57,27 @@ fn tokens(text: &str) -> impl Iterator<Item = &str> + Clone {
         .filter(|token| !token.is_empty())
 }
 
-/// Each innermost pair of braces that holds a module.
-fn arrays(text: &str) -> Vec<List> {
-    let bodies = text.split('{').skip(1).map(|rest| rest.split('}').next().unwrap_or(rest));
-    let bodies: Vec<&str> = if text.contains('{') { bodies.collect() } else { vec![text] };
-    bodies.into_iter().filter_map(|body| numbers(tokens(body), c_number)).collect()
+/// Each innermost pair of braces that holds a module, with the name of the array.
+fn arrays(text: &str) -> Vec<(Option<String>, List)> {
+    if !text.contains('{') {
+        return Vec::from_iter(numbers(tokens(text), c_number).map(|list| (None, list)));
+    }
+    let arrays = text.split('{').zip(text.split('{').skip(1)).filter_map(|(before, rest)| {
+        let list = numbers(tokens(rest.split('}').next().unwrap_or(rest)), c_number)?;
+        Some((declared_name(before), list))
+    });
+    arrays.collect()
+}
+
+/// The `k` of a text that ends in `k[2] =`.
+fn declared_name(text: &str) -> Option<String> {
+    let declarator = text.trim_end().strip_suffix('=')?.trim_end();
+    let declarator = match declarator.strip_suffix(']') {
+        Some(rest) => rest.rsplit_once('[')?.0.trim_end(),
+        None => declarator,
+    };
+    let name = declarator.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next()?;
+    (1..=MAX_NAME).contains(&name.len()).then(|| name.into())
 }
 
 fn c_number(token: &str) -> Option<u32> {

@@ -58,6 +58,7 @@ codes! {
     Substitute = "substitute": "A program that the command asks for was left out or replaced.",
     SaveTemps = "save-temps": "Some files for `-save-temps` could not be made.",
     Damaged = "damaged": "A member of a container is damaged.",
+    Unopened = "unopened": "A package or a member is encrypted, or in a format that is not read.",
     Bitcode = "bitcode": "LLVM bitcode stands where SPIR-V was looked for.",
     NoSpirv = "no-spirv": "A file holds no SPIR-V.",
     NoMatch = "no-match": "No kernel has the name that was asked for.",

@@ -9,7 +9,7 @@ use std::path::Path;
 
 pub(crate) use bytes::Bytes;
 pub(crate) use output::{Draft, make_folder, send, write};
-pub(crate) use paths::{folder_of, is_same_file, is_standard, name, shortest};
+pub(crate) use paths::{descriptor, folder_of, is_same_file, is_standard, name, shortest};
 pub(crate) use scratch::Scratch;
 
 use crate::diagnostic::{Error, Result};

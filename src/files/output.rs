@@ -1,10 +1,11 @@
 //! Outputs that appear whole or not at all.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, BufWriter, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 
-use super::paths::{folder_of, is_standard, through_links};
+use super::paths::{descriptor, folder_of, through_links};
 use super::scratch::Scratch;
 use crate::diagnostic::{Error, Result};
 
@@ -40,19 +41,18 @@ impl<'a> Draft<'a> {
         permissions: Option<Permissions>,
         content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<Self> {
-        let write = || match fs::metadata(path) {
-            _ if is_standard(path) => send(io::stdout().lock(), content).map(|()| None),
-            Ok(old) if !old.is_file() => {
-                send(File::options().write(true).open(path)?, content).map(|()| None)
+        let write = || match (descriptor(path), fs::metadata(path).ok()) {
+            (Some(1), _) => send(io::stdout().lock(), content).map(|()| None),
+            (Some(2), _) => send(io::stderr().lock(), content).map(|()| None),
+            (descriptor, Some(old)) if descriptor.is_some() || !old.is_file() => {
+                send(File::options().append(true).open(path)?, content).map(|()| None)
             }
-            old => {
+            (_, old) => {
                 let target = through_links(path)?;
                 let draft = Scratch::file_in(folder_of(&target))?;
                 let file = File::options().write(true).open(draft.path())?;
                 send(&file, content)?;
-                if let Some(permissions) = permissions.or(old.ok().map(|old| old.permissions())) {
-                    file.set_permissions(permissions)?;
-                }
+                take_over(&file, old.as_ref(), permissions)?;
                 Ok(Some((draft, target)))
             }
         };
@@ -64,6 +64,18 @@ impl<'a> Draft<'a> {
             self.pending.map_or(Ok(()), |(draft, target)| fs::rename(draft.path(), target));
         renamed.map_err(|cause| cannot_write(self.path, cause))
     }
+}
+
+/// Gives a file the owner and the mode of the one that it replaces, as far as this user may. The
+/// setuid and setgid bits lend the owner's rights, so they stay only with that owner.
+fn take_over(file: &File, old: Option<&Metadata>, wanted: Option<Permissions>) -> io::Result<()> {
+    const ACCESS: u32 = 0o777;
+    let Some(mode) = wanted.map(|it| it.mode()).or(old.map(Metadata::mode)) else { return Ok(()) };
+    let kept = old.filter(|old| {
+        let _ = fchown(file, None, Some(old.gid()));
+        fchown(file, Some(old.uid()), Some(old.gid())).is_ok()
+    });
+    file.set_permissions(Permissions::from_mode(mode & (ACCESS | kept.map_or(0, Metadata::mode))))
 }
 
 fn cannot_write(path: &Path, cause: io::Error) -> Error {

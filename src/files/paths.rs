@@ -37,13 +37,26 @@ pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
     }
 }
 
+/// The open descriptor that an output stands for, as `-`, `/dev/stdout` and `/dev/fd/3` do. The
+/// file behind it is the shell's to open, and must not be replaced.
+pub(crate) fn descriptor(output: &Path) -> Option<u32> {
+    let own = Path::new("/dev/fd").canonicalize().ok();
+    let number = |path: PathBuf| {
+        let number = path.file_name()?.to_str()?.parse().ok()?;
+        (Some(folder_of(&path).canonicalize().ok()?) == own).then_some(number)
+    };
+    if is_standard(output) { Some(1) } else { links(output).find_map(number) }
+}
+
 /// Where a chain of symbolic links ends. The file there need not exist yet.
 pub(super) fn through_links(path: &Path) -> io::Result<PathBuf> {
+    let end = links(path).last().filter(|end| !end.is_symlink());
+    end.ok_or_else(|| io::Error::other("too many levels of symbolic links"))
+}
+
+/// `path`, and each path that it leads to.
+fn links(path: &Path) -> impl Iterator<Item = PathBuf> {
     const MAX_LINKS: usize = 40;
-    let mut path = path.to_owned();
-    for _ in 0..MAX_LINKS {
-        let Ok(target) = fs::read_link(&path) else { return Ok(path) };
-        path = folder_of(&path).join(target);
-    }
-    Err(io::Error::other("too many levels of symbolic links"))
+    let next = |path: &PathBuf| Some(folder_of(path).join(fs::read_link(path).ok()?));
+    std::iter::successors(Some(path.to_owned()), next).take(MAX_LINKS)
 }

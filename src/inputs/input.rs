@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::container::Part;
+use crate::container::{Part, nothing_in};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::files::{self, Bytes};
 
@@ -29,20 +29,4 @@ impl Input {
     pub(super) fn is_unrelated(&self) -> bool {
         self.content.as_ref().is_err_and(|diagnostic| diagnostic.kind == Code::NoSpirv)
     }
-}
-
-fn nothing_in(bytes: &[u8]) -> Diagnostic {
-    Diagnostic::error(
-        Code::NoSpirv,
-        match bytes {
-            [] => "the input is empty",
-            [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => {
-                "found no SPIR-V: this is UTF-16 text, and text is read as UTF-8"
-            }
-            _ if memchr::memmem::find(bytes, b"OpMemoryModel ").is_some() => {
-                "found no SPIR-V binary: this looks like assembly text, which spirv-as assembles"
-            }
-            _ => "found no SPIR-V: this is not a SPIR-V module, and it holds none",
-        },
-    )
 }

@@ -7,10 +7,11 @@ use rayon::prelude::*;
 
 use super::input::Input;
 use super::walk;
-use crate::container::{Item, Part};
+use crate::container::{self, Item, Part, Way};
 use crate::diagnostic::{Code, Diagnostic, Error, Result, Severity, counted, demangle};
+use crate::files::{self, Bytes};
 use crate::module::Module;
-use crate::{files, symbol};
+use crate::symbol;
 
 /// The most files that are open, and the most results that wait to be handed over.
 const BATCH: usize = 256;
@@ -22,10 +23,22 @@ pub(crate) struct Found<'a> {
     pub(crate) file: &'a Path,
     /// The file's name, and the way to the module inside it.
     pub(crate) place: String,
+    /// What the host program calls the module.
+    pub(crate) symbol: Option<&'a str>,
+    /// Whether it lies where `fix` cannot write.
+    pub(crate) is_read_only: bool,
     pub(crate) bytes: &'a [u8],
 }
 
 impl Found<'_> {
+    /// The place and the name, for messages.
+    pub(crate) fn title(&self) -> String {
+        match self.symbol {
+            Some(symbol) => format!("{} ({})", self.place, demangle(symbol)),
+            None => self.place.clone(),
+        }
+    }
+
     pub(crate) fn module(&self) -> Result<Module> {
         Ok(Module::from_bytes(self.bytes)?)
     }
@@ -54,7 +67,7 @@ pub(crate) enum Met<'a, R> {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Selection<'a> {
     pub(crate) numbers: &'a [usize],
-    /// A part of a kernel's name.
+    /// A part of a kernel's name, or of the module's.
     pub(crate) kernel: Option<&'a str>,
     /// Whether a command is content to find no module at all.
     pub(crate) may_be_empty: bool,
@@ -67,7 +80,10 @@ impl Selection<'_> {
             let is_match = |name: &str| {
                 symbol::matches(&pattern, name) || symbol::matches(&pattern, &demangle(name))
             };
-            found.module().is_ok_and(|it| it.entry_points().any(|entry| is_match(&entry.name())))
+            found.symbol.is_some_and(is_match)
+                || found
+                    .module()
+                    .is_ok_and(|it| it.entry_points().any(|entry| is_match(&entry.name())))
         };
         (self.numbers.is_empty() || self.numbers.contains(&found.index))
             && self.kernel.is_none_or(has_kernel)
@@ -78,6 +94,8 @@ pub(crate) struct Scan<'a, R> {
     selection: Selection<'a>,
     work: &'a (dyn Fn(&Found) -> R + Sync),
     sink: &'a mut dyn FnMut(Met<R>) -> Result<()>,
+    /// The inputs that wait, and the bytes that they hold.
+    batch: (Vec<Input>, usize),
     found: usize,
     selected: usize,
     has_errors: bool,
@@ -91,37 +109,73 @@ impl<'a, R: Send> Scan<'a, R> {
         work: &'a (dyn Fn(&Found) -> R + Sync),
         sink: &'a mut dyn FnMut(Met<R>) -> Result<()>,
     ) -> Self {
-        Self { selection, work, sink, found: 0, selected: 0, has_errors: false, held: None }
+        let batch = (Vec::new(), 0);
+        Self { selection, work, sink, batch, found: 0, selected: 0, has_errors: false, held: None }
     }
 
     /// Goes through the files, and those in the folders that have to do with SPIR-V.
     pub(crate) fn over_paths(mut self, paths: &[PathBuf], max_decompressed: u64) -> Result<()> {
-        let (mut batch, mut size) = (Vec::new(), 0);
         for walk::File { path, bytes, is_expected } in walk::files(paths) {
             let input = match bytes {
+                Ok(bytes) if container::is_package(&bytes) => {
+                    self.add_package(&bytes, &path, is_expected, max_decompressed)?;
+                    continue;
+                }
                 Ok(bytes) => Input::of(bytes, &path, max_decompressed),
                 Err(error) => Input { path, content: Err(error.diagnostics()[0].clone()) },
             };
             if is_expected || !input.is_unrelated() {
-                size += input.content.as_ref().map_or(0, Part::size);
-                batch.push(input);
-            }
-            if batch.len() == BATCH || size > BATCH_BYTES {
-                self.take(&std::mem::take(&mut batch))?;
-                size = 0;
+                self.add(input)?;
             }
         }
-        self.over(&batch)
+        self.over(&[])
+    }
+
+    /// Takes each member as an input of its own, so that they are not all in memory at once.
+    pub(crate) fn add_package(
+        &mut self,
+        bytes: &Bytes,
+        path: &Path,
+        is_expected: bool,
+        max_decompressed: u64,
+    ) -> Result<()> {
+        let mut is_empty = true;
+        container::read_package(bytes, &files::name(path), max_decompressed, &mut |member| {
+            is_empty = false;
+            self.add(Input { path: path.into(), content: Ok(member) })
+        })?;
+        if is_empty && is_expected {
+            let message = "found no SPIR-V: the package was read whole, and no member holds any";
+            let content = Err(Diagnostic::error(Code::NoSpirv, message));
+            self.add(Input { path: path.into(), content })?;
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, input: Input) -> Result<()> {
+        let (inputs, size) = &mut self.batch;
+        *size += input.content.as_ref().map_or(0, Part::size);
+        inputs.push(input);
+        if inputs.len() == BATCH || *size > BATCH_BYTES { self.take_batch() } else { Ok(()) }
+    }
+
+    fn take_batch(&mut self) -> Result<()> {
+        let (inputs, _) = std::mem::take(&mut self.batch);
+        self.take(&inputs)
     }
 
     /// Goes through the last inputs.
     pub(crate) fn over(mut self, inputs: &[Input]) -> Result<()> {
+        self.take_batch()?;
         self.take(inputs)?;
         let absent =
             self.selection.numbers.iter().find(|number| !(1..=self.found).contains(number));
         let error = |code, message: &str| Some(Other::general(Diagnostic::error(code, message)));
+        // What was not opened may hold modules, so it is no answer that there are none.
+        let is_content = self.selection.may_be_empty
+            && self.held.as_ref().is_none_or(|it| it.diagnostic.kind == Code::Bitcode);
         let last = match (absent, self.selection.kernel) {
-            _ if self.found == 0 && (self.has_errors || self.selection.may_be_empty) => self.held,
+            _ if self.found == 0 && (self.has_errors || is_content) => self.held,
             _ if self.found == 0 => {
                 self.held.map_or(error(Code::NoSpirv, "found no SPIR-V module"), |it| {
                     Some(Other { diagnostic: it.diagnostic.with_severity(Severity::Error), ..it })
@@ -147,28 +201,22 @@ impl<'a, R: Send> Scan<'a, R> {
             if let Err(reason) = content {
                 self.meet(path, files::name(path), reason.clone())?;
             }
-            for found in content.iter().flat_map(Part::found) {
-                match found.item {
+            for (way, item) in content.iter().flat_map(Part::found) {
+                let Way { place, symbol, is_read_only } = way;
+                match item {
                     Item::Module(bytes) => {
                         self.found += 1;
+                        let index = self.found;
                         modules.push(Found {
-                            index: self.found,
+                            index,
                             file: path,
-                            place: found.place,
+                            place,
+                            symbol,
+                            is_read_only,
                             bytes,
                         });
                     }
-                    Item::Damaged(reason) => {
-                        self.meet(path, found.place, Diagnostic::error(Code::Damaged, reason))?
-                    }
-                    Item::Bitcode => {
-                        let diagnostic = Diagnostic::warning(
-                            Code::Bitcode,
-                            "this is LLVM bitcode, not SPIR-V",
-                        )
-                        .help("SPIR-V is made from it at link time, or with `spirv-mend emit`");
-                        self.meet(path, found.place, diagnostic)?;
-                    }
+                    Item::Other(diagnostic) => self.meet(path, place, diagnostic.clone())?,
                 }
             }
         }

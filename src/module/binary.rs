@@ -1,12 +1,14 @@
 //! From words or bytes to a module, and back.
 
+use std::convert::Infallible;
+#[cfg(feature = "cli")]
 use std::io::{self, Write};
 
 use rustc_hash::FxHashMap;
 use spirv::MAGIC_NUMBER;
 
-use super::{HEADER_WORDS, Id, Module, Version};
-use crate::diagnostic::Error;
+use super::{Definitions, HEADER_WORDS, Id, Module, Version};
+use crate::diagnostic::{Code, Diagnostic, Error};
 
 /// The universal limit of the specification. A larger bound needs as many words to back it.
 const MAX_ID_BOUND: u32 = 0x3F_FFFF;
@@ -33,6 +35,8 @@ pub(crate) enum ReadError {
     IdOutOfBounds { id: Id, bound: u32 },
     #[error("the module is over the size limit of 1 GiB")]
     TooLarge,
+    #[error("there is not enough memory for the module")]
+    NoMemory,
 }
 
 impl From<ReadError> for Error {
@@ -53,28 +57,36 @@ impl Module {
         if !rest.is_empty() {
             return Err(ReadError::Truncated("a word"));
         }
-        if bytes.len() > MAX_MODULE_BYTES {
-            return Err(ReadError::TooLarge);
-        }
-        Self::from_words(words.iter().map(|&word| u32::from_le_bytes(word)).collect())
+        Self::read(words, u32::from_le_bytes)
     }
 
-    pub(crate) fn from_words(mut words: Vec<u32>) -> Result<Self, ReadError> {
-        let big_endian = byte_order(*words.first().ok_or(ReadError::Empty)?)?;
+    pub(crate) fn from_words(words: &[u32]) -> Result<Self, ReadError> {
+        Self::read(words, |word| word)
+    }
+
+    fn read<W: Copy>(input: &[W], to_word: impl Fn(W) -> u32) -> Result<Self, ReadError> {
+        let big_endian = byte_order(to_word(*input.first().ok_or(ReadError::Empty)?))?;
+        if input.len() < HEADER_WORDS {
+            return Err(ReadError::Truncated("the header"));
+        }
+        if input.len() > MAX_MODULE_BYTES / 4 {
+            return Err(ReadError::TooLarge);
+        }
+        // The last instruction may end in zeros, but no more of them than it can be long.
+        let last = input.iter().rposition(|&word| to_word(word) != 0).unwrap_or(0);
+        let meant = &input[..input.len().min(last + 0xFFFF)];
+        let mut words = Vec::new();
+        words.try_reserve_exact(meant.len()).map_err(|_| ReadError::NoMemory)?;
+        words.extend(meant.iter().map(|&word| to_word(word)));
         if big_endian {
             words.iter_mut().for_each(|word| *word = word.swap_bytes());
         }
-        if words.len() < HEADER_WORDS {
-            return Err(ReadError::Truncated("the header"));
-        }
-        if words.len() > MAX_MODULE_BYTES / 4 {
-            return Err(ReadError::TooLarge);
-        }
-        let bound = words[3];
-        if bound > MAX_ID_BOUND && bound as usize > words.len() {
+        let (starts, end) = instruction_starts(&words)?;
+        words.truncate(end);
+        let (bound, padding) = (words[3], input.len() - end);
+        if !is_within_limit(bound, words.len()) {
             return Err(ReadError::BoundTooLarge(bound));
         }
-        let (starts, padding) = instruction_starts(&words)?;
         let mut module = Self {
             input_len: words.len(),
             padding,
@@ -87,7 +99,7 @@ impl Module {
             opcodes: Vec::new(),
             census: Vec::new(),
             present: Vec::new(),
-            definitions: Vec::new(),
+            definitions: Definitions::default(),
             redefined: None,
             ext_sets: FxHashMap::default(),
         };
@@ -97,8 +109,8 @@ impl Module {
         }
     }
 
-    /// Feeds the module's words to `sink`, in runs that are as long as possible.
-    fn emit_words<E>(&self, mut sink: impl FnMut(&[u32]) -> Result<(), E>) -> Result<(), E> {
+    /// Feeds the header and the instructions to `sink`, in runs that are as long as possible.
+    fn emit_instructions<E>(&self, mut sink: impl FnMut(&[u32]) -> Result<(), E>) -> Result<(), E> {
         sink(&[MAGIC_NUMBER, self.version.0, self.words[2], self.bound, self.words[4]])?;
         let mut run = 0..0;
         for &start in &self.starts {
@@ -109,14 +121,46 @@ impl Module {
             }
             run.end += (self.words[start] >> 16) as usize;
         }
-        sink(&self.words[run])?;
-        sink(&self.words[self.input_len - self.padding..self.input_len])
+        sink(&self.words[run])
+    }
+
+    fn emit_words<E>(&self, mut sink: impl FnMut(&[u32]) -> Result<(), E>) -> Result<(), E> {
+        const ZEROS: [u32; 256] = [0; 256];
+        self.emit_instructions(&mut sink)?;
+        let mut runs = (0..self.padding).step_by(ZEROS.len());
+        runs.try_for_each(|done| sink(&ZEROS[..ZEROS.len().min(self.padding - done)]))
+    }
+
+    /// Fails if edits took the module past what can be read again.
+    pub(crate) fn check_bound(&self) -> Result<(), Error> {
+        let words = || HEADER_WORDS + self.insts().map(|inst| inst.words.len()).sum::<usize>();
+        if self.bound <= MAX_ID_BOUND || is_within_limit(self.bound, words()) {
+            return Ok(());
+        }
+        let message = format!(
+            "the mended module would have an id bound of {}, over the limit of {MAX_ID_BOUND}",
+            self.bound
+        );
+        let help = "`spirv-opt --skip-validation --compact-ids` makes room if ids are unused";
+        Err(Error::unsupported(Diagnostic::error(Code::Limit, message).help(help)))
+    }
+
+    /// Little-endian, since spirv-val misreads other strings. It says the same of one zero word at
+    /// the end as of many.
+    pub(crate) fn to_bytes_for_validator(&self) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(4 * self.words.len() + 4);
+        let Ok(()) = self.emit_instructions::<Infallible>(|run| {
+            bytes.extend(run.iter().flat_map(|word| word.to_le_bytes()));
+            Ok(())
+        });
+        bytes.resize(bytes.len() + 4 * self.padding.min(1), 0);
+        bytes
     }
 
     /// The words in the byte order that they came in.
     pub(crate) fn to_words(&self) -> Vec<u32> {
         let mut words = Vec::with_capacity(self.input_len);
-        let Ok(()) = self.emit_words::<std::convert::Infallible>(|run| {
+        let Ok(()) = self.emit_words::<Infallible>(|run| {
             words.extend(run.iter().map(|&w| if self.big_endian { w.swap_bytes() } else { w }));
             Ok(())
         });
@@ -129,10 +173,12 @@ impl Module {
         self.write_as(self.big_endian, out)
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn write_little_endian(&self, out: &mut dyn Write) -> io::Result<()> {
         self.write_as(false, out)
     }
 
+    #[cfg(feature = "cli")]
     fn write_as(&self, big_endian: bool, out: &mut dyn Write) -> io::Result<()> {
         const CHUNK_WORDS: usize = 1 << 14;
         let mut buffer: Vec<[u8; 4]> = Vec::with_capacity(2 * CHUNK_WORDS);
@@ -157,6 +203,10 @@ impl Module {
     }
 }
 
+fn is_within_limit(bound: u32, words: usize) -> bool {
+    bound <= MAX_ID_BOUND || bound as usize <= words
+}
+
 /// Whether a module that starts with `first` is big-endian.
 fn byte_order(first: u32) -> Result<bool, ReadError> {
     match first {
@@ -172,20 +222,21 @@ pub(crate) fn is_bitcode(bytes: &[u8]) -> bool {
     bytes.starts_with(b"BC\xc0\xde") || bytes.starts_with(b"\xde\xc0\x17\x0b")
 }
 
-/// Where each instruction starts, and how many zero words follow the last one.
+/// Where each instruction starts, and where the last one ends. Only zeros may follow it.
 fn instruction_starts(words: &[u32]) -> Result<(Vec<u32>, usize), ReadError> {
-    let mut starts = Vec::with_capacity(words.len() / 4);
+    let mut starts = Vec::new();
+    starts.try_reserve(words.len() / 4).map_err(|_| ReadError::NoMemory)?;
     let mut at = HEADER_WORDS;
     while let Some(first) = words.get(at) {
         match first >> 16 {
             0 if words[at..].iter().all(|&word| word == 0) => break,
             0 => return Err(ReadError::ZeroLength(at)),
             length => {
+                starts.try_reserve(1).map_err(|_| ReadError::NoMemory)?;
                 starts.push(at as u32);
                 at += length as usize;
             }
         }
     }
-    let padding = words.len().checked_sub(at).ok_or(ReadError::Truncated("an instruction"))?;
-    Ok((starts, padding))
+    if at > words.len() { Err(ReadError::Truncated("an instruction")) } else { Ok((starts, at)) }
 }

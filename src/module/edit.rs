@@ -228,7 +228,7 @@ impl Module {
         shorten_chains(&mut renamed);
         // Decoding needs the types of old ids, so for now they stand for their replacements.
         for (&old, &new) in &renamed {
-            self.definitions[old as usize] = self.definitions.get(new as usize).map_or(0, |at| *at);
+            *self.definitions.slot(old) = self.definitions.get(new);
         }
         let old_ids = IdSet::of(self.bound, renamed.keys().copied());
         let users: Vec<usize> = self.mentions(&old_ids).map(|inst| inst.at).collect();
@@ -251,7 +251,7 @@ impl Module {
             }
         }
         for &old in renamed.keys() {
-            self.definitions[old as usize] = 0;
+            *self.definitions.slot(old) = 0;
         }
     }
 }

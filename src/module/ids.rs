@@ -1,4 +1,6 @@
-//! Result ids and dense sets of them.
+//! Result ids, and tables of them whose cost follows the ids in use rather than the bound.
+
+use rustc_hash::FxHashMap;
 
 pub(crate) type Id = spirv::Word;
 
@@ -8,11 +10,12 @@ pub(crate) type Id = spirv::Word;
 pub(crate) struct IdSet {
     bits: Vec<u64>,
     len: usize,
+    bound: u32,
 }
 
 impl IdSet {
     pub(crate) fn new(bound: u32) -> Self {
-        Self { bits: vec![0; bound.div_ceil(64) as usize], len: 0 }
+        Self { bits: Vec::new(), len: 0, bound }
     }
 
     pub(crate) fn of(bound: u32, ids: impl IntoIterator<Item = Id>) -> Self {
@@ -35,8 +38,9 @@ impl IdSet {
 
     /// Returns whether `id` is new. An id past the bound is left out.
     pub(crate) fn insert(&mut self, id: Id) -> bool {
-        let new = !self.contains(id) && (id as usize / 64) < self.bits.len();
+        let new = !self.contains(id) && id < self.bound;
         if new {
+            self.bits.resize(self.bits.len().max(id as usize / 64 + 1), 0);
             self.bits[id as usize / 64] |= 1 << (id % 64);
             self.len += 1;
         }
@@ -55,5 +59,30 @@ impl IdSet {
 
     pub(crate) fn is_empty(&self) -> bool {
         self.len == 0
+    }
+}
+
+/// For each id: one more than the position of its definition, or 0.
+#[derive(Clone, Default)]
+pub(super) struct Definitions {
+    low: Vec<u32>,
+    /// The few ids of a module that numbers them sparsely.
+    high: FxHashMap<Id, u32>,
+}
+
+impl Definitions {
+    /// The ids below `dense` are the quickest to find.
+    pub(super) fn new(dense: usize) -> Self {
+        Self { low: vec![0; dense], high: FxHashMap::default() }
+    }
+
+    #[inline]
+    pub(super) fn get(&self, id: Id) -> u32 {
+        self.low.get(id as usize).or_else(|| self.high.get(&id)).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    pub(super) fn slot(&mut self, id: Id) -> &mut u32 {
+        self.low.get_mut(id as usize).unwrap_or_else(|| self.high.entry(id).or_default())
     }
 }

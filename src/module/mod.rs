@@ -33,6 +33,7 @@ pub(crate) use calls::CallGraph;
 pub(crate) use cfg::Cfg;
 pub(crate) use edit::{Edits, Section};
 pub(crate) use flow::{Block, Function, Site};
+use ids::Definitions;
 pub(crate) use ids::{Id, IdSet};
 pub(crate) use inst::{Inst, Words, encode, string_words};
 pub(crate) use layout::{Layout, Leaf};
@@ -49,7 +50,7 @@ pub(crate) struct Module {
     /// The input, which is never overwritten, followed by the instructions that edits added.
     words: Vec<u32>,
     input_len: usize,
-    /// Zero words after the last instruction, as some containers leave them.
+    /// Zero words after the last instruction, as some containers leave them. They are not in `words`.
     padding: usize,
     big_endian: bool,
     /// How many times edits were applied.
@@ -63,8 +64,7 @@ pub(crate) struct Module {
     census: Vec<u32>,
     /// The opcodes that occur and that the grammar knows, in ascending order.
     present: Vec<Op>,
-    /// For each id: one more than the position of its definition, or 0.
-    definitions: Vec<u32>,
+    definitions: Definitions,
     redefined: Option<Id>,
     ext_sets: FxHashMap<Id, ExtSet>,
 }
@@ -76,8 +76,9 @@ impl Module {
         let mut stray = None;
         self.redefined = None;
         self.census = vec![0; shapes.len()];
-        self.definitions = Vec::new();
-        self.definitions = vec![0; self.bound as usize];
+        // The old table is freed first, so that there are never two.
+        self.definitions = Definitions::default();
+        self.definitions = Definitions::new(self.words.len().min(self.bound as usize));
         self.present.clear();
         self.opcodes.clear();
         self.opcodes.reserve_exact(self.starts.len());
@@ -94,7 +95,7 @@ impl Module {
                 continue;
             }
             let id = self.words[(start + result_word) as usize];
-            match self.definitions.get_mut(id as usize).filter(|_| id != 0) {
+            match (1..self.bound).contains(&id).then(|| self.definitions.slot(id)) {
                 Some(slot @ 0) => *slot = at as u32 + 1,
                 Some(_) => self.redefined = Some(id),
                 None => stray = Some(id),
@@ -108,15 +109,15 @@ impl Module {
 
     /// The module as it was read, before any edit.
     pub(crate) fn original(&self) -> Self {
-        let mut original = Self::from_words(self.words[..self.input_len].to_vec())
-            .expect("these words were read before");
-        original.big_endian = self.big_endian;
+        let mut original =
+            Self::from_words(&self.words[..self.input_len]).expect("these words were read before");
+        (original.big_endian, original.padding) = (self.big_endian, self.padding);
         original
     }
 
     /// The size of the input, in bytes.
     pub(crate) fn size_as_read(&self) -> usize {
-        4 * self.input_len
+        4 * (self.input_len + self.padding)
     }
 
     /// An instruction of a copy of this module, as it stands here, unless an edit of the copy made it.
@@ -228,7 +229,7 @@ impl Module {
     /// The instruction that defines `id`.
     #[inline]
     pub(crate) fn def(&self, id: Id) -> Option<Inst<'_>> {
-        let position = self.definitions.get(id as usize)?.checked_sub(1)?;
+        let position = self.definitions.get(id).checked_sub(1)?;
         Some(self.inst(position as usize))
     }
 

@@ -42,6 +42,9 @@ pub(crate) fn on_module(module: &mut Module, options: &Options, target: Target) 
             options.dump.module(pass.name, module)?;
         }
     }
+    if let Err(error) = module.check_bound() {
+        cx.log.say(error.diagnostics()[0].clone());
+    }
     Ok(cx.log)
 }
 

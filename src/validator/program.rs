@@ -21,9 +21,7 @@ pub(super) fn verdict(
     };
     let mut command = Command::new(program);
     command.args(environment.iter().flat_map(|name| ["--target-env", name])).arg("-");
-    // spirv-val misreads the strings of a big-endian module.
-    let mut input = Vec::new();
-    let ended = module.write_little_endian(&mut input).and_then(|()| run(command, input, timeout));
+    let ended = run(command, module.to_bytes_for_validator(), timeout);
     let Some((status, text)) = ended.map_err(|cause| failure(cause.to_string()))? else {
         return Ok(Verdict::TimedOut);
     };

@@ -115,11 +115,8 @@ impl Worker {
         timeout: Duration,
     ) -> io::Result<Vec<u8>> {
         self.socket.set_read_timeout(Some(timeout))?;
-        let mut bytes = Vec::new();
-        module.write_little_endian(&mut bytes)?;
         write_frame(&mut self.socket, environment.as_bytes())?;
-        write_frame(&mut self.socket, &bytes)?;
-        drop(bytes);
+        write_frame(&mut self.socket, &module.to_bytes_for_validator())?;
         read_frame(&mut self.socket)
     }
 }

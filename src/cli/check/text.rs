@@ -20,7 +20,8 @@ pub(super) fn with_outlook(Finding { diagnostic, is_fixable, .. }: &Finding) -> 
         (Code::Version, _) => " --lower-version".into(),
         _ => String::new(),
     };
-    let is_of_module = !matches!(diagnostic.kind, Code::Io | Code::Validator | Code::NoSpirv);
+    let is_of_module =
+        !matches!(diagnostic.kind, Code::Io | Code::Validator | Code::NoSpirv | Code::Unopened);
     match (is_fixable, diagnostic.is_error() && is_of_module) {
         (true, _) => diagnostic.clone().help(format!("`spirv-mend fix{flags}` cures this")),
         (false, true) => diagnostic.clone().note("`spirv-mend fix` does not cure this by itself"),

@@ -1,0 +1,86 @@
+//! Compressed data in the midst of other data, such as Qt's shaders in a library.
+//!
+//! These magic numbers are short, and much of what they start has nothing to do with SPIR-V. So what
+//! does not decode is taken for chance, and what is too large is only a warning.
+
+use std::io::Read;
+
+use super::codec::{self, Open};
+use super::package::unopened_entry;
+use super::{Content, Part, Reader, Reading, raw};
+use crate::diagnostic::{Result, Severity};
+use crate::files::Bytes;
+
+/// The headers that zlib writes at its default level and at its best.
+pub(super) const ZLIB_MAGICS: [&[u8]; 2] = [b"\x78\x9C", b"\x78\xDA"];
+
+/// Starting a decoder takes about as long as decoding this many bytes.
+const COST_OF_A_START: u64 = 32 << 10;
+
+const CHANCE: Reading = Ok((0, Content::NOTHING));
+
+pub(super) fn read_gzip(reader: &mut Reader, bytes: &Bytes) -> Result<Reading> {
+    read_stream(reader, bytes, codec::gzip, CHANCE)
+}
+
+pub(super) fn read_xz(reader: &mut Reader, bytes: &Bytes) -> Result<Reading> {
+    read_stream(reader, bytes, codec::xz_stream, CHANCE)
+}
+
+/// A zlib stream that holds a module or a `.qsb`, which starts with a version and a stage.
+pub(super) fn read_zlib(reader: &mut Reader, bytes: &Bytes) -> Result<Reading> {
+    const ENOUGH_FOR_A_START: usize = 1024;
+    reader.budget.effort.draw(COST_OF_A_START);
+    let start = codec::peek(codec::zlib, &bytes[..bytes.len().min(ENOUGH_FOR_A_START)], 8);
+    let is_qsb = matches!(start[..], [0, 0, 0, 1..32, 0, 0, 0, 0..16]);
+    if !is_qsb && !raw::starts_like_module(&start) {
+        return Ok(CHANCE);
+    }
+    let damage = Content::damaged("the compressed shader is truncated or damaged");
+    read_stream(reader, bytes, codec::zlib, Ok((0, damage)))
+}
+
+/// One entry of a zip file, by its own header.
+pub(super) fn read_zip_entry(reader: &mut Reader, bytes: &Bytes) -> Result<Reading> {
+    let [version, name_length] = [4, 26].map(|field| bytes.number::<2>(field));
+    if !matches!((version, name_length), (Some(10..=63), Some(1..=1024))) {
+        return Ok(CHANCE);
+    }
+    reader.budget.effort.draw(COST_OF_A_START);
+    let mut rest = &bytes[..];
+    let content = match zip::read::read_zipfile_from_stream(&mut rest) {
+        Ok(Some(entry)) => {
+            let label = String::from_utf8_lossy(entry.name_raw()).into_owned();
+            reader.budget.effort.draw(entry.compressed_size().min(bytes.len() as u64));
+            decode(reader, entry, &label)?
+        }
+        Err(cause @ zip::result::ZipError::UnsupportedArchive(_)) => {
+            return Ok(Ok((0, unopened_entry(&cause).with_severity(Severity::Warning).into())));
+        }
+        _ => None,
+    };
+    Ok(content.map_or(CHANCE, |content| Ok((bytes.len() - rest.len(), content))))
+}
+
+fn read_stream(reader: &mut Reader, bytes: &Bytes, open: Open, or: Reading) -> Result<Reading> {
+    let mut rest = &bytes[..];
+    let content = open(&mut rest).map_or(Ok(None), |decoder| decode(reader, decoder, ""))?;
+    let used = bytes.len() - rest.len();
+    reader.budget.effort.draw(COST_OF_A_START + used as u64);
+    Ok(content.map_or(or, |content| Ok((used, content))))
+}
+
+/// `None` if the decoder fails.
+fn decode(reader: &mut Reader, decoder: impl Read, label: &str) -> Result<Option<Content>> {
+    match reader.decoded(reader.budget.effort.meter(decoder), 0) {
+        Ok(Ok(part)) => {
+            let part = part.without_lone_label();
+            Ok(Some(Content::ReadOnly(vec![Part { label: label.into(), ..part }])))
+        }
+        Ok(Err(_)) => Ok(None),
+        Err(limit) => {
+            reader.check_totals()?;
+            Ok(Some(limit.diagnostics()[0].clone().with_severity(Severity::Warning).into()))
+        }
+    }
+}

@@ -8,7 +8,7 @@ use spirv::{
 use super::pass::{Context, Pass, Stage, Work};
 use crate::builder::Builder;
 use crate::diagnostic::{Action, Result, Rewrite};
-use crate::module::{ExtSet, Field, IdSet, Inst, Module, Section, Words, encode, grammar};
+use crate::module::{ExtSet, Field, IdSet, Inst, Module, Section, Version, Words, encode, grammar};
 use crate::options::Strip;
 use crate::target::{Feature, Target};
 
@@ -129,7 +129,8 @@ fn hints(b: &Builder) {
     if b.target.is_opencl() {
         fast_math(b);
     }
-    if b.module.extensions().any(|name| name == NO_WRAP) {
+    // Before 1.4 they need the extension, whether the module declares it or not.
+    if b.module.version() < Version::new(1, 4) || b.module.extensions().any(|it| it == NO_WRAP) {
         let promises = [Decoration::NoSignedWrap, Decoration::NoUnsignedWrap];
         promises
             .into_iter()

@@ -29,6 +29,7 @@
 mod api;
 mod builder;
 mod diagnostic;
+mod disassemble;
 mod dump;
 mod fix;
 mod gate;

@@ -1,5 +1,7 @@
 //! The names of functions, as LLVM, its backend and C++ spell them.
 
+use crate::diagnostic::demangle;
+
 /// What the in-tree backend makes of `llvm.`; it also turns every other dot into `_`.
 const BACKEND_PREFIX: &str = "spirv.llvm_";
 
@@ -84,6 +86,12 @@ pub(crate) fn unmangled(symbol: &str) -> Option<&str> {
     let rest = symbol.strip_prefix("_Z")?;
     let (length, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
     rest.get(..length.parse().ok()?)
+}
+
+/// Whether a pattern matches a part of a symbol, mangled or not.
+pub(crate) fn mentions(symbol: &str, pattern: &str) -> bool {
+    let pattern = format!("*{pattern}*");
+    matches(&pattern, symbol) || matches(&pattern, &demangle(symbol))
 }
 
 /// Whether a pattern, in which `*` is any text, matches all of a name.

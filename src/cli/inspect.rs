@@ -1,15 +1,18 @@
 //! `spirv-mend inspect`.
 
-mod view;
+mod detail;
+mod overview;
+mod page;
 
 use std::path::PathBuf;
 
 use clap::Args;
 
+use self::page::Page;
 use super::inputs::{Limits, SelectionFlags, entry, or_close, tell};
 use super::render::{self, Sources};
 use super::status::{DONE, Status, fail};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, demangle};
 use crate::inputs::{Found, Met, Selection};
 use crate::inspect::{Description, inspect};
 use crate::json::Document;
@@ -37,13 +40,30 @@ pub(super) struct Inspect {
 struct Inspected {
     index: usize,
     place: String,
+    symbol: Option<String>,
     description: Description,
+}
+
+enum Shown {
+    Json(String),
+    Text(Box<Inspected>),
 }
 
 impl Inspect {
     pub(super) fn run(self) -> Result<Status> {
         let (mut status, mut report, mut modules) = (DONE, Document::of("inspect"), Vec::new());
-        let work = |found: &Found| inspect(found.module()?, true);
+        let work = |found: &Found| -> Result<Shown> {
+            let description = inspect(found.module()?)?;
+            Ok(match self.json {
+                true => Shown::Json(entry(found).described(&description).text()),
+                false => Shown::Text(Box::new(Inspected {
+                    index: found.index,
+                    place: found.place.clone(),
+                    symbol: found.symbol.map(demangle),
+                    description,
+                })),
+            })
+        };
         let selection = Selection { may_be_empty: true, ..self.selection.selection() };
         let outcome = self.limits.scan(&self.paths, selection, work, |met| {
             match met {
@@ -52,28 +72,26 @@ impl Inspect {
                     report.other(&other.place, &other.diagnostic.into());
                 }
                 Met::Module(found, Err(error)) => {
-                    status = status.max(fail(&error, &found.place, Sources::Hide));
+                    status = status.max(fail(&error, &found.title(), Sources::Hide));
                     error
                         .diagnostics()
                         .iter()
                         .for_each(|it| report.other(&found.place, &it.clone().into()));
                 }
-                Met::Module(found, Ok(description)) if self.json => {
-                    let entry = entry(found).described(&description);
-                    render::print_text(&(report.before_module() + &entry.text()))?;
+                Met::Module(_, Ok(Shown::Json(text))) => {
+                    render::print_text(&(report.before_module() + &text))?;
                 }
-                Met::Module(found, Ok(description)) => modules.push(Inspected {
-                    index: found.index,
-                    place: found.place.clone(),
-                    description,
-                }),
+                Met::Module(_, Ok(Shown::Text(module))) => modules.push(*module),
             }
             Ok(())
         });
         or_close(outcome, &mut report)?;
         match self.json {
             true => render::print_text(&report.end(status == DONE, None))?,
-            false => render::print(|out| view::write(out, &modules))?,
+            false => render::print(|out| match &modules[..] {
+                [only] => detail::write(&mut Page::new(out), only),
+                all => overview::write(&mut Page::new(out), all, selection.is_narrowed()),
+            })?,
         }
         Ok(status)
     }

@@ -74,12 +74,13 @@ pub(crate) struct Selection<'a> {
 }
 
 impl Selection<'_> {
+    pub(crate) fn is_narrowed(&self) -> bool {
+        self.kernel.is_some() || !self.numbers.is_empty()
+    }
+
     fn takes(&self, found: &Found) -> bool {
         let has_kernel = |pattern: &str| {
-            let pattern = format!("*{pattern}*");
-            let is_match = |name: &str| {
-                symbol::matches(&pattern, name) || symbol::matches(&pattern, &demangle(name))
-            };
+            let is_match = |name: &str| symbol::mentions(name, pattern);
             found.symbol.is_some_and(is_match)
                 || found
                     .module()

@@ -1,13 +1,23 @@
 //! What a module holds, for people and for scripts. No validator is started.
 
+mod entry_points;
+mod notes;
+mod reflector;
+mod resources;
+mod spelling;
+
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use spirv::{Capability, Decoration, FunctionParameterAttribute, Op, StorageClass};
+use spirv::{Capability, Decoration, Op};
 
-use crate::diagnostic::{Log, Result, demangle};
-use crate::marker::{self};
-use crate::module::{Id, IdSet, Kind, Module, Symbols};
+pub(crate) use entry_points::{Kernel, Varying};
+use reflector::Reflector;
+pub(crate) use resources::{Binding, PushConstants, Resources, SpecConstant};
+
+use crate::diagnostic::{Log, Result, summarize};
+use crate::marker;
+use crate::module::{Id, IdSet, Module};
 use crate::options::Options;
 use crate::target::{OPENCL_RUNTIME, Target};
 use crate::{fix, passes};
@@ -18,6 +28,8 @@ pub(crate) struct Description {
     pub(crate) version: String,
     pub(crate) producer: String,
     pub(crate) kernels: Vec<Kernel>,
+    #[serde(flatten)]
+    pub(crate) resources: Resources,
     pub(crate) capabilities: Vec<String>,
     pub(crate) extensions: Vec<String>,
     pub(crate) imports: Vec<Import>,
@@ -29,18 +41,12 @@ pub(crate) struct Description {
     pub(crate) forecast: Log,
 }
 
-#[derive(Serialize)]
-pub(crate) struct Kernel {
-    pub(crate) name: String,
-    pub(crate) demangled: String,
-    pub(crate) arguments: Vec<Argument>,
-}
-
-#[derive(Serialize)]
-pub(crate) struct Argument {
-    pub(crate) name: Option<String>,
-    #[serde(rename = "type")]
-    pub(crate) ty: String,
+impl Description {
+    /// What `fix` would do, in a few words.
+    pub(crate) fn outlook(&self) -> String {
+        let forecast = &self.forecast;
+        if forecast.has_errors() { "would fail".into() } else { summarize(&forecast.rewrites) }
+    }
 }
 
 #[derive(Serialize)]
@@ -51,9 +57,8 @@ pub(crate) struct Import {
     pub(crate) supplier: Option<&'static str>,
 }
 
-/// Demangling and decoding types take most of the time, so a summary leaves out `details`.
-pub(crate) fn inspect(mut module: Module, details: bool) -> Result<Description> {
-    let (description, options) = (describe(&module, details)?, Options::default());
+pub(crate) fn inspect(mut module: Module) -> Result<Description> {
+    let (description, options) = (describe(&module)?, Options::default());
     let target = fix::target(&module, &options);
     Ok(Description {
         forecast: passes::run_on_module(&mut module, &options, target)?,
@@ -61,40 +66,31 @@ pub(crate) fn inspect(mut module: Module, details: bool) -> Result<Description> 
     })
 }
 
-fn describe(module: &Module, details: bool) -> Result<Description> {
+fn describe(module: &Module) -> Result<Description> {
     let capability =
         |number| Capability::from_u32(number).map_or(number.to_string(), |it| format!("{it:?}"));
-    let symbols = Symbols::new(module);
-    let kernels = module.entry_points().map(|entry| {
-        let name = entry.name();
-        let (demangled, arguments) = match details {
-            true => (demangle(&name), arguments(module, &symbols, entry.function())),
-            false => Default::default(),
-        };
-        Kernel { name, demangled, arguments }
-    });
+    let reflector = Reflector::new(module);
     Ok(Description {
         size: module.size_as_read(),
         forecast: Log::default(),
         version: module.version().to_string(),
         producer: module.producer(),
-        kernels: kernels.collect(),
+        kernels: reflector.kernels(),
+        resources: reflector.resources(),
         capabilities: module
             .find(Op::Capability)
             .map(|inst| capability(inst.capability()))
             .collect(),
         extensions: module.extensions().collect(),
-        imports: list_imports(module, details),
+        imports: list_imports(module),
         markers: marker::find(module, |_| false)?.iter().map(|it| it.callee.name.clone()).collect(),
         copy_memory_sized: module.count(Op::CopyMemorySized),
     })
 }
 
-fn list_imports(module: &Module, with_variables: bool) -> Vec<Import> {
+fn list_imports(module: &Module) -> Vec<Import> {
     let is_variable = |id| module.def(id).is_some_and(|def| !def.is(Op::Function));
-    let linkages = module
-        .linkages()
-        .filter(|it| it.is_import() && (with_variables || !is_variable(it.target())));
+    let linkages = module.linkages().filter(|it| it.is_import());
     let imports: BTreeMap<String, Id> = linkages.map(|it| (it.name(), it.target())).collect();
     let mut used =
         IdSet::of(module.bound(), module.find(Op::FunctionCall).map(|call| call.callee()));
@@ -115,60 +111,4 @@ fn list_imports(module: &Module, with_variables: bool) -> Vec<Import> {
         Import { called: used.contains(id), supplier, name }
     });
     described.collect()
-}
-
-fn arguments(module: &Module, symbols: &Symbols, kernel: Id) -> Vec<Argument> {
-    let by_value = module.decorations(Decoration::FuncParamAttr);
-    let by_value =
-        by_value.filter(|inst| inst.decoration_value() == FunctionParameterAttribute::ByVal as u32);
-    let by_value = IdSet::of(module.bound(), by_value.map(|inst| inst.target()));
-    let parameters = module.function(kernel).into_iter().flat_map(|kernel| kernel.parameters());
-    let arguments = parameters.map(|parameter| {
-        let (id, ty) = (parameter.id(), module.ty(parameter.type_id()));
-        let ty = module.pointee(ty).filter(|_| by_value.contains(id)).unwrap_or(ty);
-        Argument { name: symbols.name(id), ty: spell(module, symbols, ty.id, 4) }
-    });
-    arguments.collect()
-}
-
-/// A type as OpenCL C spells it, as far as SPIR-V tells: integers have no sign.
-fn spell(module: &Module, symbols: &Symbols, id: Id, depth: u32) -> String {
-    let ty = module.ty(id);
-    let Some(def) = module.def(id).filter(|_| depth > 0) else { return "?".into() };
-    let inner = |id| spell(module, symbols, id, depth - 1);
-    let scalar = match ty.kind {
-        Kind::Void => "void".into(),
-        Kind::Bool => "bool".into(),
-        Kind::Int(8) => "char".into(),
-        Kind::Int(16) => "short".into(),
-        Kind::Int(32) => "int".into(),
-        Kind::Int(64) => "long".into(),
-        Kind::Int(_) | Kind::Float(_) => {
-            module.ty(if ty.lanes > 1 { def.element_type() } else { id }).to_string()
-        }
-        Kind::Pointer(class) => {
-            let pointee = module.pointee(ty).map_or("void".into(), |pointee| inner(pointee.id));
-            format!("{}{pointee}*", address_space(class))
-        }
-        Kind::Struct => symbols.name(id).unwrap_or_else(|| "struct".into()),
-        Kind::Array => {
-            format!(
-                "{}[{}]",
-                inner(def.element_type()),
-                module.constant(def.operand(1)).unwrap_or(0)
-            )
-        }
-        Kind::Other => format!("{:?}", def.op()).trim_start_matches("Type").to_lowercase(),
-    };
-    if ty.lanes > 1 { format!("{scalar}{}", ty.lanes) } else { scalar }
-}
-
-fn address_space(class: u32) -> &'static str {
-    match StorageClass::from_u32(class) {
-        Some(StorageClass::CrossWorkgroup) => "global ",
-        Some(StorageClass::Workgroup) => "local ",
-        Some(StorageClass::UniformConstant) => "constant ",
-        Some(StorageClass::Function) => "private ",
-        _ => "",
-    }
 }

@@ -53,6 +53,43 @@ impl<F: Copy + Eq + Hash> CallGraph<F> {
     }
 }
 
+/// Tells which goals the edges of a graph lead to, for many starts. Stretches without a goal are
+/// passed in one step, so that a long chain is not walked again for each start.
+pub(crate) struct Shortcuts {
+    edges: FxHashMap<Id, Vec<Id>>,
+    goals: FxHashSet<Id>,
+}
+
+impl Shortcuts {
+    /// A node with more edges is visited, since copying them to all that lead to it costs more.
+    const MOST_COPIED: usize = 8;
+
+    pub(crate) fn new(edges: impl IntoIterator<Item = (Id, Id)>, goals: FxHashSet<Id>) -> Self {
+        let graph = CallGraph::new(edges);
+        let mut edges = FxHashMap::<Id, Vec<Id>>::default();
+        for node in graph.bottom_up(graph.callees.keys().copied()) {
+            let mut onward = Vec::new();
+            for next in graph.callees.get(&node).into_iter().flatten() {
+                match edges.get(next) {
+                    Some(few) if few.len() <= Self::MOST_COPIED && !goals.contains(next) => {
+                        onward.extend(few);
+                    }
+                    _ => onward.push(*next),
+                }
+            }
+            onward.sort_unstable();
+            onward.dedup();
+            edges.insert(node, onward);
+        }
+        Self { edges, goals }
+    }
+
+    /// In no order. A goal leads to itself.
+    pub(crate) fn goals_from(&self, start: Id) -> impl Iterator<Item = Id> {
+        closure(&self.edges, [start]).into_iter().filter(|it| self.goals.contains(it))
+    }
+}
+
 fn closure<F: Copy + Eq + Hash>(
     edges: &FxHashMap<F, Vec<F>>,
     start: impl IntoIterator<Item = F>,
@@ -68,8 +105,33 @@ fn closure<F: Copy + Eq + Hash>(
 }
 
 impl Module {
+    /// The caller and the callee of each call.
+    pub(crate) fn calls(&self) -> impl Iterator<Item = (Id, Id)> {
+        self.sites(self.find(Op::FunctionCall)).map(|call| (call.function, call.inst.callee()))
+    }
+
     pub(crate) fn call_graph(&self) -> CallGraph {
-        let calls = self.sites(self.find(Op::FunctionCall));
-        CallGraph::new(calls.map(|call| (call.function, call.inst.callee())))
+        CallGraph::new(self.calls())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shortcuts_lead_to_the_same_goals() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..300 {
+            let (count, mut node) = (random.usize(..120), || random.u32(..40));
+            let edges = Vec::from_iter((0..count).map(|_| (node(), node())));
+            let goals = FxHashSet::from_iter((0..14).map(|_| node()));
+            let plain = CallGraph::new(edges.clone());
+            let short = Shortcuts::new(edges, goals.clone());
+            for start in 0..40 {
+                let expected = &plain.reached_from([start]) & &goals;
+                assert_eq!(FxHashSet::from_iter(short.goals_from(start)), expected);
+            }
+        }
     }
 }

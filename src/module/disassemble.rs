@@ -1,105 +1,132 @@
-//! A module as text, in the syntax of spirv-dis with raw ids.
+//! A module as text, from which spirv-as makes the same words again.
+//!
+//! What has no spelling that it would read back exactly is written as raw words, `!5`. From the first
+//! of those to the end of the instruction, spirv-as takes only ids, strings and unsigned words.
 
 use std::fmt::{self, Write};
 
-use rspirv::binary::Disassemble;
 use rspirv::grammar::OperandKind;
 use spirv::Op;
 
-use super::{Field, Inst, Kind, Module, Type, grammar, literal_bits};
+use super::id_names::IdNames;
+use super::literals::{self, Literal};
+use super::{ExtSet, Field, Inst, Module, grammar};
 use crate::diagnostic::printable;
+
+/// A module, with a name or a number for each id.
+pub(crate) struct Listing<'m> {
+    module: &'m Module,
+    names: IdNames,
+}
+
+impl fmt::Display for Listing<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let module = self.module;
+        let (tool, tool_version) = module.generator();
+        writeln!(f, "; SPIR-V\n; Version: {}", module.version)?;
+        writeln!(f, "; Generator: {}; {tool_version}", generator_name(tool))?;
+        writeln!(f, "; Bound: {}\n; Schema: {}", module.bound, module.words[4])?;
+        module.insts().try_for_each(|inst| f.write_str(&self.line(inst)))
+    }
+}
 
 impl fmt::Display for Module {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (tool, tool_version) = self.generator();
-        writeln!(f, "; SPIR-V\n; Version: {}", self.version)?;
-        writeln!(f, "; Generator: {}; {tool_version}", generator_name(tool))?;
-        writeln!(f, "; Bound: {}\n; Schema: {}", self.bound, self.words[4])?;
-        for inst in self.insts() {
-            let result = inst.result().map(|id| format!("%{id} =")).unwrap_or_default();
-            writeln!(f, "{result:>14} {}", self.operation_text(inst))?;
-        }
-        Ok(())
+        Listing::numbered(self).fmt(f)
     }
 }
 
 impl Module {
     /// The name of the tool that wrote the module.
-    #[cfg(feature = "cli")]
     pub(crate) fn producer(&self) -> String {
         generator_name(self.generator().0)
     }
 
     /// The line of `inst`, without its indentation.
     pub(crate) fn text(&self, inst: Inst) -> String {
-        let result = inst.result().map(|id| format!("%{id} = ")).unwrap_or_default();
-        result + &self.operation_text(inst)
-    }
-
-    /// The opcode and operands of `inst`. What the grammar lacks is spelled `!word`.
-    pub(crate) fn operation_text(&self, inst: Inst) -> String {
-        let mut text = match inst.shape().entry {
-            Some(entry) => format!("Op{}", entry.opname),
-            None => format!("!{:#x}", inst.words[0]),
-        };
-        self.walk(inst, |field, words| {
-            let first = inst.words[words.start];
-            let operand = match field {
-                Field::Result => return,
-                Field::Id => format!("%{first}"),
-                Field::Opaque => format!("!{first}"),
-                Field::Other(OperandKind::LiteralString) => quote(&inst.string(words.start)),
-                Field::Other(kind) => self.literal_text(inst, kind, &inst.words[words]),
-            };
-            let _ = write!(text, " {operand}");
-        });
-        let is_marker = self.set_of(inst) == Some(super::ExtSet::Marker);
-        if let Some(name) =
-            inst.arguments().first().filter(|_| is_marker).and_then(|&it| self.string(it))
-        {
-            let _ = write!(text, " ; {}", printable(&name));
-        }
-        text
-    }
-
-    fn literal_text(&self, inst: Inst, kind: OperandKind, words: &[u32]) -> String {
-        let word = words[0];
-        let name = match kind {
-            OperandKind::LiteralInteger => return literal_bits(words).to_string(),
-            OperandKind::LiteralContextDependentNumber => {
-                return self.number_text(self.ty(inst.type_id()), words);
-            }
-            OperandKind::LiteralExtInstInteger => {
-                let entry = self.ext_set(inst.set()).instruction(word);
-                return entry.map_or(word.to_string(), |entry| entry.opname.into());
-            }
-            OperandKind::LiteralSpecConstantOpInteger => {
-                Op::from_u32(word).map(|op| format!("{op:?}"))
-            }
-            _ => grammar::enumerant(kind, word).map(|operand| operand.disassemble()),
-        };
-        name.unwrap_or_else(|| format!("!{word}"))
-    }
-
-    fn number_text(&self, ty: Type, words: &[u32]) -> String {
-        let bits = literal_bits(words);
-        let signed = self.def(ty.id).is_some_and(|def| def.signedness() == 1);
-        let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits as u64));
-        match (ty.kind, words.len()) {
-            (Kind::Int(..=32), 1) if signed => (bits as i32).to_string(),
-            (Kind::Int(33..=64), 2) if signed => (bits as i64).to_string(),
-            (Kind::Int(_), ..=4) => bits.to_string(),
-            (Kind::Float(32), 1) if single.is_finite() => format!("{single:?}"),
-            (Kind::Float(64), 2) if double.is_finite() => format!("{double:?}"),
-            _ => words.iter().map(|word| format!("!{word:#x}")).collect::<Vec<_>>().join(" "),
-        }
+        Listing::numbered(self).line(inst).trim().into()
     }
 }
 
-fn quote(text: &str) -> String {
-    let lines =
-        text.split('\n').map(|it| printable(&it.replace('\\', "\\\\").replace('"', "\\\"")));
-    format!("\"{}\"", lines.collect::<Vec<_>>().join("\n"))
+impl<'m> Listing<'m> {
+    pub(crate) fn numbered(module: &'m Module) -> Self {
+        Self { module, names: IdNames::default() }
+    }
+
+    pub(crate) fn named(module: &'m Module) -> Self {
+        Self { module, names: IdNames::of(module) }
+    }
+
+    pub(crate) fn line(&self, inst: Inst) -> String {
+        let result = inst.result().map(|id| format!("%{} =", self.names.get(id)));
+        let mut line = format!("{:>14} ", result.unwrap_or_default());
+        line += &match inst.shape().entry {
+            Some(entry) => format!("Op{}", entry.opname),
+            None => format!("OpUnknown({}, {})", inst.words[0] as u16, inst.words.len()),
+        };
+        let (mut is_raw, mut remarks) = (false, Vec::from_iter(self.marked_name(inst)));
+        self.module.walk(inst, |field, at| {
+            let words = &inst.words[at];
+            let literal = match field {
+                Field::Result => return,
+                Field::Id => Literal::Exact(format!("%{}", self.names.get(words[0]))),
+                Field::Opaque => Literal::Raw(None),
+                Field::Other(kind) => self.literal(inst, kind, words, is_raw),
+            };
+            match literal {
+                Literal::Exact(text) => line.extend([" ", &text]),
+                Literal::Raw(meaning) => {
+                    for word in words {
+                        let _ = match word {
+                            ..0x1_0000 => write!(line, " !{word}"),
+                            _ => write!(line, " !{word:#x}"),
+                        };
+                    }
+                    remarks.extend(meaning);
+                    is_raw = true;
+                }
+            }
+        });
+        if !remarks.is_empty() {
+            line.extend([" ; ", &printable(&remarks.join(" "))]);
+        }
+        line + "\n"
+    }
+
+    /// What a marker calls.
+    fn marked_name(&self, inst: Inst) -> Option<String> {
+        self.module.set_of(inst).filter(|&set| set == ExtSet::Marker)?;
+        self.module.string(*inst.arguments().first()?)
+    }
+
+    fn literal(&self, inst: Inst, kind: OperandKind, words: &[u32], follows_raw: bool) -> Literal {
+        use OperandKind::*;
+        let (module, word) = (self.module, words[0]);
+        let number = |ty| literals::number(module.def(ty).filter(|it| it.at < inst.at), words);
+        let named = |name: Option<String>| name.map_or(Literal::Raw(None), Literal::Exact);
+        let literal = match kind {
+            LiteralString => return literals::string(words),
+            LiteralInteger if inst.is(Op::Switch) => {
+                let selector = module.def(inst.selector()).filter(|it| it.at < inst.at);
+                number(selector.map_or(0, Inst::type_id))
+            }
+            LiteralInteger => return Literal::Exact(word.to_string()),
+            LiteralContextDependentNumber => number(inst.type_id()),
+            LiteralFloat => literals::float(f32::from_bits(word)),
+            LiteralExtInstInteger => {
+                let set = module.ext_set(inst.set());
+                let takes_numbers = set.is_non_semantic() || set == ExtSet::Marker;
+                let name = set.instruction(word).map(|entry| entry.opname.into());
+                named(name.or(takes_numbers.then(|| word.to_string())))
+            }
+            LiteralSpecConstantOpInteger => named(Op::from_u32(word).map(|op| format!("{op:?}"))),
+            _ => named(grammar::spelling(kind, word)),
+        };
+        match literal {
+            Literal::Exact(text) if follows_raw => Literal::Raw(Some(text)),
+            literal => literal,
+        }
+    }
 }
 
 /// Some of the tools in Khronos's registry of generators.

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use rspirv::binary::Disassemble;
 use rspirv::dr::Operand;
 pub(crate) use rspirv::grammar::OperandKind;
 use rspirv::grammar::{INSTRUCTION_TABLE, Instruction};
@@ -72,6 +73,14 @@ macro_rules! enumerant_kinds {
                 $(OperandKind::$mask => spirv::$mask::from_bits(word).map(Operand::$mask),)*
                 $(OperandKind::$value => spirv::$value::from_u32(word).map(Operand::$value),)*
                 _ => None,
+            }
+        }
+
+        /// The same, as an assembler spells it. An `Operand` can spell only some of the masks.
+        pub(crate) fn spelling(kind: OperandKind, word: u32) -> Option<String> {
+            match kind {
+                $(OperandKind::$mask => spirv::$mask::from_bits(word).map(|it| it.disassemble()),)*
+                _ => enumerant(kind, word).map(|it| it.disassemble()),
             }
         }
     };

@@ -49,7 +49,9 @@ impl<'m> Layout<'m> {
         let strides = module.decorations(Decoration::ArrayStride);
         let mut layout = Self {
             module,
-            offsets: offsets.map(|it| ((it.target(), it.word(2)), it.word(4).into())).collect(),
+            offsets: offsets
+                .map(|it| ((it.target(), it.member()), it.decoration_value().into()))
+                .collect(),
             strides: strides.map(|it| (it.target(), it.decoration_value().into())).collect(),
             sizes: FxHashMap::default(),
         };

@@ -32,13 +32,17 @@ operands!(word -> u32 {
     mode: ExecutionMode | ExecutionModeId => 2;
     decoration: Decorate | DecorateId => 2, MemberDecorate => 3;
     /// The first parameter of a decoration.
-    decoration_value: Decorate => 3;
+    decoration_value: Decorate => 3, MemberDecorate => 4;
+    member: MemberName | MemberDecorate => 2;
 
     width: TypeInt | TypeFloat => 2;
     signedness: TypeInt => 3;
     element_type: TypeVector | TypeArray => 2;
     lanes: TypeVector => 3;
     pointee: TypePointer => 3;
+    dimension: TypeImage => 3;
+    /// 1 for an image that is sampled, 2 for one that is read and written.
+    sampled: TypeImage => 7;
     storage_class: TypePointer | TypeUntypedPointerKHR => 2, Variable | UntypedVariableKHR => 3;
     initializer: Variable => 4, UntypedVariableKHR => 5;
     /// The type that an instruction on untyped pointers takes the memory to have.
@@ -69,6 +73,7 @@ operands!(word -> u32 {
 
 operands!(from -> &'m [u32] {
     arguments: FunctionCall => 4, ExtInst | ExtInstWithForwardRefsKHR => 5;
+    mode_operands: ExecutionMode | ExecutionModeId => 3;
     memory_operands: Store | CopyMemory => 3, Load | CopyMemorySized => 4;
 });
 
@@ -103,6 +108,10 @@ impl<'m> Inst<'m> {
 
     pub(crate) fn is_variable(self) -> bool {
         self.is(Op::Variable) || self.is(Op::UntypedVariableKHR)
+    }
+
+    pub(crate) fn is_storage_image(self) -> bool {
+        self.sampled() == 2
     }
 
     /// Whether this is an access chain, on a typed or an untyped pointer.

@@ -3,15 +3,19 @@
 use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
-use spirv::{AddressingModel, Capability, Decoration, LinkageType, Op};
+use spirv::{AddressingModel, Capability, Decoration, ExecutionModel, LinkageType, Op};
 
-use super::{CallGraph, Id, Inst, Module, Site, Words, encode};
+use super::{Id, Inst, Module, Shortcuts, Site, Words, encode};
 use crate::diagnostic::{Action, Diagnostic, Location, Rewrite};
 
 #[derive(Clone, Copy)]
 pub(crate) struct EntryPoint<'m>(pub(crate) Inst<'m>);
 
 impl<'m> EntryPoint<'m> {
+    pub(crate) fn model(self) -> Option<ExecutionModel> {
+        ExecutionModel::from_u32(self.0.word(1))
+    }
+
     pub(crate) fn function(self) -> Id {
         self.0.word(2)
     }
@@ -130,12 +134,13 @@ pub(crate) struct Symbols<'m> {
     module: &'m Module,
     /// The instruction that names each id, and the word at which the name starts.
     names: OnceCell<FxHashMap<Id, (Inst<'m>, usize)>>,
-    calls: OnceCell<CallGraph>,
+    /// The entry points of each function that has any, and the way up to those functions.
+    kernels: OnceCell<(FxHashMap<Id, Vec<EntryPoint<'m>>>, Shortcuts)>,
 }
 
 impl<'m> Symbols<'m> {
     pub(crate) fn new(module: &'m Module) -> Self {
-        Self { module, names: OnceCell::new(), calls: OnceCell::new() }
+        Self { module, names: OnceCell::new(), kernels: OnceCell::new() }
     }
 
     pub(crate) fn name(&self, id: Id) -> Option<String> {
@@ -173,10 +178,17 @@ impl<'m> Symbols<'m> {
 
     /// Says in `diagnostic` that it is about `function`, and which kernels reach that.
     pub(crate) fn place(&self, diagnostic: Diagnostic, function: Id) -> Diagnostic {
-        let calls = self.calls.get_or_init(|| self.module.call_graph());
-        let reaching = calls.reaching([function]);
-        let kernels = self.module.entry_points().filter(|it| reaching.contains(&it.function()));
-        diagnostic.inside(self.name(function).as_deref(), kernels.map(EntryPoint::name))
+        let (entries, callers) = self.kernels.get_or_init(|| {
+            let mut entries = FxHashMap::<Id, Vec<_>>::default();
+            for entry in self.module.entry_points() {
+                entries.entry(entry.function()).or_default().push(entry);
+            }
+            let upward = self.module.calls().map(|(caller, callee)| (callee, caller));
+            let callers = Shortcuts::new(upward, entries.keys().copied().collect());
+            (entries, callers)
+        });
+        let kernels = callers.goals_from(function).flat_map(|kernel| &entries[&kernel]);
+        diagnostic.inside(self.name(function).as_deref(), kernels.map(|entry| entry.name()))
     }
 
     /// The record of a change at `site`.

@@ -178,6 +178,25 @@ impl Module {
         constant_bits(self.def(id)?, self.type_of(id)?)
     }
 
+    /// The value of an integer constant, or the default of a specialization constant.
+    pub(crate) fn default_value(&self, id: Id) -> Option<u64> {
+        let def = self.def(id).filter(|it| it.is(Op::Constant) || it.is(Op::SpecConstant))?;
+        literal_bits(def.operands()).try_into().ok()
+    }
+
+    /// What an array of arrays holds, and the lengths that are known, from the outermost in.
+    pub(crate) fn without_arrays(&self, ty: Id) -> (Option<Inst<'_>>, Vec<Option<u64>>) {
+        const MOST_DIMENSIONS: usize = 8;
+        let (mut def, mut lengths) = (self.def(ty), Vec::new());
+        while let Some(array) = def.filter(|it| it.is(Op::TypeArray) || it.is(Op::TypeRuntimeArray))
+            && lengths.len() < MOST_DIMENSIONS
+        {
+            lengths.push(self.default_value(array.operand(1)));
+            def = self.def(array.operand(0));
+        }
+        (def, lengths)
+    }
+
     /// The type that a typed pointer points to.
     pub(crate) fn pointee(&self, pointer: Type) -> Option<Type> {
         let def = self.def(pointer.id).filter(|def| def.is(Op::TypePointer))?;

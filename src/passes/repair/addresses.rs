@@ -3,73 +3,76 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::Op;
 
-use crate::module::{Id, Inst, Module};
+use crate::module::{CallGraph, Id, Inst, Module};
 
-/// What happens to an address, and to all that derives from it.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Usage {
-    pub(super) is_written: bool,
-    /// The address may be used after the code that got it has ended or started over.
-    pub(super) escapes: bool,
+/// What happens to each address, and to all that derives from it.
+pub(super) struct Addresses {
+    written: FxHashSet<Id>,
+    escaping: FxHashSet<Id>,
 }
 
-/// The instructions that use each pointer.
-pub(super) struct Addresses<'m> {
-    module: &'m Module,
-    users: FxHashMap<Id, Vec<Inst<'m>>>,
+/// What one instruction does with a pointer.
+enum Use {
+    Reads,
+    Writes,
+    Derives(Id),
+    Escapes,
 }
 
-impl<'m> Addresses<'m> {
-    pub(super) fn new(module: &'m Module) -> Self {
-        let mut users = FxHashMap::<Id, Vec<Inst>>::default();
-        for inst in module.insts().filter(|&it| it.annotated().is_none() && !module.is_debug(it)) {
-            module.for_each_use(inst, |id| {
-                if module.type_of(id).is_some_and(|ty| ty.is_pointer()) {
-                    users.entry(id).or_default().push(inst);
-                }
-            });
-        }
-        Self { module, users }
-    }
-
-    pub(super) fn users(&self, pointer: Id) -> &[Inst<'m>] {
-        self.users.get(&pointer).map_or(&[], Vec::as_slice)
-    }
-
-    pub(super) fn usage(&self, variable: Id) -> Usage {
-        use Op::*;
-        let (mut usage, mut seen, mut pending) =
-            (Usage::default(), FxHashSet::default(), vec![variable]);
-        while let Some(pointer) = pending.pop() {
-            for &user in self.users(pointer).iter().filter(|user| seen.insert((pointer, user.at))) {
-                match user.op() {
-                    Load | LifetimeStart | LifetimeStop | EntryPoint => {}
-                    Store if user.stored_value() != pointer => usage.is_written = true,
-                    CopyMemory | CopyMemorySized => usage.is_written |= user.pointer() == pointer,
-                    _ if user.is_access_chain() => pending.push(user.id()),
-                    PtrCastToGeneric | GenericCastToPtr | CopyObject | Select | Bitcast
-                        if self.module.ty(user.type_id()).is_pointer() =>
-                    {
-                        pending.push(user.id());
-                    }
-                    FunctionCall if let Some(parameters) = self.parameters_for(user, pointer) => {
-                        pending.extend(parameters);
-                    }
-                    // Built-ins and intrinsics may write through a pointer, but do not keep it.
-                    ExtInst if !self.module.ty(user.type_id()).is_pointer() => {
-                        usage.is_written = true
-                    }
-                    _ => usage = Usage { is_written: true, escapes: true },
+impl Addresses {
+    pub(super) fn new(module: &Module) -> Self {
+        let (mut derivations, mut written, mut escaping) = (Vec::new(), Vec::new(), Vec::new());
+        let mut record = |pointer: Id, usage: &dyn Fn() -> Use| {
+            if module.type_of(pointer).is_some_and(|ty| ty.is_pointer()) {
+                match usage() {
+                    Use::Reads => {}
+                    Use::Writes => written.push(pointer),
+                    Use::Derives(derived) => derivations.push((pointer, derived)),
+                    Use::Escapes => escaping.push(pointer),
                 }
             }
+        };
+        let bodies = module.functions().filter(|it| it.has_body());
+        let parameters: FxHashMap<Id, Vec<Id>> =
+            bodies.map(|it| (it.id, it.parameters().map(Inst::id).collect())).collect();
+        for inst in module.insts().filter(|&it| it.annotated().is_none() && !module.is_debug(it)) {
+            match parameters.get(&inst.callee()).filter(|_| inst.is(Op::FunctionCall)) {
+                Some(parameters) => {
+                    for (&argument, &parameter) in inst.arguments().iter().zip(parameters) {
+                        record(argument, &|| Use::Derives(parameter));
+                    }
+                }
+                None => module.for_each_use(inst, |id| record(id, &|| use_of(module, inst, id))),
+            }
         }
-        usage
+        let derivations = CallGraph::new(derivations);
+        Self { written: derivations.reaching(written), escaping: derivations.reaching(escaping) }
     }
 
-    /// The parameters that get `pointer`, if the callee has a body to follow them into.
-    fn parameters_for(&self, call: Inst, pointer: Id) -> Option<Vec<Id>> {
-        let callee = self.module.function(call.callee()).filter(|callee| callee.has_body())?;
-        let passed = callee.parameters().zip(call.arguments()).filter(|&(_, &arg)| arg == pointer);
-        Some(passed.map(|(parameter, _)| parameter.id()).collect())
+    /// Whether the address may be used after the code that got it has ended or started over.
+    pub(super) fn escapes(&self, variable: Id) -> bool {
+        self.escaping.contains(&variable)
+    }
+
+    pub(super) fn is_only_read(&self, variable: Id) -> bool {
+        !self.written.contains(&variable) && !self.escapes(variable)
+    }
+}
+
+fn use_of(module: &Module, user: Inst, pointer: Id) -> Use {
+    use Op::*;
+    let gives_pointer = || module.ty(user.type_id()).is_pointer();
+    match user.op() {
+        Load | LifetimeStart | LifetimeStop | EntryPoint => Use::Reads,
+        Store if user.stored_value() != pointer => Use::Writes,
+        CopyMemory | CopyMemorySized if user.pointer() == pointer => Use::Writes,
+        CopyMemory | CopyMemorySized => Use::Reads,
+        _ if user.is_access_chain() => Use::Derives(user.id()),
+        PtrCastToGeneric | GenericCastToPtr | CopyObject | Select | Bitcast if gives_pointer() => {
+            Use::Derives(user.id())
+        }
+        // Built-ins and intrinsics may write through a pointer, but do not keep it.
+        ExtInst if !gives_pointer() => Use::Writes,
+        _ => Use::Escapes,
     }
 }

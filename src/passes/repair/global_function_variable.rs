@@ -1,6 +1,5 @@
 //! A variable at module scope in the Function storage class, where LLVM's address space 0 ends up.
 
-use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
@@ -8,7 +7,7 @@ use spirv::{Decoration, Op, StorageClass};
 
 use super::addresses::Addresses;
 use super::{Mending, Repair};
-use crate::module::{Field, Id, Inst, Module, Section, Site, Words};
+use crate::module::{Field, Id, IdSet, Inst, Linkage, Module, Section, Site, Words};
 
 pub(crate) const REPAIR: Repair = Repair {
     name: "global-function-variable",
@@ -21,30 +20,35 @@ fn run(mending: &mut Mending) {
     let module = mending.module;
     let end = module.section_end(Section::Globals);
     let globals = module.variables().take_while(|inst| inst.at < end);
-    let addresses = LazyCell::new(|| Addresses::new(module));
+    let variables =
+        Vec::from_iter(globals.filter(|it| it.storage_class() == StorageClass::Function as u32));
+    if variables.is_empty() {
+        return;
+    }
+    let mut mentions = mentions_of(module, &variables);
+    let (addresses, lone_kernels) = (Addresses::new(module), uncalled_kernels(module));
+    let starts: FxHashMap<Id, usize> =
+        module.functions().map(|it| (it.id, it.body_start())).collect();
     // For each instruction that changes: its function's copy of each variable that it uses.
     let mut changes = BTreeMap::<usize, FxHashMap<Id, Id>>::new();
-    for variable in globals.filter(|inst| inst.storage_class() == StorageClass::Function as u32) {
+    for variable in variables {
         let id = variable.id();
-        let users = addresses.users(id).iter().copied().filter(|it| !it.is(Op::EntryPoint));
-        let users: Vec<Site> = module.sites(users).collect();
-        let mut functions: Vec<Id> = users.iter().map(|user| user.function).collect();
-        functions.dedup();
-        let usage = addresses.usage(id);
-        let is_imported = module.linkages().any(|it| it.is_import() && it.target() == id);
-        let is_constant = !usage.is_written && !usage.escapes && !is_imported;
-        if functions.contains(&0) || !(is_constant || is_private_to_kernel(module, id, &functions))
-        {
+        let Mentions { users, entry_points, alignments, linkage } =
+            mentions.remove(&id).unwrap_or_default();
+        let by_function = Vec::from_iter(users.chunk_by(|a, b| a.function == b.function));
+        let is_constant = addresses.is_only_read(id) && linkage.is_none_or(|it| !it.is_import());
+        // What only a kernel uses that nothing calls is that kernel's local anyway.
+        let is_local = linkage.is_none()
+            && matches!(by_function[..], [only] if lone_kernels.contains(only[0].function));
+        if users.iter().any(|user| user.function == 0) || !(is_constant || is_local) {
             mending.cannot_mend(variable, format!("%{id} is a Function variable at module scope, and functions may share what it holds"));
             continue;
         }
-        for users in users.chunk_by(|a, b| a.function == b.function) {
-            let Some(function) = module.function(users[0].function) else { continue };
+        for users in by_function {
+            let Some(&start) = starts.get(&users[0].function) else { continue };
             let copy = mending.edits.fresh_id();
-            mending.edits.insert_after(function.body_start(), &variable.with_id(copy));
-            for alignment in
-                module.decorations(Decoration::Alignment).filter(|it| it.target() == id)
-            {
+            mending.edits.insert_after(start, &variable.with_id(copy));
+            for alignment in &alignments {
                 mending.edits.append(Section::Annotations, &alignment.with_target(copy));
             }
             for user in users {
@@ -53,8 +57,8 @@ fn run(mending: &mut Mending) {
         }
         mending.edits.remove(variable);
         mending.mended(variable, format!("%{id} is a Function variable at module scope"));
-        for entry in module.entry_points().filter(|it| it.interface().contains(&id)) {
-            changes.entry(entry.0.at).or_default().insert(id, 0);
+        for entry in entry_points {
+            changes.entry(entry.at).or_default().insert(id, 0);
         }
     }
     for (at, copies) in changes {
@@ -63,12 +67,43 @@ fn run(mending: &mut Mending) {
     }
 }
 
-/// Whether the only user is a kernel that nothing calls, so that the variable is its local anyway.
-fn is_private_to_kernel(module: &Module, variable: Id, functions: &[Id]) -> bool {
-    let &[function] = functions else { return false };
-    module.entry_points().any(|entry| entry.function() == function)
-        && module.find(Op::FunctionCall).all(|call| call.callee() != function)
-        && module.linkages().all(|linkage| linkage.target() != variable)
+/// The instructions that mention one variable.
+#[derive(Default)]
+struct Mentions<'m> {
+    users: Vec<Site<'m>>,
+    entry_points: Vec<Inst<'m>>,
+    alignments: Vec<Inst<'m>>,
+    linkage: Option<Linkage<'m>>,
+}
+
+fn mentions_of<'m>(module: &'m Module, variables: &[Inst]) -> FxHashMap<Id, Mentions<'m>> {
+    let ids = IdSet::of(module.bound(), variables.iter().map(|it| it.id()));
+    let mut all = FxHashMap::<Id, Mentions>::default();
+    let suspects =
+        module.insts().filter(|&it| ids.contains_any(it.from(1)) && !module.is_debug(it));
+    for site @ Site { inst, .. } in module.sites(suspects) {
+        module.for_each_use(inst, |id| {
+            let Some(mentions) = ids.contains(id).then(|| all.entry(id).or_default()) else {
+                return;
+            };
+            match inst.op() {
+                Op::EntryPoint => mentions.entry_points.push(inst),
+                _ if inst.decorates(Decoration::Alignment) => mentions.alignments.push(inst),
+                _ if inst.decorates(Decoration::LinkageAttributes) => {
+                    mentions.linkage = Some(Linkage(inst));
+                }
+                _ if inst.annotated().is_some() => {}
+                _ => mentions.users.push(site),
+            }
+        });
+    }
+    all
+}
+
+fn uncalled_kernels(module: &Module) -> IdSet {
+    let called = IdSet::of(module.bound(), module.find(Op::FunctionCall).map(Inst::callee));
+    let kernels = module.entry_points().map(|entry| entry.function());
+    IdSet::of(module.bound(), kernels.filter(|&kernel| !called.contains(kernel)))
 }
 
 /// `inst` with each variable replaced by its copy, or left out where the copy is 0.

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use spirv::{Op, StorageClass};
 
 use super::{Mending, Repair};
 use crate::diagnostic::demangle;
-use crate::module::{Id, IdSet, Inst, Module, Section, Version};
+use crate::module::{Id, IdSet, Inst, Module, Section, Shortcuts, Version};
 
 pub(crate) const REPAIR: Repair = Repair {
     name: "interface",
@@ -26,8 +26,7 @@ fn run(mending: &mut Mending) {
         Some(StorageClass::Input | StorageClass::Output) => true,
         class => lists_all && class != Some(StorageClass::Function),
     };
-    let uses = Uses::new(module, |inst| inst.is_variable() && belongs(inst));
-    let calls = (!uses.by_user.is_empty()).then(|| module.call_graph());
+    let uses = uses_of(module, |inst| inst.is_variable() && belongs(inst));
     for entry in module.entry_points() {
         let mut listed = FxHashSet::default();
         let kept = entry.interface().iter().copied().filter(|&id| {
@@ -36,8 +35,8 @@ fn run(mending: &mut Mending) {
                 && module.def(id).filter(|it| it.is_variable()).is_none_or(belongs)
         });
         let mut interface: Vec<Id> = kept.collect();
-        let functions = calls.iter().flat_map(|calls| calls.reached_from([entry.function()]));
-        interface.extend(uses.reached(functions).into_iter().filter(|id| !listed.contains(id)));
+        let unlisted = uses.goals_from(entry.function()).filter(|id| !listed.contains(id));
+        interface.extend(BTreeSet::from_iter(unlisted));
         if interface != entry.interface() {
             mending.edits.replace(entry.0, &entry.with_interface(&interface));
             mending.mended(
@@ -51,50 +50,30 @@ fn run(mending: &mut Mending) {
     }
 }
 
-/// Which functions and globals use which variables, directly or through other globals.
-struct Uses {
-    variables: IdSet,
-    by_user: FxHashMap<Id, Vec<Id>>,
-}
-
-impl Uses {
-    fn new(module: &Module, is_wanted: impl Fn(Inst) -> bool) -> Self {
-        let end = module.section_end(Section::Globals);
-        let (mut variables, mut tracked) = (IdSet::new(module.bound()), IdSet::new(module.bound()));
-        let mut by_user = FxHashMap::<Id, Vec<Id>>::default();
-        let mut record = |inst: Inst, user: Id, tracked: &IdSet| {
-            let mut uses_any = false;
-            module.for_each_use(inst, |id| {
-                if tracked.contains(id) {
-                    by_user.entry(user).or_default().push(id);
-                    uses_any = true;
-                }
-            });
-            uses_any
-        };
-        for global in module.range(0..end).filter(|&inst| !module.is_debug(inst)) {
-            let Some(id) = global.result() else { continue };
-            let carries = tracked.contains_any(global.from(3)) && record(global, id, &tracked);
-            if (is_wanted(global) && variables.insert(id)) || carries {
-                tracked.insert(id);
-            }
+/// Leads from a function to the wanted variables that it uses, through calls and other globals.
+fn uses_of(module: &Module, is_wanted: impl Fn(Inst) -> bool) -> Shortcuts {
+    let end = module.section_end(Section::Globals);
+    let (mut variables, mut tracked) = (FxHashSet::default(), IdSet::new(module.bound()));
+    let mut uses = Vec::new();
+    let mut record = |inst: Inst, user: Id, tracked: &IdSet| {
+        let before = uses.len();
+        module.for_each_use(inst, |id| uses.extend(tracked.contains(id).then_some((user, id))));
+        uses.len() > before
+    };
+    for global in module.range(0..end).filter(|&inst| !module.is_debug(inst)) {
+        let Some(id) = global.result() else { continue };
+        let carries = tracked.contains_any(global.from(3)) && record(global, id, &tracked);
+        if (is_wanted(global) && variables.insert(id)) || carries {
+            tracked.insert(id);
         }
-        let code =
-            module.mentions(&tracked).filter(|inst| inst.at >= end && inst.shape().entry.is_some());
-        for site in module.sites(code) {
-            record(site.inst, site.function, &tracked);
-        }
-        Self { variables, by_user }
     }
-
-    fn reached(&self, functions: impl Iterator<Item = Id>) -> BTreeSet<Id> {
-        let (mut seen, mut pending) = (BTreeSet::new(), functions.collect::<Vec<_>>());
-        while let Some(user) = pending.pop() {
-            pending.extend(
-                self.by_user.get(&user).into_iter().flatten().filter(|&&id| seen.insert(id)),
-            );
-        }
-        seen.retain(|&id| self.variables.contains(id));
-        seen
+    let code =
+        module.mentions(&tracked).filter(|inst| inst.at >= end && inst.shape().entry.is_some());
+    for site in module.sites(code) {
+        record(site.inst, site.function, &tracked);
     }
+    if !uses.is_empty() {
+        uses.extend(module.calls());
+    }
+    Shortcuts::new(uses, variables)
 }

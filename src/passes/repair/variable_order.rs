@@ -37,7 +37,7 @@ fn run(mending: &mut Mending) {
             // Each round of a loop gets memory of its own, which one slot cannot stand for if the
             // address outlives the round.
             let block = blocks.partition_point(|block| block.range.end <= variable.at);
-            if repeats.get(block) == Some(&true) && addresses.usage(id).escapes {
+            if repeats.get(block) == Some(&true) && addresses.escapes(id) {
                 mending.cannot_mend(variable, format!("the variable %{id} is made in a loop, and its address may outlive the iteration"));
                 continue;
             }

@@ -71,6 +71,12 @@ mod llvm;
 #[cfg(feature = "cli")]
 mod quirks;
 
+/// What the fuzzers in `fuzz/` call.
+#[cfg(fuzzing)]
+pub mod fuzzing {
+    pub use crate::container::exercise::read_and_rebuild;
+}
+
 pub use api::{fix, fix_module, write_marker};
 pub use builder::{Builder, Value};
 pub use diagnostic::{Action, Diagnostic, Error, ErrorKind, Location, Report, Rewrite, Severity};

@@ -8,7 +8,7 @@ use crate::diagnostic::{Code, Diagnostic, Error, Result};
 
 pub(crate) const DEFAULT_MAX_DECOMPRESSED_MIB: u64 = 512;
 
-/// No real package shrinks by this much. dpnp's wheel, which is very repetitive, shrinks by 25.
+/// No real package shrinks by this much. dpnp's wheel, which is very repetitive, shrinks by 7.
 const MAX_RATIO: u64 = 200;
 
 /// A number of bytes that may still be read, shared by the streams that draw on it.

@@ -8,7 +8,7 @@ use crate::files::Bytes;
 const MAX_DECOMPRESSED_MIB: u64 = 4;
 
 /// Reads the file, and writes it again with each module `growth` bytes longer.
-pub(crate) fn read_and_rebuild(bytes: &[u8], growth: usize) {
+pub fn read_and_rebuild(bytes: &[u8], growth: usize) {
     let read =
         |bytes| Part::read(bytes, "sample", Path::new("no-such-folder"), MAX_DECOMPRESSED_MIB);
     let bytes = Bytes::new(bytes.to_vec());

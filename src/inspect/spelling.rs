@@ -107,6 +107,8 @@ fn image(image: Inst, texel: Inst, has_sampler: bool) -> String {
             let noun = match has_sampler {
                 true => "sampler",
                 false if image.is_storage_image() => "image",
+                // SPIR-V 1.6 no longer tells `samplerBuffer` from `textureBuffer`.
+                false if dimension == Some(Dim::DimBuffer) => "sampler",
                 false => "texture",
             };
             (noun, shape.unwrap_or_default().replace("Rect", "2DRect").replace("Dim", ""))

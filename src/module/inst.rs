@@ -66,8 +66,13 @@ impl<'m> Inst<'m> {
 
     /// The string literal that starts at word `index`.
     pub(crate) fn string(self, index: usize) -> String {
-        let bytes = self.from(index).iter().flat_map(|word| word.to_le_bytes());
-        String::from_utf8_lossy(&bytes.take_while(|&byte| byte != 0).collect::<Vec<_>>()).into()
+        let words = self.words.get(index..self.string_end(index)).unwrap_or_default();
+        let mut bytes =
+            Vec::from_iter(words.iter().map(|word| word.to_le_bytes())).into_flattened();
+        let last_word = bytes.len().saturating_sub(4);
+        let end = bytes[last_word..].iter().position(|&byte| byte == 0);
+        bytes.truncate(end.map_or(bytes.len(), |end| last_word + end));
+        String::from_utf8(bytes).unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into())
     }
 
     /// The index of the word after the string literal that starts at word `index`.

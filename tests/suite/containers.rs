@@ -31,6 +31,7 @@ pub fn register(suite: &mut Suite) {
         mach_o_is_read,
         a_thin_archive_stays_in_its_folder,
         limits_are_refused_quickly,
+        what_is_just_within_the_limits_fits_in_memory,
     );
 }
 
@@ -80,7 +81,7 @@ fn bundle(entries: &[&[u8]]) -> Vec<u8> {
 }
 
 /// Compiles an object for `target` whose data holds a file between two strings.
-fn embed(work: &Work, file: &str, target: &str) {
+pub fn embed(work: &Work, file: &str, target: &str) {
     work.write("data.c", format!("const char data[] = {{'<', 0,\n#embed \"{file}\"\n, '>'}};"));
     work.sh(&format!("clang-22 -w -std=c23 --target={target} -c data.c -o data.o")).ok();
 }
@@ -172,6 +173,8 @@ fn many_modules_fit_a_screen(work: &Work) {
     work.copy(&["containers/good.spv"]);
     work.write("many.bin", work.read("good.spv").repeat(2000));
     assert!(work.mend("inspect many.bin").ok().prints("2000 modules").text().lines().count() <= 24);
+    let listed = work.mend("inspect many.bin --kernel '*'").ok().text();
+    assert_eq!(listed.matches("saxpy, fill  kernel  1420 bytes\n").count(), 2000);
 }
 
 fn text_is_read_as_people_save_it(work: &Work) {
@@ -236,4 +239,14 @@ fn limits_are_refused_quickly(work: &Work) {
         work.write("input", input);
         work.sh("ulimit -v 1048576; spirv-mend inspect input").exits(1).says(cause);
     }
+}
+
+fn what_is_just_within_the_limits_fits_in_memory(work: &Work) {
+    work.copy(&["containers/good.spv"]);
+    let good = work.read("good.spv");
+    // A zstd frame of the module, and 511 MiB of zeros in run-length blocks.
+    let header = [&b"\x28\xB5\x2F\xFD\x00\x58"[..], &(good.len() << 3).to_le_bytes()[..3]].concat();
+    let zeros = b"\x02\x00\x10\x00".repeat(8 * 511);
+    work.write("input", [&header[..], &good, &zeros, b"\x01\x00\x00"].concat());
+    work.sh("ulimit -v 1048576; spirv-mend inspect input").ok().prints("saxpy");
 }

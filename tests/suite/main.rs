@@ -17,17 +17,21 @@ mod floats;
 mod folders;
 mod gate;
 mod hip;
+mod in_place;
 mod integers;
 mod launchers;
 mod layout;
 mod library;
+mod listings;
 mod memory;
 mod modules;
+mod packages;
 mod passes;
 mod pipelines;
 mod policy;
 mod properties;
 mod quirks;
+mod reflection;
 mod refusals;
 mod rules;
 mod shader_rules;
@@ -66,6 +70,10 @@ fn main() -> std::process::ExitCode {
         folders::register,
         files::register,
         containers::register,
+        in_place::register,
+        packages::register,
+        reflection::register,
+        listings::register,
         library::register,
         properties::register,
     ] {

@@ -10,12 +10,12 @@ use crate::diagnostic::{Log, counted, printable, shortened};
 /// The most modules whose places are shown too.
 const FEW: usize = 12;
 
-/// Of more modules without symbols, as a SYCL library has, only those that are asked for are listed.
+/// Of more modules without names of their own, as a SYCL library has, only those that are asked for are listed.
 const MANY: usize = 500;
 
 pub(super) fn write(page: &mut Page, modules: &[Inspected], are_chosen: bool) -> io::Result<()> {
     let is_listed =
-        are_chosen || modules.len() <= MANY || modules.iter().any(|it| it.symbol.is_some());
+        are_chosen || modules.len() <= MANY || modules.iter().any(|it| own_name(it).is_some());
     if is_listed && !modules.is_empty() {
         list(page, modules)?;
         page.line("")?;
@@ -48,9 +48,9 @@ fn list(page: &mut Page, modules: &[Inspected]) -> io::Result<()> {
         let b = shortened(&b, name);
         page.line(&format!("  {a:>index$}  {b:<name$}  {c:<stage$}  {d:>size$}"))?;
         if modules.len() <= FEW {
-if b != module.place {
-            page.long_line(&format!("  {:index$}    {}", "", module.place))?;
-}
+            if b != module.place {
+                page.long_line(&format!("  {:index$}    {}", "", module.place))?;
+            }
             let forecast = &module.description.forecast;
             if forecast.has_errors() || !forecast.rewrites.is_empty() {
                 page.line(&format!("  {:index$}    fix: {}", "", module.description.outlook()))?;
@@ -60,12 +60,17 @@ if b != module.place {
     Ok(())
 }
 
-/// The symbol, or else the kernels. Nearly every shader is `main`, so its place tells more.
+/// The symbol, unless a compiler made it up, like `.sycl_offloading.7.data` or `__hip_fatbin`.
+fn own_name(module: &Inspected) -> Option<&str> {
+    module.symbol.as_deref().filter(|it| !it.starts_with('.') && !it.starts_with("__"))
+}
+
+/// Nearly every shader's entry point is `main`, so its place tells more.
 fn name(module: &Inspected) -> String {
     let kernels = module.description.kernels.iter().map(|it| it.title());
     let kernels = Vec::from_iter(kernels.filter(|&name| name != "main")).join(", ");
-    let own = module.symbol.clone().or((!kernels.is_empty()).then_some(kernels));
-    own.unwrap_or_else(|| module.place.clone())
+    let kernels = Some(kernels.as_str()).filter(|it| !it.is_empty());
+    own_name(module).or(kernels).or(module.symbol.as_deref()).unwrap_or(&module.place).into()
 }
 
 fn summary(page: &mut Page, modules: &[Inspected]) -> io::Result<()> {

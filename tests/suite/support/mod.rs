@@ -51,7 +51,8 @@ pub const PRODUCERS: [&str; 6] =
     ["llvm-spirv-19", "llvm-spirv-21", "llvm-spirv-22", "llc-21", "llc-22", "clang-23"];
 
 /// What `tools/toolchains unstable intel` installs. A test that lacks one is ignored, even in CI.
-const OPTIONAL: [&str; 3] = ["llvm-spirv-21", "llvm-spirv-22", INTEL];
+const OPTIONAL: [&str; 5] =
+    ["llvm-spirv-21", "llvm-spirv-22", "llvm-offload-binary-23", "clang-offload-bundler-23", INTEL];
 
 /// The LLVM version in a program's name.
 pub fn version_of(program: &str) -> u32 {

@@ -4,12 +4,14 @@ use rspirv::binary::Assemble;
 use rspirv::dr::{self, Operand};
 use spirv::{Op, Word};
 
+use crate::check::Checked;
 use crate::diagnostic::{Error, Report};
+use crate::disassemble::Style;
 use crate::gate::Author;
+use crate::inspect::Description;
 use crate::marker;
 use crate::module::{ExtSet, Module};
 use crate::options::Options;
-use crate::passes::repairs;
 
 /// Lowers the markers of a module and mends its defects.
 ///
@@ -36,6 +38,45 @@ pub fn fix_module(module: &dr::Module, options: &Options) -> Result<(dr::Module,
     let fixed =
         module.to_rspirv().ok_or_else(|| Error::malformed("rspirv cannot hold the result"))?;
     Ok((fixed, report))
+}
+
+/// Finds every fault of a module, and tells which of them [`fix`] would cure.
+///
+/// spirv-val is asked only if the options have a [`Validator`](crate::Validator).
+///
+/// # Errors
+///
+/// If the words are no module, or the validator cannot be started. A fault of the module is a
+/// finding, and no error.
+pub fn check(words: &[u32], options: &Options) -> Result<Checked, Error> {
+    crate::check::check(Module::from_words(words)?, options)
+}
+
+/// Tells what a module holds. It starts no validator.
+///
+/// # Errors
+///
+/// If the words are no module.
+pub fn inspect(words: &[u32]) -> Result<Description, Error> {
+    crate::inspect::inspect(Module::from_words(words)?)
+}
+
+/// A module as text that spirv-as reads. The text is empty if the style selects no function.
+///
+/// # Errors
+///
+/// If the words are no module.
+pub fn disassemble(words: &[u32], style: &Style) -> Result<String, Error> {
+    Ok(crate::disassemble::disassemble(&Module::from_words(words)?, style))
+}
+
+/// The words of a `.spv` file. [`u32::to_le_bytes`] turns them back into the same bytes.
+///
+/// # Errors
+///
+/// If the bytes are no module.
+pub fn words_from_bytes(bytes: &[u8]) -> Result<Vec<u32>, Error> {
+    Ok(Module::from_bytes(bytes)?.to_words())
 }
 
 /// Writes a marker for a call of `name` at the end of the selected block, and returns its result.
@@ -68,27 +109,4 @@ pub fn write_marker(
         .unwrap_or_else(|| builder.string(name));
     let operands = [name].into_iter().chain(args.iter().copied()).map(Operand::IdRef);
     builder.ext_inst(result_type, None, set, marker::CALL, operands)
-}
-
-// These name rows of the table of passes, which `Options` itself does not know.
-impl Options {
-    /// Turns off the repair of this name.
-    ///
-    /// # Errors
-    ///
-    /// [`ErrorKind::Usage`](crate::ErrorKind::Usage) if there is no such repair.
-    pub fn without_repair(mut self, name: &str) -> Result<Self, Error> {
-        let mut names = repairs().map(|repair| repair.name);
-        let all = names.clone().collect::<Vec<_>>().join(", ");
-        let unknown =
-            || Error::usage(format!("there is no repair `{name}`; the repairs are {all}"));
-        self.skipped_repairs.push(names.find(|&known| known == name).ok_or_else(unknown)?);
-        Ok(self)
-    }
-
-    /// Turns off every repair.
-    #[must_use]
-    pub fn without_repairs(self) -> Self {
-        Self { skipped_repairs: repairs().map(|repair| repair.name).collect(), ..self }
-    }
 }

@@ -1,5 +1,7 @@
 //! The gate on its own: all that is wrong with a module, and whether `fix` would cure it.
 
+use std::fmt;
+
 use crate::diagnostic::{Action, Code, Diagnostic, Error, ErrorKind, Result, Rewrite, Severity};
 use crate::gate::Author;
 use crate::module::Module;
@@ -7,9 +9,14 @@ use crate::options::{Gate, Options};
 use crate::passes::{self, legalize};
 use crate::{fix, gate};
 
-pub(crate) struct Finding {
-    pub(crate) diagnostic: Diagnostic,
-    pub(crate) is_fixable: bool,
+/// One fault of a module, or a remark on it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Finding {
+    /// What it is, and where.
+    pub diagnostic: Diagnostic,
+    /// Whether `fix` cures it.
+    pub is_fixable: bool,
     /// Whether a baseline has it.
     pub(crate) is_known: bool,
 }
@@ -17,6 +24,25 @@ pub(crate) struct Finding {
 impl Finding {
     fn new(diagnostic: Diagnostic, is_fixable: bool) -> Self {
         Self { diagnostic, is_fixable, is_known: false }
+    }
+
+    /// The diagnostic, and what `fix` can do about it.
+    pub(crate) fn with_outlook(&self) -> Diagnostic {
+        let Self { diagnostic, is_fixable, .. } = self;
+        let flags = match (diagnostic.kind, &diagnostic.subject) {
+            (Code::Forbidden, Some(name)) => format!(" --forbid {name}"),
+            (Code::Version, _) => " --lower-version".into(),
+            _ => String::new(),
+        };
+        let is_of_module =
+            !matches!(diagnostic.kind, Code::Io | Code::Validator | Code::NoSpirv | Code::Unopened);
+        match (is_fixable, diagnostic.is_error() && is_of_module) {
+            (true, _) => diagnostic.clone().help(format!("`spirv-mend fix{flags}` cures this")),
+            (false, true) => {
+                diagnostic.clone().note("`spirv-mend fix` does not cure this by itself")
+            }
+            (false, false) => diagnostic.clone(),
+        }
     }
 
     /// Whether it fails the check.
@@ -31,17 +57,35 @@ impl From<Diagnostic> for Finding {
     }
 }
 
-#[derive(Default)]
-pub(crate) struct Checked {
-    pub(crate) findings: Vec<Finding>,
+/// What [`check`](crate::check()) found.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Checked {
+    /// The errors and the warnings.
+    pub findings: Vec<Finding>,
     /// Whether spirv-val ran and accepted the module.
-    pub(crate) validated: bool,
+    pub validated: bool,
 }
 
 impl Checked {
+    /// Whether no finding is an error.
+    pub fn is_ok(&self) -> bool {
+        !self.findings.iter().any(Finding::fails)
+    }
+
     pub(crate) fn failed(error: &Error) -> Self {
         let findings = error.diagnostics().iter().cloned().map(Finding::from);
         Self { findings: findings.collect(), validated: false }
+    }
+}
+
+/// A line for each finding; with `{:#}`, their notes too.
+impl fmt::Display for Checked {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.findings.iter().enumerate().try_for_each(|(index, finding)| {
+            f.write_str(if index == 0 { "" } else { "\n" })?;
+            finding.with_outlook().fmt(f)
+        })
     }
 }
 

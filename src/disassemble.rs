@@ -6,9 +6,23 @@ use crate::symbol;
 
 /// How a module is shown. The default is all of it, with a number for each id.
 #[derive(Clone, Default, Debug)]
-pub(crate) struct Style {
+pub struct Style {
     pub(crate) names: bool,
     pub(crate) function: Option<String>,
+}
+
+impl Style {
+    /// Shows ids by name where they have one, as spirv-dis does.
+    #[must_use]
+    pub fn names(self) -> Self {
+        Self { names: true, ..self }
+    }
+
+    /// Shows only the functions that have this in their name, mangled or not. `*` is any text.
+    #[must_use]
+    pub fn function(self, pattern: &str) -> Self {
+        Self { function: Some(pattern.into()), ..self }
+    }
 }
 
 /// Empty if no function matches.

@@ -1,4 +1,6 @@
-//! The JSON reports. `docs/reports.md` describes the schema; fields may be added, never changed.
+//! The reports that the command line writes as JSON, in schema 1: fields are added, never changed.
+//!
+//! The manual's page `reports.md` describes them. Here each is about one module, whose `place` is `-`.
 
 use std::io;
 
@@ -6,11 +8,36 @@ use serde::Serialize;
 use serde_json::ser::{Formatter, PrettyFormatter};
 use serde_json::{Value, json};
 
-use crate::check::Finding;
+use crate::check::{Checked, Finding};
 use crate::diagnostic::{Diagnostic, Error, Location, Report, Rewrite, demangle};
 use crate::inspect::Description;
 
 const SCHEMA: u32 = 1;
+
+/// What `spirv-mend fix --report` writes.
+pub fn of_fix(outcome: Result<&Report, &Error>) -> String {
+    of_one("fix", Entry::only().fixed(outcome), outcome.is_ok())
+}
+
+/// What `spirv-mend check --json` prints.
+pub fn of_check(outcome: Result<&Checked, &Error>) -> String {
+    let checked = outcome.map_or_else(Checked::failed, Checked::clone);
+    of_one("check", Entry::only().checked(&checked), checked.is_ok())
+}
+
+/// What `spirv-mend inspect --json` prints.
+pub fn of_inspect(outcome: Result<&Description, &Error>) -> String {
+    let entry = match outcome {
+        Ok(description) => Entry::only().described(description),
+        Err(error) => Entry::only().with(error.diagnostics(), &[]),
+    };
+    of_one("inspect", entry, outcome.is_ok())
+}
+
+fn of_one(command: &'static str, entry: Entry, ok: bool) -> String {
+    let mut document = Document::of(command);
+    document.before_module() + &entry.text() + &document.end(ok, None)
+}
 
 /// A report that is written as its modules come. Each method gives the next piece of its text.
 pub(crate) struct Document {
@@ -24,6 +51,7 @@ impl Document {
         Self { command, has_modules: false, other: Vec::new() }
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn has_begun(&self) -> bool {
         self.has_modules
     }
@@ -37,6 +65,7 @@ impl Document {
     }
 
     /// Records something that is not a module, with the reason.
+    #[cfg(feature = "cli")]
     pub(crate) fn other(&mut self, place: &str, reason: &Finding) {
         self.other.push(json!({ "place": place, "findings": [finding(reason)] }));
     }
@@ -86,8 +115,12 @@ impl<'a> Entry<'a> {
         }
     }
 
-    pub(crate) fn checked(self, findings: &[Finding], validated: bool) -> Self {
-        Self { findings: findings.iter().map(finding).collect(), validated, ..self }
+    fn only() -> Self {
+        Self::new(1, "-", None)
+    }
+
+    pub(crate) fn checked(self, Checked { findings, validated }: &Checked) -> Self {
+        Self { findings: findings.iter().map(finding).collect(), validated: *validated, ..self }
     }
 
     pub(crate) fn fixed(self, outcome: Result<&Report, &Error>) -> Self {

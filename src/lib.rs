@@ -24,6 +24,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! [`check`](check()) finds every fault and changes nothing, [`inspect`](inspect()) tells what a module
+//! holds, and [`disassemble`](disassemble()) shows it as text.
+//!
 //! The library prints nothing, and starts no process unless it is given a [`Validator`].
 
 mod api;
@@ -39,13 +42,13 @@ mod options;
 mod overload;
 mod passes;
 mod rules;
+mod settings;
 mod symbol;
 mod target;
 mod validator;
 
 #[cfg(feature = "cli")]
 mod baseline;
-#[cfg(feature = "cli")]
 mod check;
 #[cfg(feature = "cli")]
 mod cleanup;
@@ -60,10 +63,8 @@ mod emit;
 mod files;
 #[cfg(feature = "cli")]
 mod inputs;
-#[cfg(feature = "cli")]
 mod inspect;
-#[cfg(feature = "cli")]
-mod json;
+pub mod json;
 #[cfg(feature = "cli")]
 mod linked;
 #[cfg(feature = "cli")]
@@ -77,12 +78,16 @@ pub mod fuzzing {
     pub use crate::container::exercise::read_and_rebuild;
 }
 
-pub use api::{fix, fix_module, write_marker};
+pub use api::{check, disassemble, fix, fix_module, inspect, words_from_bytes, write_marker};
 pub use builder::{Builder, Value};
+pub use check::{Checked, Finding};
 pub use diagnostic::{Action, Diagnostic, Error, ErrorKind, Location, Report, Rewrite, Severity};
+pub use disassemble::Style;
+pub use inspect::{Description, Import, Kernel};
 pub use module::Type;
 pub use options::{Expand, Gate, Options, Strip, Trap};
 pub use rspirv;
 pub use rules::{Call, Lowering, Rule};
+pub use settings::Settings;
 pub use spirv;
 pub use validator::Validator;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 use serde_json::json;
 
-use super::flags::GateFlags;
+use super::flags::{GateFlags, through_library};
 use super::inputs::{Limits, entry, or_close, status_for};
 use super::render;
 use super::status::{BAD_INPUT, DONE, Status};
@@ -18,7 +18,7 @@ use crate::diagnostic::{Code, Error, Result};
 use crate::inputs::{Found, Met, Other, Selection};
 use crate::json::Document;
 use crate::module::Version;
-use crate::{Gate, Options, Rule, files};
+use crate::{Options, Settings, files};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Format {
@@ -101,10 +101,8 @@ impl Check {
                 file.display()
             )));
         }
-        let allowed = self.allow_import.iter().map(|name| Rule::keep(name));
-        let options = allowed.fold(Options::default(), Options::rule);
-        let options = self.max_version.into_iter().fold(options, Options::demand_version);
-        self.gate.apply(options, Gate::Strict, true)
+        let (keep, max_version) = (self.allow_import.clone(), self.max_version);
+        Settings { keep, max_version, ..self.gate.settings() }.for_check().map(through_library)
     }
 }
 
@@ -128,13 +126,13 @@ impl Run<'_> {
             self.take(found.file, &found.title(), identity.named(found.symbol), finding, true);
         }
         self.tally.module(&checked.findings);
-        if checked.findings.iter().any(Finding::fails) {
+        if !checked.is_ok() {
             self.status = self.status.max(BAD_INPUT);
         }
         if self.command.format != Format::Json {
             return Ok(());
         }
-        let entry = entry(found).checked(&checked.findings, checked.validated);
+        let entry = entry(found).checked(&checked);
         render::print_text(&(self.report.before_module() + &entry.text()))
     }
 

@@ -1,28 +1,18 @@
 //! The options that several commands share.
 
+use std::num::NonZeroU32;
 use std::path::PathBuf;
-use std::time::Duration;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 
 use super::render::{self, Sources};
-use crate::diagnostic::{Error, Result, printable};
+use crate::diagnostic::{Result, printable};
 use crate::dump::Dump;
-use crate::emit::find_program;
 use crate::module::Version;
-use crate::{Expand, Gate, Options, Report, Rule, Strip, Trap, Validator};
+use crate::settings::{Math, Settings, Validate, pair};
+use crate::{Expand, Gate, Options, Report, Strip, Trap};
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub(super) enum Validate {
-    /// Fail on any spirv-val error
-    Strict,
-    /// Fail only if the module was valid before the rewrite
-    New,
-    /// Run only the built-in checks
-    Off,
-}
-
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Validation")]
 pub(super) struct GateFlags {
     /// Which spirv-val errors fail the run [default: strict; new for cc and the shim]
@@ -35,65 +25,34 @@ pub(super) struct GateFlags {
     #[arg(long, value_name = "ENV")]
     target_env: Option<String>,
     /// Give up on spirv-val after this long on one module [default: 20, and 20 for each MiB]
-    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
-    spirv_val_timeout: Option<u32>,
+    #[arg(long, value_name = "SECONDS")]
+    spirv_val_timeout: Option<NonZeroU32>,
     /// A capability or an extension that the consumer lacks
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     forbid: Vec<String>,
 }
 
 impl GateFlags {
-    /// Adds the gate to `options`. Without a validator, only a gate that `is_required` fails.
-    pub(super) fn apply(
-        &self,
-        options: Options,
-        default: Gate,
-        is_required: bool,
-    ) -> Result<Options> {
-        let options = self
-            .target_env
-            .as_deref()
-            .and_then(Version::of_target_env)
-            .into_iter()
-            .fold(options, Options::limit_version);
-        let options = self.forbid.iter().try_fold(options, |options, name| options.forbid(name))?;
-        let gate = match self.validate {
-            None => default,
-            Some(Validate::Strict) => Gate::Strict,
-            Some(Validate::New) => Gate::New,
-            Some(Validate::Off) => return Ok(options),
-        };
-        let named = self
-            .spirv_val
-            .as_deref()
-            .map(|name| find_program(name.as_os_str()).map(Validator::new));
-        match named.transpose()?.or_else(Validator::find) {
-            Some(validator) => {
-                let validator =
-                    self.target_env.iter().fold(validator, |it, env| it.target_env(env));
-                let timeout =
-                    self.spirv_val_timeout.map(|seconds| Duration::from_secs(seconds.into()));
-                let validator = timeout.into_iter().fold(validator, Validator::timeout);
-                Ok(options.validate(validator.through_library(), gate))
-            }
-            None if is_required || self.validate.is_some() => Err(Error::tool(
-                "cannot find spirv-val: put it on PATH, name it with `--spirv-val` or $SPIRV_VAL, or pass `--validate off`",
-            )),
-            None => Ok(options),
+    pub(super) fn settings(&self) -> Settings {
+        let Self { validate, spirv_val, target_env, spirv_val_timeout, forbid } = self.clone();
+        Settings {
+            validate,
+            spirv_val,
+            target_env,
+            spirv_val_timeout,
+            forbid,
+            ..Settings::default()
         }
     }
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-enum Math {
-    /// OpenCL.std instructions
-    #[default]
-    Opencl,
-    /// Calls of the __hipstdpar_* functions
-    Hipstdpar,
+/// The same options, but with the validator's library where it has one.
+pub(super) fn through_library(options: Options) -> Options {
+    let gate = options.gate.map(|(validator, gate)| (validator.through_library(), gate));
+    Options { gate, ..options }
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Rewriting")]
 pub(super) struct RewriteFlags {
     /// Remove calls of an intrinsic or import that has no result
@@ -142,48 +101,26 @@ pub(super) struct RewriteFlags {
     gate: GateFlags,
 }
 
-fn pair(text: &str) -> Result<(String, String), &'static str> {
-    let pair = text.split_once('=').filter(|(name, value)| !name.is_empty() && !value.is_empty());
-    pair.map(|(name, value)| (name.into(), value.into()))
-        .ok_or("expected two words with `=` between them")
-}
-
 impl RewriteFlags {
     pub(super) fn options(&self, default: Gate) -> Result<Options> {
-        let mut options =
-            Options { dump: Dump::to(self.dump.clone()), ..Options::default() }.trap(self.trap);
-        if self.math == Math::Hipstdpar {
-            options = options.hipstdpar_math();
-        }
-        options = self.own_rules()?.into_iter().fold(options, Options::rule);
-        options = self.trap_on.iter().fold(options, |options, pattern| options.trap_on(pattern));
-        options = self.expand.iter().copied().fold(options, Options::expand);
-        options = self.strip.iter().copied().fold(options, Options::strip);
-        options = self.max_version.into_iter().fold(options, Options::limit_version);
-        options = self.lower_version.into_iter().fold(options, Options::demand_version);
-        for name in &self.no_repair {
-            options = if name == "all" {
-                options.without_repairs()
-            } else {
-                options.without_repair(name)?
-            };
-        }
-        self.gate.apply(options, default, false)
-    }
-
-    fn own_rules(&self) -> Result<Vec<Rule>> {
-        let mut rules: Vec<Rule> =
-            self.fold.iter().map(|(name, value)| Rule::fold(name, value)).collect::<Result<_>>()?;
-        rules.extend(self.erase.iter().map(|name| Rule::erase(name)));
-        rules.extend(self.rename.iter().map(|(old, new)| Rule::rename(old, new)));
-        rules.extend(self.keep.iter().map(|name| Rule::keep(name)));
-        rules.sort_by(|a, b| a.name.cmp(&b.name));
-        match rules.array_windows().find(|[a, b]| a.name == b.name) {
-            Some([rule, _]) => {
-                Err(Error::usage(format!("`{}` is given more than one rule", rule.name)))
-            }
-            None => Ok(rules),
-        }
+        let flags = self.clone();
+        let settings = Settings {
+            erase: flags.erase,
+            fold: flags.fold,
+            rename: flags.rename,
+            keep: flags.keep,
+            trap_on: flags.trap_on,
+            math: flags.math,
+            trap: flags.trap,
+            expand: flags.expand,
+            strip: flags.strip,
+            no_repair: flags.no_repair,
+            max_version: flags.max_version,
+            lower_version: flags.lower_version,
+            ..self.gate.settings()
+        };
+        let options = through_library(settings.options(default, false)?);
+        Ok(Options { dump: Dump::to(flags.dump), ..options })
     }
 
     /// Prints a report's warnings and its one line. A compiler is silent about routine, so with

@@ -12,9 +12,9 @@ use self::page::Page;
 use super::inputs::{Limits, SelectionFlags, entry, or_close, tell};
 use super::render::{self, Sources};
 use super::status::{DONE, Status, fail};
-use crate::diagnostic::{Result, demangle};
+use crate::diagnostic::{Result, demangle, summarize};
 use crate::inputs::{Found, Met, Selection};
-use crate::inspect::{Description, inspect};
+use crate::inspect::{Description, Kernel, inspect};
 use crate::json::Document;
 
 /// List modules and what they hold. It starts no validator; that is `check`
@@ -42,6 +42,19 @@ struct Inspected {
     place: String,
     symbol: Option<String>,
     description: Description,
+}
+
+impl Inspected {
+    /// What `fix` would do, in a few words.
+    fn outlook(&self) -> String {
+        let forecast = &self.description.forecast;
+        if forecast.has_errors() { "would fail".into() } else { summarize(&forecast.rewrites) }
+    }
+}
+
+/// SYCL names a kernel by the symbol for the name of a type.
+fn title(kernel: &Kernel) -> &str {
+    kernel.demangled.trim_start_matches("typeinfo name for ")
 }
 
 enum Shown {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use crate::diagnostic::{Code, Diagnostic, Error, Location, Result, counted, printable, shortened};
+use crate::diagnostic::{Diagnostic, Error, Location, Result, printable};
 use crate::files;
 
 /// Whether to open the source files that debug information names.
@@ -50,41 +50,9 @@ fn group<'a>(diagnostic: &Diagnostic, place: &str, sources: Sources) -> Group<'a
         None if place.is_empty() => {}
         None => group = group.element(Origin::path(printable(place))),
     }
-    notes.extend(whereabouts(diagnostic));
-    notes.extend(diagnostic.instruction.iter().map(|it| format!("at `{}`", shortened(it, 200))));
-    let notes = notes.iter().map(|note| printable(note));
-    let lines = |note: &String| note.lines().map(printable).collect::<Vec<_>>().join("\n");
-    group = group.elements(
-        notes.chain(diagnostic.notes.iter().map(lines)).map(|it| Level::NOTE.message(it)),
-    );
-    let lacks_lines =
-        diagnostic.function.is_some() && diagnostic.location.is_none() && diagnostic.is_error();
-    let hint = (lacks_lines && diagnostic.kind != Code::Defect)
-        .then_some("compile with `-gline-tables-only` to see the file and line");
-    group.elements(
-        diagnostic
-            .help
-            .as_deref()
-            .into_iter()
-            .chain(hint)
-            .map(|it| Level::HELP.message(printable(it))),
-    )
-}
-
-pub(super) fn whereabouts(diagnostic: &Diagnostic) -> Option<String> {
-    const NAMED: usize = 8;
-    let kernels = &diagnostic.kernels;
-    let function = diagnostic.function.as_ref().map(|name| format!("in function `{name}`"));
-    let named = kernels.iter().take(NAMED).map(|name| format!("`{name}`"));
-    let more =
-        (kernels.len() > NAMED).then(|| format!("and {}", counted(kernels.len() - NAMED, "other")));
-    let list = named.chain(more).collect::<Vec<_>>().join(", ");
-    match (function, kernels.len()) {
-        (function, 0) => function,
-        (None, _) => Some(format!("reached from {list}")),
-        (Some(function), 1) => Some(format!("{function}, reached from kernel {list}")),
-        (Some(function), _) => Some(format!("{function}, reached from kernels {list}")),
-    }
+    let notes = notes.iter().map(|note| printable(note)).chain(diagnostic.printable_notes());
+    let help = diagnostic.printable_help().map(|it| Level::HELP.message(it));
+    group.elements(notes.map(|it| Level::NOTE.message(it))).elements(help)
 }
 
 fn point_at<'a>(group: Group<'a>, location: &Location, sources: Sources) -> Group<'a> {

@@ -49,7 +49,8 @@ impl Error {
         Self::new(ErrorKind::Malformed, Diagnostic::error(Code::Malformed, message.to_string()))
     }
 
-    pub(crate) fn usage(message: impl Into<String>) -> Self {
+    /// An error of the kind [`ErrorKind::Usage`], for a binding that refuses an argument.
+    pub fn usage(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Usage, Diagnostic::error(Code::Usage, message))
     }
 
@@ -74,7 +75,6 @@ impl Error {
     }
 
     /// Whether the options or another program are at fault, and not the input.
-    #[cfg(feature = "cli")]
     pub(crate) fn is_of_setup(&self) -> bool {
         matches!(self.kind, ErrorKind::Usage | ErrorKind::Tool)
     }
@@ -95,10 +95,13 @@ impl Error {
     }
 }
 
+/// A line for each fault; with `{:#}`, their notes too.
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lines: Vec<String> = self.diagnostics.iter().map(Diagnostic::to_string).collect();
-        f.write_str(&lines.join("\n"))
+        self.diagnostics.iter().enumerate().try_for_each(|(index, diagnostic)| {
+            f.write_str(if index == 0 { "" } else { "\n" })?;
+            diagnostic.fmt(f)
+        })
     }
 }
 

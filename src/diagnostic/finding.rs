@@ -126,12 +126,3 @@ impl Diagnostic {
         self.severity == Severity::Error
     }
 }
-
-impl fmt::Display for Diagnostic {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(location) = &self.location {
-            write!(f, "{location}: ")?;
-        }
-        f.write_str(&printable(&self.message))
-    }
-}

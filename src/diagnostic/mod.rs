@@ -5,6 +5,7 @@ mod error;
 mod finding;
 mod report;
 mod text;
+mod wording;
 
 pub(crate) use code::Code;
 pub(crate) use error::Result;
@@ -14,6 +15,4 @@ pub(crate) use report::Log;
 #[cfg(feature = "cli")]
 pub(crate) use report::summarize;
 pub use report::{Action, Report, Rewrite};
-pub(crate) use text::{counted, demangle, printable};
-#[cfg(feature = "cli")]
-pub(crate) use text::{listed, shortened};
+pub(crate) use text::{counted, demangle, listed, printable, shortened};

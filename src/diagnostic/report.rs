@@ -51,7 +51,7 @@ impl Rewrite {
     }
 }
 
-/// What a run did to a module. It displays as one line.
+/// What a run did to a module. It displays as one line; with `{:#}`, after its warnings.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Report {
@@ -65,6 +65,9 @@ pub struct Report {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if f.alternate() {
+            self.warnings.iter().try_for_each(|warning| writeln!(f, "{warning:#}"))?;
+        }
         f.write_str(&summarize(&self.rewrites))?;
         if self.validated { f.write_str("; spirv-val passed") } else { Ok(()) }
     }
@@ -72,7 +75,7 @@ impl fmt::Display for Report {
 
 /// A report in the making. A pass that meets a fault records it and goes on, so that one run
 /// finds them all.
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Log {
     pub(crate) rewrites: Vec<Rewrite>,
     pub(crate) diagnostics: Vec<Diagnostic>,

@@ -26,7 +26,6 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
 }
 
 /// Such as `a, b or c`.
-#[cfg(feature = "cli")]
 pub(crate) fn listed(items: impl IntoIterator<Item = impl ToString>, last_word: &str) -> String {
     let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
     let last = items.pop().unwrap_or_default();
@@ -34,7 +33,6 @@ pub(crate) fn listed(items: impl IntoIterator<Item = impl ToString>, last_word: 
 }
 
 /// At most `width` characters of `text`, with its middle left out: long names differ at both ends.
-#[cfg(feature = "cli")]
 pub(crate) fn shortened(text: &str, width: usize) -> String {
     let length = text.chars().count();
     if length <= width {

@@ -18,5 +18,5 @@ mod translator;
 mod unmarked;
 
 pub(crate) use emitter::{Emitted, Emitter};
-pub(crate) use process::{Failure, find_program};
+pub(crate) use process::Failure;
 pub(crate) use tool::Tool;

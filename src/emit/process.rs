@@ -1,6 +1,5 @@
 //! Finding and running programs.
 
-use std::ffi::OsStr;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Output, Stdio};
@@ -87,11 +86,6 @@ impl Exit {
 /// What to call a program in messages.
 pub(super) fn name_of(program: &Path) -> String {
     program.file_name().unwrap_or_default().display().to_string()
-}
-
-pub(crate) fn find_program(name: &OsStr) -> Result<PathBuf> {
-    which::which(name)
-        .map_err(|_| Error::tool(format!("cannot find the program `{}`", name.display())))
 }
 
 fn cannot_run(command: &Command, cause: &std::io::Error) -> Error {

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::emitter::{Emitted, Emitter};
-use super::process::{Failure, find_program, hand_over, name_of};
+use super::process::{Failure, hand_over, name_of};
 use super::producer::{Kind, Producer};
 use super::source::Source;
 use super::translator::Translation;
 use super::{clang, shim};
 use crate::diagnostic::{Error, Result};
 use crate::files::{self, Scratch};
+use crate::validator::find_program;
 
 /// What a program's name must contain, and what it is then. A driver is asked for its producer.
 const NAMES: [(&str, Option<Kind>); 3] =

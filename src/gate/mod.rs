@@ -2,13 +2,13 @@
 
 mod blame;
 mod faults;
-#[cfg(feature = "cli")]
 mod imports;
 mod leftovers;
 
 pub(crate) use blame::Author;
 #[cfg(feature = "cli")]
-pub(crate) use imports::{dynamic_shared, unsupplied as unsupplied_imports};
+pub(crate) use imports::dynamic_shared;
+pub(crate) use imports::unsupplied as unsupplied_imports;
 
 use crate::builder::Builder;
 use crate::diagnostic::{
@@ -75,7 +75,6 @@ fn validate(
 
 /// For `check`: what spirv-val says of the module as it was read, and whether `fix` cures that.
 /// If it does not, these are the faults that remain in `mended`.
-#[cfg(feature = "cli")]
 pub(crate) fn input_faults(
     mended: &Module,
     validator: &Validator,

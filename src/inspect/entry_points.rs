@@ -10,13 +10,18 @@ use crate::diagnostic::demangle;
 use crate::module::grammar::{OperandKind, spelling};
 use crate::module::{EntryPoint, Id, IdSet, Inst};
 
-#[derive(Serialize)]
-pub(crate) struct Kernel {
-    pub(crate) name: String,
-    pub(crate) demangled: String,
-    pub(crate) stage: &'static str,
-    /// With the default of a specialization constant where one sets it.
-    pub(crate) workgroup_size: Option<[Option<u64>; 3]>,
+/// An entry point: a kernel or a shader.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Kernel {
+    /// What the host starts it by.
+    pub name: String,
+    /// The name as its author wrote it.
+    pub demangled: String,
+    /// Such as `kernel`, `compute` or `vertex`.
+    pub stage: &'static str,
+    /// If the module fixes it. Where a specialization constant sets a dimension, this is its default.
+    pub workgroup_size: Option<[Option<u64>; 3]>,
     /// The specialization constant that sets each dimension.
     pub(crate) workgroup_size_ids: Option<[Option<u32>; 3]>,
     pub(crate) modes: Vec<String>,
@@ -25,14 +30,7 @@ pub(crate) struct Kernel {
     pub(crate) outputs: Vec<Varying>,
 }
 
-impl Kernel {
-    /// SYCL names a kernel by the symbol for the name of a type.
-    pub(crate) fn title(&self) -> &str {
-        self.demangled.trim_start_matches("typeinfo name for ")
-    }
-}
-
-#[derive(Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub(crate) struct Argument {
     pub(crate) name: Option<String>,
     #[serde(rename = "type")]
@@ -40,7 +38,7 @@ pub(crate) struct Argument {
 }
 
 /// An input or an output of a stage.
-#[derive(Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub(crate) struct Varying {
     pub(crate) location: Option<u32>,
     pub(crate) name: Option<String>,

@@ -11,50 +11,60 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use spirv::{Capability, Decoration, Op};
 
-pub(crate) use entry_points::{Kernel, Varying};
+pub use entry_points::Kernel;
+#[cfg(feature = "cli")]
+pub(crate) use entry_points::Varying;
 use reflector::Reflector;
-pub(crate) use resources::{Binding, PushConstants, Resources, SpecConstant};
+use resources::Resources;
+#[cfg(feature = "cli")]
+pub(crate) use resources::{Binding, PushConstants, SpecConstant};
 
-use crate::diagnostic::{Log, Result, summarize};
+use crate::diagnostic::{Log, Result};
 use crate::marker;
 use crate::module::{Id, IdSet, Module};
 use crate::options::Options;
 use crate::target::{OPENCL_RUNTIME, Target};
 use crate::{fix, passes};
 
-#[derive(Serialize)]
-pub(crate) struct Description {
-    pub(crate) size: usize,
-    pub(crate) version: String,
-    pub(crate) producer: String,
-    pub(crate) kernels: Vec<Kernel>,
+/// What a module holds. [`json::of_inspect`](crate::json::of_inspect) adds its interface: arguments,
+/// bindings, constants, inputs and outputs.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Description {
+    /// In bytes.
+    pub size: usize,
+    /// Of SPIR-V, such as `1.4`.
+    pub version: String,
+    /// The tool that wrote the module.
+    pub producer: String,
+    /// The entry points.
+    pub kernels: Vec<Kernel>,
     #[serde(flatten)]
     pub(crate) resources: Resources,
-    pub(crate) capabilities: Vec<String>,
-    pub(crate) extensions: Vec<String>,
-    pub(crate) imports: Vec<Import>,
+    /// The capabilities that it declares.
+    pub capabilities: Vec<String>,
+    /// The extensions that it declares.
+    pub extensions: Vec<String>,
+    /// The functions and variables that it leaves to others.
+    pub imports: Vec<Import>,
     /// The name that each marker calls.
-    pub(crate) markers: Vec<String>,
+    pub markers: Vec<String>,
     pub(crate) copy_memory_sized: usize,
     /// What `fix` would do with its default options, and what it would refuse.
     #[serde(skip)]
     pub(crate) forecast: Log,
 }
 
-impl Description {
-    /// What `fix` would do, in a few words.
-    pub(crate) fn outlook(&self) -> String {
-        let forecast = &self.forecast;
-        if forecast.has_errors() { "would fail".into() } else { summarize(&forecast.rewrites) }
-    }
-}
-
-#[derive(Serialize)]
-pub(crate) struct Import {
-    pub(crate) name: String,
-    /// For a variable: whether the code uses it.
-    pub(crate) called: bool,
-    pub(crate) supplier: Option<&'static str>,
+/// A function or a variable that a module does not define.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Import {
+    /// Its linkage name.
+    pub name: String,
+    /// Whether the code calls or uses it.
+    pub called: bool,
+    /// The runtime that is known to supply it.
+    pub supplier: Option<&'static str>,
 }
 
 pub(crate) fn inspect(mut module: Module) -> Result<Description> {

@@ -7,7 +7,7 @@ use spirv::{Decoration, Dim, Op, SourceLanguage, StorageClass};
 use super::reflector::Reflector;
 use crate::module::{Id, IdSet, Inst, Version, literals};
 
-#[derive(Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub(crate) struct Binding {
     pub(crate) set: Option<u32>,
     pub(crate) binding: Option<u32>,
@@ -23,14 +23,14 @@ pub(crate) struct Binding {
     pub(crate) access: &'static str,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub(crate) struct PushConstants {
     pub(crate) name: Option<String>,
     pub(crate) size: Option<u64>,
     pub(crate) members: Vec<Member>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub(crate) struct Member {
     pub(crate) name: Option<String>,
     #[serde(rename = "type")]
@@ -38,7 +38,7 @@ pub(crate) struct Member {
     pub(crate) offset: Option<u32>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub(crate) struct SpecConstant {
     pub(crate) id: u32,
     pub(crate) name: Option<String>,
@@ -47,7 +47,7 @@ pub(crate) struct SpecConstant {
     pub(crate) default: serde_json::Value,
 }
 
-#[derive(Serialize, Default)]
+#[derive(Clone, Debug, Serialize, Default)]
 pub(crate) struct Resources {
     pub(crate) bindings: Vec<Binding>,
     pub(crate) push_constants: Vec<PushConstants>,

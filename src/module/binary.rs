@@ -46,7 +46,6 @@ impl From<ReadError> for Error {
 }
 
 impl Module {
-    #[cfg(feature = "cli")]
     pub(crate) fn from_bytes(bytes: &[u8]) -> Result<Self, ReadError> {
         let (words, rest) = bytes.as_chunks::<4>();
         match words.first() {

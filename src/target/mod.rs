@@ -2,7 +2,6 @@
 //! this one value, and decide nothing of the kind for themselves.
 
 mod features;
-#[cfg(feature = "cli")]
 mod imports;
 pub(crate) mod needs;
 mod policy;
@@ -11,7 +10,6 @@ pub(crate) mod since;
 use rspirv::dr::Operand;
 use spirv::{Capability, Op};
 
-#[cfg(feature = "cli")]
 pub(crate) use imports::OPENCL_RUNTIME;
 
 pub(crate) use features::Feature;

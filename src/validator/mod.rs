@@ -13,6 +13,7 @@ use std::time::Duration;
 
 pub(crate) use complaint::Complaint;
 use complaint::Verdict;
+pub(crate) use program::find_program;
 
 use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Result};
 use crate::module::{Module, Version};

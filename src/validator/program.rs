@@ -1,7 +1,8 @@
 //! One run of the spirv-val program.
 
+use std::ffi::OsStr;
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
@@ -72,4 +73,9 @@ fn run(
     }
     let status = child.wait()?;
     Ok(output.transpose()?.map(|output| (status, String::from_utf8_lossy(&output).into())))
+}
+
+pub(crate) fn find_program(name: &OsStr) -> Result<PathBuf> {
+    which::which(name)
+        .map_err(|_| Error::tool(format!("cannot find the program `{}`", name.display())))
 }

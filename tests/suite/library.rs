@@ -4,7 +4,8 @@ use spirv_mend::rspirv::binary::Assemble;
 use spirv_mend::rspirv::dr;
 use spirv_mend::spirv::{self, Op};
 use spirv_mend::{
-    Action, ErrorKind, Gate, Lowering, Options, Rule, Validator, fix, fix_module, write_marker,
+    Action, ErrorKind, Gate, Lowering, Options, Rule, Settings, Validator, check, fix, fix_module,
+    inspect, json, write_marker,
 };
 
 use crate::support::{self, RUNTIME, Suite, Work, add};
@@ -16,7 +17,14 @@ pub fn register(suite: &mut Suite) {
         a_built_module_is_fixed_and_runs,
         an_own_rule_is_used_and_checked
     );
-    add!(suite, [], errors_are_typed, a_module_comes_back_as_rspirv_would_load_it);
+    add!(suite, ["spirv-val"], reports_are_those_of_the_command_line);
+    add!(
+        suite,
+        [],
+        settings_take_what_the_command_line_does,
+        errors_are_typed,
+        a_module_comes_back_as_rspirv_would_load_it
+    );
 }
 
 /// A kernel that stores what `write` makes of its first input word.
@@ -41,7 +49,7 @@ pub fn kernel(write: impl FnOnce(&mut dr::Builder, [u32; 3]) -> u32) -> dr::Modu
     b.module()
 }
 
-fn calling(name: &str) -> dr::Module {
+pub fn calling(name: &str) -> dr::Module {
     kernel(|b, [uint, word, _]| write_marker(b, uint, name, &[word]).unwrap())
 }
 
@@ -98,4 +106,45 @@ fn errors_are_typed(_: &Work) {
     let nowhere = Options::default().validate(Validator::new("/nowhere/spirv-val"), Gate::New);
     assert_eq!(fix_module(&calling("llvm.bswap"), &nowhere).unwrap_err().kind(), ErrorKind::Tool);
     assert!(write_marker(&mut dr::Builder::new(), 1, "llvm.trap", &[]).is_err());
+}
+
+fn reports_are_those_of_the_command_line(work: &Work) {
+    let words = calling("llvm.bswap.i32;at=k.c:3:4").assemble();
+    work.write("k.spv", support::bytes(&words));
+    let printed =
+        |command: &str| work.mend(&format!("{command} k.spv")).text().replace("k.spv", "-");
+
+    let checked = check(&words, &Settings::default().for_check().unwrap()).unwrap();
+    assert!(!checked.is_ok() && checked.findings[0].is_fixable);
+    assert!(format!("{checked:#}").starts_with("k.c:3:4: error: `llvm.bswap.i32` is called"));
+    assert_eq!(json::of_check(Ok(&checked)), printed("check --json"));
+
+    let description = inspect(&words).unwrap();
+    assert_eq!(
+        (description.kernels[0].stage, &description.markers[0][..]),
+        ("kernel", "llvm.bswap.i32")
+    );
+    assert_eq!(json::of_inspect(Ok(&description)), printed("inspect --json"));
+
+    let (_, report) = fix(&words, &Settings::default().for_fix().unwrap()).unwrap();
+    assert_eq!(json::of_fix(Ok(&report)), printed("fix -o out.spv --report -"));
+}
+
+fn settings_take_what_the_command_line_does(work: &Work) {
+    let help = work.mend("fix --help").ok().text();
+    let (mut option, mut values) = ("", 0);
+    for line in help[help.find("Rewriting:").unwrap()..].lines().map(str::trim) {
+        if let Some((name, _)) = line.strip_prefix("--").and_then(|it| it.split_once([' ', '['])) {
+            option = name;
+            let error = Settings::default().set(option, "1").err().map(|it| it.to_string());
+            assert!(
+                option == "dump" || error.is_none_or(|it| !it.contains("no such option")),
+                "{option}"
+            );
+        } else if let Some((value, _)) = line.strip_prefix("- ").and_then(|it| it.split_once(':')) {
+            Settings::default().set(option, value).unwrap();
+            values += 1;
+        }
+    }
+    assert!(values >= 13, "{help}");
 }

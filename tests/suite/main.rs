@@ -5,6 +5,7 @@
 
 mod atomics;
 mod baseline;
+mod bindings;
 mod blame;
 mod builds;
 mod builtins;
@@ -42,6 +43,8 @@ mod widths;
 fn main() -> std::process::ExitCode {
     let mut suite = support::Suite::default();
     for register in [
+        // These take longest, so they start first.
+        bindings::register,
         modules::register,
         rules::register,
         emission::register,

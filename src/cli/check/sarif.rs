@@ -7,10 +7,8 @@ use md5::{Digest, Md5};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
-use super::text::with_outlook;
 use crate::baseline::Identity;
 use crate::check::Finding;
-use crate::cli::render::whereabouts;
 use crate::cli::status::{BAD_SETUP, Status};
 use crate::diagnostic::{Code, Location, printable};
 use crate::{files, json};
@@ -30,10 +28,10 @@ impl Log {
 
     /// A result lies at its source line, or else in the file that holds the module.
     pub(super) fn add(&mut self, file: &Path, place: &str, finding: &Finding, identity: &Identity) {
-        let diagnostic = with_outlook(finding);
+        let diagnostic = finding.with_outlook();
         let facts = [
             (!place.is_empty()).then(|| format!("the module is {place}")),
-            whereabouts(&diagnostic),
+            diagnostic.whereabouts(),
             diagnostic.instruction.as_ref().map(|it| format!("at `{it}`")),
         ];
         let facts = facts.iter().flatten().chain(&diagnostic.notes).chain(&diagnostic.help);

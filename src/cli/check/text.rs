@@ -5,27 +5,11 @@ use std::fmt;
 use crate::baseline::Counted;
 use crate::check::Finding;
 use crate::cli::render::{self, Sources};
-use crate::diagnostic::{Code, Diagnostic, counted, printable};
+use crate::diagnostic::{counted, printable};
 
 pub(super) fn show(finding: &Finding, place: &str) {
     if !finding.is_known {
-        render::diagnostics([&with_outlook(finding)], place, Sources::Hide);
-    }
-}
-
-/// The diagnostic, and what `fix` can do about it.
-pub(super) fn with_outlook(Finding { diagnostic, is_fixable, .. }: &Finding) -> Diagnostic {
-    let flags = match (diagnostic.kind, &diagnostic.subject) {
-        (Code::Forbidden, Some(name)) => format!(" --forbid {name}"),
-        (Code::Version, _) => " --lower-version".into(),
-        _ => String::new(),
-    };
-    let is_of_module =
-        !matches!(diagnostic.kind, Code::Io | Code::Validator | Code::NoSpirv | Code::Unopened);
-    match (is_fixable, diagnostic.is_error() && is_of_module) {
-        (true, _) => diagnostic.clone().help(format!("`spirv-mend fix{flags}` cures this")),
-        (false, true) => diagnostic.clone().note("`spirv-mend fix` does not cure this by itself"),
-        (false, false) => diagnostic.clone(),
+        render::diagnostics([&finding.with_outlook()], place, Sources::Hide);
     }
 }
 

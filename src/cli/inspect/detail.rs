@@ -2,8 +2,8 @@
 
 use std::io;
 
-use super::Inspected;
 use super::page::Page;
+use super::{Inspected, title};
 use crate::diagnostic::counted;
 use crate::inspect::{Binding, Kernel, PushConstants, SpecConstant, Varying};
 
@@ -33,7 +33,7 @@ pub(super) fn write(page: &mut Page, inspected: &Inspected) -> io::Result<()> {
     let copies = module.copy_memory_sized;
     page.rows("sized copies", (copies > 0).then(|| format!("{copies} OpCopyMemorySized")))?;
 
-    let outlook = Vec::from_iter(module.outlook().split(", ").map(String::from));
+    let outlook = Vec::from_iter(inspected.outlook().split(", ").map(String::from));
     page.list("fix", &outlook)?;
     let mut refusals = module.forecast.diagnostics.iter().filter(|it| it.is_error());
     refusals.try_for_each(|it| page.long_line(&format!("  refuses: {it}")))
@@ -48,7 +48,7 @@ fn kernel(page: &mut Page, kernel: &Kernel) -> io::Result<()> {
     } else if kernel.demangled == kernel.name && call.len() <= page.room() {
         page.rows(heading, [call])?;
     } else {
-        page.rows(heading, [kernel.title().into()])?;
+        page.rows(heading, [title(kernel).into()])?;
         page.rows("  symbol", (kernel.demangled != kernel.name).then(|| kernel.name.clone()))?;
         page.list("  takes", &arguments)?;
     }

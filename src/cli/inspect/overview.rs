@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::io;
 
-use super::Inspected;
 use super::page::Page;
+use super::{Inspected, title};
 use crate::diagnostic::{Log, counted, printable, shortened};
 
 /// The most modules whose places are shown too.
@@ -53,7 +53,7 @@ fn list(page: &mut Page, modules: &[Inspected]) -> io::Result<()> {
             }
             let forecast = &module.description.forecast;
             if forecast.has_errors() || !forecast.rewrites.is_empty() {
-                page.line(&format!("  {:index$}    fix: {}", "", module.description.outlook()))?;
+                page.line(&format!("  {:index$}    fix: {}", "", module.outlook()))?;
             }
         }
     }
@@ -67,7 +67,7 @@ fn own_name(module: &Inspected) -> Option<&str> {
 
 /// Nearly every shader's entry point is `main`, so its place tells more.
 fn name(module: &Inspected) -> String {
-    let kernels = module.description.kernels.iter().map(|it| it.title());
+    let kernels = module.description.kernels.iter().map(title);
     let kernels = Vec::from_iter(kernels.filter(|&name| name != "main")).join(", ");
     let kernels = Some(kernels.as_str()).filter(|it| !it.is_empty());
     own_name(module).or(kernels).or(module.symbol.as_deref()).unwrap_or(&module.place).into()

@@ -12,8 +12,9 @@ use super::run::{Event, Run, Stopped};
 use super::{emission, head_start, lines, side_outputs};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::emit::emitter::Emitter;
-use crate::emit::process::{Failure, find_program, hand_over, name_of, run_aloud};
+use crate::emit::process::{Failure, hand_over, name_of, run_aloud};
 use crate::files::Scratch;
+use crate::validator::find_program;
 
 pub(crate) struct Build<'a> {
     pub(crate) emitter: Emitter<'a>,

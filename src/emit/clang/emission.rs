@@ -8,12 +8,13 @@ use super::plan::Plan;
 use super::side_outputs;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::emit::emitter::{Emitted, Emitter};
-use crate::emit::process::{Failure, find_program};
+use crate::emit::process::Failure;
 use crate::emit::producer::{Kind, Producer};
 use crate::emit::shim;
 use crate::emit::source::Source;
 use crate::emit::translator::Translation;
 use crate::files::Scratch;
+use crate::validator::find_program;
 
 /// The flags of a backend job that only its front end is given. Each has a value. The second half
 /// would link or read again, or overwrite what the first has written.

@@ -6,7 +6,8 @@ use std::process::Command;
 
 use super::nested::OwnFlags;
 use crate::diagnostic::{Error, Result};
-use crate::emit::process::{find_program, name_of, this_program};
+use crate::emit::process::{name_of, this_program};
+use crate::validator::find_program;
 
 /// Holds the options of `cc` while ccache runs. ccache can put only bare programs in front of the
 /// compiler, so this also tells spirv-mend that it stands there.

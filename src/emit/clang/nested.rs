@@ -6,9 +6,10 @@ use std::process::Command;
 
 use super::job::Job;
 use crate::diagnostic::{Error, Result};
-use crate::emit::process::{find_program, this_program};
+use crate::emit::process::this_program;
 use crate::emit::shim;
 use crate::files::{self, Scratch};
+use crate::validator::find_program;
 
 /// The options of this run, for the runs that it causes.
 pub(crate) struct OwnFlags<'a>(pub(crate) &'a [OsString]);

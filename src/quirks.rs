@@ -1,7 +1,7 @@
 //! What each producer cannot carry, as measured.
 //!
 //! Each row has a reproducer of its name in `spirv-fixtures/quirks`. A test shows that exactly the
-//! listed releases fail on it, so a row can be retired with evidence.
+//! listed versions fail on it, so a row can be retired with evidence.
 
 use std::fmt;
 
@@ -15,18 +15,18 @@ pub(crate) enum Family {
 
 /// A producer's family and major version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Release(pub(crate) Family, pub(crate) u32);
+pub(crate) struct ProducerVersion(pub(crate) Family, pub(crate) u32);
 
-const T15: Release = Release(Family::Translator, 15);
-const T19: Release = Release(Family::Translator, 19);
-const T21: Release = Release(Family::Translator, 21);
-const T22: Release = Release(Family::Translator, 22);
-const B21: Release = Release(Family::Backend, 21);
-const B22: Release = Release(Family::Backend, 22);
-const B23: Release = Release(Family::Backend, 23);
+const T15: ProducerVersion = ProducerVersion(Family::Translator, 15);
+const T19: ProducerVersion = ProducerVersion(Family::Translator, 19);
+const T21: ProducerVersion = ProducerVersion(Family::Translator, 21);
+const T22: ProducerVersion = ProducerVersion(Family::Translator, 22);
+const B21: ProducerVersion = ProducerVersion(Family::Backend, 21);
+const B22: ProducerVersion = ProducerVersion(Family::Backend, 22);
+const B23: ProducerVersion = ProducerVersion(Family::Backend, 23);
 
-/// The releases that every reproducer was tried on.
-pub(crate) const MEASURED: &[Release] = &[T15, T19, T21, T22, B21, B22, B23];
+/// The versions that every reproducer was tried on.
+pub(crate) const MEASURED: &[ProducerVersion] = &[T15, T19, T21, T22, B21, B22, B23];
 
 pub(crate) enum Cure {
     /// It does no harm to a producer that lacks the quirk.
@@ -38,7 +38,7 @@ pub(crate) enum Cure {
 pub(crate) struct Quirk {
     flag: Quirks,
     pub(crate) name: &'static str,
-    pub(crate) releases: &'static [Release],
+    pub(crate) versions: &'static [ProducerVersion],
     pub(crate) fault: &'static str,
     pub(crate) cure: Cure,
 }
@@ -61,272 +61,272 @@ macro_rules! quirks {
 
 quirks! {
     BOOLEAN_ARITHMETIC = "boolean-arithmetic" {
-        releases: MEASURED,
+        versions: MEASURED,
         fault: "Arithmetic on `i1` is invalid or wrong: `sitofp` of true gives +1.",
         cure: Cure::Safe("The instruction is marked."),
     }
     BOOLEAN_INTRINSICS = "boolean-intrinsics" {
-        releases: MEASURED,
+        versions: MEASURED,
         fault: "An intrinsic on `i1` is refused, invalid or wrong.",
         cure: Cure::Safe("The call is marked."),
     }
     BOOLEAN_SWITCH = "boolean-switch" {
-        releases: MEASURED,
+        versions: MEASURED,
         fault: "A `switch` on `i1` is invalid.",
         cure: Cure::Safe("It becomes branches."),
     }
     FREEZE = "freeze" {
-        releases: &[T15],
+        versions: &[T15],
         fault: "`freeze` is refused.",
         cure: Cure::Safe("The instruction is marked."),
     }
     ODD_VECTORS = "odd-vectors" {
-        releases: MEASURED,
+        versions: MEASURED,
         fault: "A vector of a length that SPIR-V lacks is refused or invalid.",
         cure: Cure::Safe("Values are held as lanes, and memory as an array."),
     }
     ODD_WIDTHS = "odd-widths" {
-        releases: MEASURED,
+        versions: MEASURED,
         fault: "An integer of a width that SPIR-V lacks is refused, or widened without wrapping.",
         cure: Cure::Safe("Values are held in standard types, and arithmetic is marked."),
     }
     ODD_LANES = "odd-lanes" {
-        releases: &[B21, B22, B23],
+        versions: &[B21, B22, B23],
         fault: "A vector of such integers in a function's type is a crash.",
         cure: Cure::Safe("Values are held as lanes, and passed through memory."),
     }
     ODD_SWITCH = "odd-switch" {
-        releases: &[T15, T19, T21, T22, B21, B22],
+        versions: &[T15, T19, T21, T22, B21, B22],
         fault: "A `switch` on such an integer is refused, or its cases are cut.",
         cure: Cure::Safe("It becomes branches."),
     }
     WIDE_INTEGERS = "wide-integers" {
-        releases: &[B21],
+        versions: &[B21],
         fault: "An integer of more than 64 bits is refused.",
         cure: Cure::OnlyIfKnown("It is held in two halves. If you enabled the extension for any width, it is an error."),
     }
     WIDE_CONSTANTS = "wide-constants" {
-        releases: &[B21, B22],
+        versions: &[B21, B22],
         fault: "A constant of more than 64 bits is refused, or loses its high bits.",
         cure: Cure::OnlyIfKnown("It is held in two halves. If you enabled the extension for any width, it is an error outside code."),
     }
     LONG_INTEGERS = "long-integers" {
-        releases: MEASURED,
+        versions: MEASURED,
         fault: "An integer of more than 128 bits, as clang makes of a long run of bit-fields, is refused.",
         cure: Cure::Safe("It is held as words, unless it is computed with."),
     }
     LOOP_WIDTHS = "loop-widths" {
-        releases: &[B21, B22],
+        versions: &[B21, B22],
         fault: "Its own loop optimizer turns a mask into an odd width, which then does not wrap.",
         cure: Cure::OnlyIfKnown("It gets the extension for any width, and the widths are replaced afterwards."),
     }
     ALTERA_EXTENSION = "altera-extension" {
-        releases: &[B22, B23],
+        versions: &[B22, B23],
         fault: "The extension for any width is not known by its `SPV_INTEL_` name.",
         cure: Cure::OnlyIfKnown("The `SPV_ALTERA_` name is passed."),
     }
     POINTER_VECTORS = "pointer-vectors" {
-        releases: MEASURED,
+        versions: MEASURED,
         fault: "A vector of pointers is refused or invalid.",
         cure: Cure::Safe("Values are held as lanes."),
     }
     MASKED_ACCESSES = "masked-accesses" {
-        releases: &[T15, T19, T21, T22, B21, B22],
+        versions: &[T15, T19, T21, T22, B21, B22],
         fault: "The `llvm.masked` intrinsics are refused.",
         cure: Cure::Safe("They become a branch for each lane."),
     }
     EMPTY_ARRAYS = "empty-arrays" {
-        releases: MEASURED,
+        versions: MEASURED,
         fault: "An array of length 0 is refused, or gets a size that moves what follows it.",
         cure: Cure::Safe("It is left out of types, and addresses are computed in bytes."),
     }
     AGGREGATE_CHOICES = "aggregate-choices" {
-        releases: &[T15, T19, T21, T22, B21, B22],
+        versions: &[T15, T19, T21, T22, B21, B22],
         fault: "A `phi` or a `select` of structs or arrays is refused or invalid.",
         cure: Cure::Safe("Values are held as members."),
     }
     AGGREGATE_POINTERS = "aggregate-pointers" {
-        releases: &[T19, T21, T22, B21, B22, B23],
+        versions: &[T19, T21, T22, B21, B22, B23],
         fault: "A pointer in a struct or an array value is invalid once it is used for another type.",
         cure: Cure::Safe("Values are held as members, and passed through memory."),
     }
     MEMBER_INDICES = "member-indices" {
-        releases: &[B21, B22, B23],
+        versions: &[B21, B22, B23],
         fault: "The index 0 of an `extractvalue` or an `insertvalue` sometimes becomes garbage.",
         cure: Cure::Safe("After an invalid result, these instructions are marked."),
     }
     NARROWED_EXTENSION = "narrowed-extension" {
-        releases: &[B22],
+        versions: &[B22],
         fault: "A `trunc` that is extended to a third width is sometimes invalid.",
         cure: Cure::Safe("After an invalid result, each `trunc` is marked."),
     }
     LEADING_POINTERS = "leading-pointers" {
-        releases: &[B21, B22],
+        versions: &[B21, B22],
         fault: "A variable shrinks to the size of a pointer that is loaded from its start.",
         cure: Cure::Safe("The address for the load passes through a placeholder."),
     }
     POINTER_INITIALIZERS = "pointer-initializers" {
-        releases: MEASURED,
+        versions: MEASURED,
         fault: "A pointer in an initializer is invalid, or its offset is applied to the wrong type.",
         cure: Cure::Safe("The variable gets integers, and the addresses are put in afterwards."),
     }
     VARIABLE_SPACES = "variable-spaces" {
-        releases: MEASURED,
+        versions: MEASURED,
         fault: "A global variable in the private or the generic address space is refused or invalid.",
         cure: Cure::Safe("It moves to global memory."),
     }
     PRIVATE_CASTS = "private-casts" {
-        releases: MEASURED,
+        versions: MEASURED,
         fault: "A private pointer that holds another kind of address is refused, or is cast as if it were private.",
         cure: Cure::Safe("Every private pointer of the module becomes generic."),
     }
     BY_VALUE_CASTS = "by-value-casts" {
-        releases: MEASURED,
+        versions: MEASURED,
         fault: "The same goes for a pointer that is passed `byval`.",
         cure: Cure::Safe("The object is copied into private memory."),
     }
     ALIASES = "aliases" {
-        releases: &[T15, T19, B21, B22, B23],
+        versions: &[T15, T19, B21, B22, B23],
         fault: "An alias of a variable is a crash, or its offset is applied to the wrong type.",
         cure: Cure::Safe("Its uses get what it stands for. That of a function keeps its name as a function that calls the other."),
     }
     EMPTY_ASSEMBLY = "empty-assembly" {
-        releases: MEASURED,
+        versions: MEASURED,
         fault: "Inline assembly is refused, even if it is empty.",
         cure: Cure::Safe("Empty assembly gives way to its inputs."),
     }
     LAZY_BINDING = "lazy-binding" {
-        releases: &[B21, B22, B23],
+        versions: &[B21, B22, B23],
         fault: "A function with the attribute `nonlazybind` is called through a null pointer.",
         cure: Cure::Safe("The attribute is removed."),
     }
     UNWINDING = "unwinding" {
-        releases: &[T15, T19, T21, T22],
+        versions: &[T15, T19, T21, T22],
         fault: "`invoke` and landing pads are refused.",
         cure: Cure::Safe("They become calls, since nothing can throw."),
     }
     FUNCTION_ADDRESSES = "function-addresses" {
-        releases: MEASURED,
+        versions: MEASURED,
         fault: "The address of a function is refused without an extension.",
         cure: Cure::Safe("After a failure, it becomes a number if nothing is called through a pointer."),
     }
     CONSTRUCTORS = "constructors" {
-        releases: MEASURED,
+        versions: MEASURED,
         fault: "A global constructor that is no kernel is dropped, refused or invalid.",
         cure: Cure::Safe("It is an error."),
     }
     ATOMIC_ACCESSES = "atomic-accesses" {
-        releases: &[B21, B22],
+        versions: &[B21, B22],
         fault: "An atomic load or store becomes a plain one.",
         cure: Cure::Safe("The instruction is marked."),
     }
     ATOMIC_OPERATIONS = "atomic-operations" {
-        releases: MEASURED,
+        versions: MEASURED,
         fault: "An `atomicrmw` that SPIR-V has no instruction for, such as `nand`, is refused.",
         cure: Cure::Safe("The instruction is marked."),
     }
     FLOAT_ATOMICS = "float-atomics" {
-        releases: MEASURED,
+        versions: MEASURED,
         fault: "`fadd`, `fsub`, `fmax` and `fmin` are refused without their extension.",
         cure: Cure::Safe("The instruction is marked, unless the extension is enabled."),
     }
     NARROW_ATOMICS = "narrow-atomics" {
-        releases: MEASURED,
+        versions: MEASURED,
         fault: "An atomic on 8 or 16 bits is valid, but runtimes cannot link it.",
         cure: Cure::Safe("The instruction is marked, unless its extension is enabled by name."),
     }
     POINTER_ATOMICS = "pointer-atomics" {
-        releases: &[T15, T19, T21, T22, B21, B22],
+        versions: &[T15, T19, T21, T22, B21, B22],
         fault: "An atomic on a pointer's value is invalid.",
         cure: Cure::Safe("The instruction is marked."),
     }
     PRIVATE_ATOMICS = "private-atomics" {
-        releases: &[T15, T19, T21, T22],
+        versions: &[T15, T19, T21, T22],
         fault: "An atomic in private or constant memory is invalid, or Intel's runtime cannot link it.",
         cure: Cure::Safe("The instruction is marked."),
     }
     SIGN_TESTS = "sign-tests" {
-        releases: &[B21, B22, B23],
+        versions: &[B21, B22, B23],
         fault: "`any` and `all` are invalid, or test for zero and not the top bit.",
         cure: Cure::Safe("The call is marked."),
     }
     MIXED_OPERANDS = "mixed-operands" {
-        releases: &[B21],
+        versions: &[B21],
         fault: "`min`, `clamp` and their kin with a scalar beside a vector are a crash, or invalid.",
         cure: Cure::Safe("The call is marked."),
     }
     SCALAR_EXPONENT = "scalar-exponent" {
-        releases: &[B21, B22],
+        versions: &[B21, B22],
         fault: "`ldexp` of a vector and a scalar is invalid.",
         cure: Cure::Safe("The call is marked."),
     }
     INTEGER_DOT = "integer-dot" {
-        releases: &[T15, B21, B22, B23],
+        versions: &[T15, B21, B22, B23],
         fault: "`dot` of integers is invalid, or stays an import.",
         cure: Cure::Safe("The call is marked."),
     }
     BIT_FIELDS = "bit-fields" {
-        releases: MEASURED,
+        versions: MEASURED,
         fault: "`bit_reverse` and the `bitfield` functions are refused without their extension, or need a graphics capability.",
         cure: Cure::Safe("The call is marked, unless the extension is enabled."),
     }
     ALIGNED_HALVES = "aligned-halves" {
-        releases: &[B21, B22, B23],
+        versions: &[B21, B22, B23],
         fault: "`vloada_half3` steps by three halves, not four.",
         cure: Cure::Safe("The call is marked."),
     }
     EQUAL_CONVERSIONS = "equal-conversions" {
-        releases: &[B21, B22, B23],
+        versions: &[B21, B22, B23],
         fault: "A conversion between equal widths is invalid.",
         cure: Cure::Safe("The call is marked."),
     }
     WIDENING_CONVERSIONS = "widening-conversions" {
-        releases: &[B21, B22],
+        versions: &[B21, B22],
         fault: "`convert_long` of an `int` extends with zeros, and `convert_uint` of a `uchar` with the sign.",
         cure: Cure::Safe("The call is marked."),
     }
     SATURATING_CONVERSIONS = "saturating-conversions" {
-        releases: &[B21, B22, B23],
+        versions: &[B21, B22, B23],
         fault: "`convert_char_sat` of an `int` takes it for unsigned, and the reverse.",
         cure: Cure::Safe("The call is marked."),
     }
     CHANNEL_TYPE = "channel-type" {
-        releases: &[B21, B22, B23],
+        versions: &[B21, B22, B23],
         fault: "`get_image_channel_data_type` gives SPIR-V's number and not OpenCL's, or stays an import.",
         cure: Cure::Safe("The call is marked."),
     }
     ATOMIC_ORDERS = "atomic-orders" {
-        releases: &[B21, B22, B23],
+        versions: &[B21, B22, B23],
         fault: "`atomic_fetch_add` and its kin default to relaxed and to the work-group. `atomic_load_explicit` takes its order for its scope.",
         cure: Cure::Safe("The call is marked."),
     }
     BARRIER_SCOPE = "barrier-scope" {
-        releases: &[B21, B22, B23],
+        versions: &[B21, B22, B23],
         fault: "`work_group_barrier` waits for its memory scope, and not for the work-group.",
         cure: Cure::Safe("The call is marked."),
     }
     FLOAT_EXCHANGE = "float-exchange" {
-        releases: MEASURED,
+        versions: MEASURED,
         fault: "`atomic_compare_exchange` on a float is invalid, or Intel's runtime cannot link it.",
         cure: Cure::Safe("The call is marked."),
     }
     VARIABLE_ORDERS = "variable-orders" {
-        releases: MEASURED,
+        versions: MEASURED,
         fault: "An order, a scope or fence flags that are no constant are refused or dropped.",
         cure: Cure::Safe("The call is marked, and gets the strongest."),
     }
     UNTYPED_BY_VALUE = "untyped-by-value" {
-        releases: &[T21],
+        versions: &[T21],
         fault: "With untyped pointers, which `+all` turns on, a struct that is passed by value loses its size.",
         cure: Cure::OnlyIfKnown("Untyped pointers are turned off for a module that passes one."),
     }
     CONTRACTION = "contraction" {
-        releases: &[T15, T19, T21, T22],
+        versions: &[T15, T19, T21, T22],
         fault: "A call of an undefined function, such as a placeholder, turns off FMA for its kernels.",
         cure: Cure::OnlyIfKnown("The placeholders of intrinsics, instructions and built-ins get a body while it runs."),
     }
     DEBUG_EXPRESSIONS = "debug-expressions" {
-        releases: &[T15, T19, T21, T22],
+        versions: &[T15, T19, T21, T22],
         fault: "The location that the optimizer gives some variables is a crash.",
         cure: Cure::Safe("After a failure, it gets only the line tables, with a warning."),
     }
@@ -355,20 +355,20 @@ impl Quirks {
         .union(Self::AGGREGATE_POINTERS);
 }
 
-impl Release {
-    /// A release that was not measured has the quirks of the nearest that was, and gets every cure
+impl ProducerVersion {
+    /// A version that was not measured has the quirks of the nearest that was, and gets every cure
     /// that is safe.
     pub(crate) fn quirks(self) -> Quirks {
         let family = MEASURED.iter().rev().filter(|it| it.0 == self.0);
         let nearest = family.min_by_key(|it| it.1.abs_diff(self.1));
         let applies = |quirk: &&Quirk| {
-            nearest.is_some_and(|nearest| quirk.releases.contains(nearest))
+            nearest.is_some_and(|nearest| quirk.versions.contains(nearest))
                 || (nearest != Some(&self) && matches!(quirk.cure, Cure::Safe(_)))
         };
         QUIRKS.iter().filter(applies).map(|quirk| quirk.flag).collect()
     }
 
-    /// Of each family, the newest other release that is known to have none of `quirks`.
+    /// Of each family, the newest other version that is known to have none of `quirks`.
     pub(crate) fn others_without(self, quirks: Quirks) -> impl Iterator<Item = Self> {
         let serves = move |other: &Self| *other != self && !other.quirks().intersects(quirks);
         let families = MEASURED.chunk_by(|a, b| a.0 == b.0);
@@ -376,7 +376,7 @@ impl Release {
     }
 }
 
-impl fmt::Display for Release {
+impl fmt::Display for ProducerVersion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0 {
             Family::Translator => write!(f, "llvm-spirv {}", self.1),
@@ -390,11 +390,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_newer_release_gets_the_safe_cures_and_no_refusal_that_was_retired() {
-        let newer = Release(Family::Backend, 30).quirks();
+    fn a_newer_version_gets_the_safe_cures_and_no_refusal_that_was_retired() {
+        let newer = ProducerVersion(Family::Backend, 30).quirks();
         assert!(newer.contains(B23.quirks() | Quirks::FREEZE));
         assert!(!newer.intersects(Quirks::WIDE_INTEGERS | Quirks::WIDE_CONSTANTS));
-        assert!(!Release(Family::Translator, 30).quirks().contains(Quirks::ALTERA_EXTENSION));
+        assert!(
+            !ProducerVersion(Family::Translator, 30).quirks().contains(Quirks::ALTERA_EXTENSION)
+        );
         assert!(!B23.quirks().contains(Quirks::FREEZE));
     }
 }

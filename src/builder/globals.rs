@@ -93,7 +93,7 @@ impl Builder<'_> {
     /// The constant that `op` makes of others. It goes again if nothing uses it.
     pub(crate) fn constant_op(&self, op: Op, ty: Id, operands: &[Id]) -> Id {
         let id = self.intern(Op::SpecConstantOp, &[&[ty, op as u32], operands].concat());
-        self.release(id);
+        self.drop_if_unused(id);
         id
     }
 

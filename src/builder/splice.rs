@@ -26,7 +26,7 @@ pub(super) struct Splices {
     loop_bodies: Vec<(Id, Id)>,
     /// The position of each replaced instruction whose result another value takes over.
     results: Vec<(usize, Value)>,
-    released: Vec<Id>,
+    maybe_unused: Vec<Id>,
 }
 
 /// The plain [`Edits`], for changes that are encoded already.
@@ -110,25 +110,24 @@ impl Builder<'_> {
         body
     }
 
-    /// Removes `inst`. Its uses get `value`, and what only fed it is released for the sweep.
+    /// Removes `inst`. Its uses get `value`, and what only fed it goes too.
     pub(crate) fn substitute(&self, inst: Inst, value: Option<Value>) {
         let mut splices = self.splices.borrow_mut();
-        self.module.for_each_use(inst, |id| splices.released.push(id));
+        self.module.for_each_use(inst, |id| splices.maybe_unused.push(id));
         if let Some(value) = value {
             splices.results.push((inst.at, value));
-            splices.released.push(value.id);
+            splices.maybe_unused.push(value.id);
         }
         self.remove(inst);
     }
 
-    /// Offers `id` to the sweep.
-    pub(crate) fn release(&self, id: Id) {
-        self.splices.borrow_mut().released.push(id);
+    pub(crate) fn drop_if_unused(&self, id: Id) {
+        self.splices.borrow_mut().maybe_unused.push(id);
     }
 
     pub(crate) fn finish(self) -> Rewritten {
         self.declare_variables();
-        let Splices { tails, loop_bodies, results, released } = self.splices.into_inner();
+        let Splices { tails, loop_bodies, results, maybe_unused } = self.splices.into_inner();
         let mut edits = self.edits.into_inner();
         hand_over_results(self.module, &results, &mut edits);
         let split = tails.keys().filter_map(|&label| self.module.block(label));
@@ -144,20 +143,16 @@ impl Builder<'_> {
         for phi in
             successors.iter().filter_map(|&it| self.module.block(it)).flat_map(|it| it.phis())
         {
-            let mut words = Words::from_slice(phi.words);
-            for parent in words.iter_mut().skip(4).step_by(2) {
-                *parent = tails.get(parent).copied().unwrap_or(*parent);
-            }
-            edits.replace(phi, &words);
+            edits.replace(phi, &phi.with_parents(|parent| tails.get(&parent).copied()));
         }
-        Rewritten { edits, released, removable: self.functions.into_inner().removable }
+        Rewritten { edits, maybe_unused, removable: self.functions.into_inner().removable }
     }
 }
 
 /// All that a [`Builder`] wrote, free of the borrow of its module.
 pub(crate) struct Rewritten {
     pub(crate) edits: Edits,
-    released: Vec<Id>,
+    maybe_unused: Vec<Id>,
     removable: Vec<Id>,
 }
 
@@ -165,10 +160,10 @@ impl Module {
     /// Applies what a builder wrote, then removes what it left unused.
     pub(crate) fn commit(&mut self, rewritten: Rewritten) -> Result<()> {
         self.apply(rewritten.edits)?;
-        if rewritten.released.is_empty() {
+        if rewritten.maybe_unused.is_empty() {
             return Ok(());
         }
-        self.apply(self.sweep(rewritten.released, &rewritten.removable))
+        self.apply(self.sweep(rewritten.maybe_unused, &rewritten.removable))
     }
 }
 

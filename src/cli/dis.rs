@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::inputs::{Limits, SelectionFlags, tell};
-use super::render::{self, Sources};
-use super::status::{DONE, Status, fail};
-use crate::diagnostic::{Code, Diagnostic, Result, printable};
+use super::inputs::{Limits, SelectionFlags};
+use super::render;
+use super::status::{DONE, Status};
+use crate::diagnostic::{Code, Diagnostic, Error, Result, printable};
 use crate::disassemble::{Style, disassemble};
-use crate::inputs::{Found, Met, Other};
+use crate::inputs::Found;
 
 /// Disassemble, markers included, into text that spirv-as reads
 #[derive(Args)]
@@ -35,44 +35,31 @@ pub(super) struct Dis {
 
 impl Dis {
     pub(super) fn run(self) -> Result<Status> {
-        let (paths, mut status) = (std::slice::from_ref(&self.file), DONE);
+        let style = Style { names: self.names, function: self.function };
+        let work = |module| Ok(disassemble(&module, &style));
         // A module gets a heading unless it is the only one, so the first waits for the second.
         let (mut first, mut count) = (None, 0);
-        let style = Style { names: self.names, function: self.function };
-        let work = |found: &Found| found.module().map(|module| disassemble(&module, &style));
-        self.limits.scan(paths, self.selection.selection(), work, |met| {
-            match met {
-                Met::Other(other) => status = status.max(tell(&other, paths)),
-                Met::Module(found, Err(error)) => {
-                    status = status.max(fail(&error, &found.title(), Sources::Hide))
-                }
-                Met::Module(_, Ok(text)) if text.is_empty() => {}
-                Met::Module(found, Ok(text)) => {
-                    let listing = [
-                        format!("; Module {}: {}\n", found.index, printable(&found.title())),
-                        text,
-                    ];
-                    count += 1;
-                    if count == 1 {
-                        first = Some(listing);
-                    } else {
-                        first
-                            .take()
-                            .into_iter()
-                            .chain([listing])
-                            .flatten()
-                            .try_for_each(|it| render::print_text(&it))?;
-                    }
-                }
+        let print = |found: &Found, text: String| {
+            let heading = format!("; Module {}: {}\n", found.index, printable(&found.title()));
+            count += usize::from(!text.is_empty());
+            match count {
+                _ if text.is_empty() => {}
+                1 => first = Some([heading, text]),
+                _ => render::print_text(
+                    &[first.take().unwrap_or_default(), [heading, text]].concat().concat(),
+                )?,
             }
             Ok(())
-        })?;
+        };
+        let status =
+            self.limits.each_module(&self.file, self.selection.selection(), work, print)?;
         first.map_or(Ok(()), |[_, text]| render::print_text(&text))?;
-        if let Some(pattern) = style.function.filter(|_| count == 0 && status == DONE) {
-            let error =
-                Diagnostic::error(Code::NoMatch, format!("no function matches `{pattern}`"));
-            status = tell(&Other::general(error), paths);
+        match style.function.filter(|_| count == 0 && status == DONE) {
+            Some(pattern) => {
+                let message = format!("no function matches `{pattern}`");
+                Err(Error::unsupported(Diagnostic::error(Code::NoMatch, message)))
+            }
+            None => Ok(status),
         }
-        Ok(status)
     }
 }

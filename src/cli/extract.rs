@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::inputs::{Limits, SelectionFlags, tell};
-use super::render::{self, Sources};
-use super::status::{DONE, Status, fail};
+use super::inputs::{Limits, SelectionFlags};
+use super::render;
+use super::status::Status;
 use crate::diagnostic::{Result, demangle, printable};
 use crate::files;
-use crate::inputs::{Found, Met};
+use crate::inputs::Found;
 use crate::module::Module;
 
 /// Write each embedded module as a .spv file: its exact words, little-endian
@@ -31,20 +31,9 @@ pub(super) struct Extract {
 
 impl Extract {
     pub(super) fn run(self) -> Result<Status> {
-        let (paths, mut status) = (std::slice::from_ref(&self.file), DONE);
-        let work =
-            |found: &Found| found.module().and_then(|module| module.check_whole().map(|()| module));
-        self.limits.scan(paths, self.selection.selection(), work, |met| {
-            match met {
-                Met::Other(other) => status = status.max(tell(&other, paths)),
-                Met::Module(found, Err(error)) => {
-                    status = status.max(fail(&error, &found.title(), Sources::Hide))
-                }
-                Met::Module(found, Ok(module)) => self.write(found, &module)?,
-            }
-            Ok(())
-        })?;
-        Ok(status)
+        let whole = |module: Module| module.check_whole().map(|()| module);
+        let write = |found: &Found, module| self.write(found, &module);
+        self.limits.each_module(&self.file, self.selection.selection(), whole, write)
     }
 
     fn write(&self, found: &Found, module: &Module) -> Result<()> {

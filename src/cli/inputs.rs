@@ -6,11 +6,12 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::render::{self, Sources};
-use super::status::{BAD_INPUT, BAD_SETUP, DONE, Status};
+use super::status::{BAD_INPUT, BAD_SETUP, DONE, Status, fail};
 use crate::container::DEFAULT_MAX_DECOMPRESSED_MIB;
 use crate::diagnostic::{Code, Result};
 use crate::inputs::{Found, Met, Other, Scan, Selection};
 use crate::json::{Document, Entry};
+use crate::module::Module;
 
 #[derive(Args)]
 pub(super) struct Limits {
@@ -41,6 +42,31 @@ impl Limits {
             Scan::new(selection, &work, &mut sink).over_paths(paths, self.max_decompressed);
         progress.finish_and_clear();
         outcome
+    }
+
+    /// A [`scan`](Self::scan) of one file that says what goes wrong, and gives `sink` the rest.
+    pub(super) fn each_module<R: Send>(
+        &self,
+        file: &PathBuf,
+        selection: Selection,
+        work: impl Fn(Module) -> Result<R> + Sync,
+        mut sink: impl FnMut(&Found, R) -> Result<()>,
+    ) -> Result<Status> {
+        let (paths, mut status) = (std::slice::from_ref(file), DONE);
+        self.scan(
+            paths,
+            selection,
+            |found| work(found.module()?),
+            |met| {
+                status = status.max(match met {
+                    Met::Other(other) => tell(&other, paths),
+                    Met::Module(found, Err(error)) => fail(&error, &found.title(), Sources::Hide),
+                    Met::Module(found, Ok(result)) => sink(found, result).map(|()| DONE)?,
+                });
+                Ok(())
+            },
+        )?;
+        Ok(status)
     }
 }
 

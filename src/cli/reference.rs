@@ -37,13 +37,13 @@ pub(super) fn write(out: &mut dyn Write) -> io::Result<()> {
     table(out, "Repairs", ["Name", "Defect", "Cure"], rows)?;
 
     let rows = QUIRKS.iter().map(|quirk| {
-        let releases: Vec<String> = quirk.releases.iter().map(ToString::to_string).collect();
-        let releases = if quirk.releases == MEASURED { "all".into() } else { releases.join(", ") };
+        let versions: Vec<String> = quirk.versions.iter().map(ToString::to_string).collect();
+        let versions = if quirk.versions == MEASURED { "all".into() } else { versions.join(", ") };
         let (cure, elsewhere) = match quirk.cure {
             Cure::Safe(cure) => (cure, "always"),
             Cure::OnlyIfKnown(cure) => (cure, "as the nearest"),
         };
-        [code(quirk.name), releases, quirk.fault.into(), cure.into(), elsewhere.into()]
+        [code(quirk.name), versions, quirk.fault.into(), cure.into(), elsewhere.into()]
     });
     table(out, "Producer quirks", ["Name", "Producers", "Fault", "Cure", "Other versions"], rows)?;
 

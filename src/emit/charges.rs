@@ -4,7 +4,7 @@ use super::producer::Producer;
 use super::suspects::Suspect;
 use crate::diagnostic::{Code, Diagnostic, demangle};
 use crate::gate::dynamic_shared;
-use crate::passes::on_ir::{IrContext, Lack, Maker};
+use crate::passes::on_ir::{IrContext, Lack, ProducerFacts};
 use crate::passes::types;
 use crate::quirks::Quirks;
 use crate::rules;

@@ -14,7 +14,7 @@ use crate::gate;
 use crate::llvm::{self, Llvm};
 use crate::module::Module;
 use crate::options::Options;
-use crate::passes::on_ir::Maker;
+use crate::passes::on_ir::ProducerFacts;
 
 const IMPORT_HELP: &str = "define it, or make an `inline` function `static`; if it is linked in \
     later, pass `--for-linking`";

@@ -8,7 +8,7 @@ use super::charges::charge;
 use super::suspects::{self, Place, Suspect};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::llvm::Ir;
-use crate::passes::on_ir::{IrContext, Lack, Maker};
+use crate::passes::on_ir::{IrContext, Lack, ProducerFacts};
 use crate::quirks::Quirks;
 use crate::rules;
 

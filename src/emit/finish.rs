@@ -13,7 +13,7 @@ use crate::marker::{self, Callee};
 use crate::module::Module;
 use crate::options::{Expand, Options};
 use crate::passes::legalize;
-use crate::passes::on_ir::{ANY_WIDTH_EXTENSION, Maker};
+use crate::passes::on_ir::{ANY_WIDTH_EXTENSION, ProducerFacts};
 
 fn replaces_widths(module: &Module, attempt: &Attempt, producer: &Producer) -> bool {
     attempt.carries_odd_widths

@@ -12,8 +12,9 @@ use std::path::Path;
 use super::producer::Producer;
 use crate::files::Scratch;
 use crate::llvm::{self, Ir, Llvm, Settings};
-use crate::passes::on_ir::Maker;
+use crate::passes::on_ir::ProducerFacts;
 use crate::quirks::MEASURED;
+use crate::symbol;
 
 /// The arguments that do not reach the backend, or that ask for its defaults. A `*` stands for the
 /// rest of an argument, and `_` for the next one.
@@ -37,7 +38,7 @@ pub(super) fn produce(
 ) -> bool {
     if let Some(settings) = producer.args_of_cc1().and_then(settings_if_plain)
         && llvm::library_of(&producer.program).as_ref() == Some(&llvm.path)
-        && MEASURED.contains(&producer.release())
+        && MEASURED.contains(&producer.version())
         && producer.triple() == Some(ir.triple())
         && let Ok(messages) = File::create(scratch.path().join("messages"))
     {
@@ -69,11 +70,7 @@ fn settings_if_plain(args: &[OsString]) -> Option<Settings> {
 fn length_of_match(pattern: &str, args: &[&str]) -> Option<usize> {
     let mut words = pattern.split(' ').enumerate();
     let fits = words.all(|(index, word)| {
-        args.get(index).is_some_and(|&arg| {
-            word == "_"
-                || word == arg
-                || word.strip_suffix('*').is_some_and(|it| arg.starts_with(it))
-        })
+        args.get(index).is_some_and(|&arg| word == "_" || symbol::matches(word, arg))
     });
     fits.then(|| pattern.split(' ').count())
 }

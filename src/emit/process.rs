@@ -1,4 +1,4 @@
-//! Finding and running programs.
+//! Running programs.
 
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};

@@ -10,8 +10,8 @@ use super::shim;
 use crate::diagnostic::Result;
 use crate::llvm;
 use crate::module::Version;
-use crate::passes::on_ir::{ANY_WIDTH_EXTENSION, Maker};
-use crate::quirks::{Family, Quirks, Release};
+use crate::passes::on_ir::{ANY_WIDTH_EXTENSION, ProducerFacts};
+use crate::quirks::{Family, ProducerVersion, Quirks};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(super) enum Kind {
@@ -31,21 +31,21 @@ pub(crate) struct Producer {
     args: Vec<OsString>,
     /// The limit on the version, where no argument states it.
     limit: Option<Version>,
-    release: OnceCell<Release>,
+    version: OnceCell<ProducerVersion>,
 }
 
-impl Maker for Producer {
+impl ProducerFacts for Producer {
     fn name(&self) -> String {
         name_of(&self.program)
     }
 
     /// From the program itself, whichever libLLVM marks for it. One that does not tell counts as
     /// newer than any.
-    fn release(&self) -> Release {
-        *self.release.get_or_init(|| {
+    fn version(&self) -> ProducerVersion {
+        *self.version.get_or_init(|| {
             let family = if self.is_translator() { Family::Translator } else { Family::Backend };
             let major = llvm::version_of(&self.program).or_else(|| self.stated_version());
-            Release(family, major.unwrap_or(u32::MAX))
+            ProducerVersion(family, major.unwrap_or(u32::MAX))
         })
     }
 
@@ -63,7 +63,7 @@ impl Maker for Producer {
 
 impl Producer {
     pub(super) fn new(kind: Kind, program: PathBuf, args: Vec<OsString>) -> Self {
-        Self { program, kind, args, limit: None, release: OnceCell::new() }
+        Self { program, kind, args, limit: None, version: OnceCell::new() }
     }
 
     /// The backend of `clang`, at the level of optimization that its own HIP builds use.
@@ -153,7 +153,7 @@ impl Producer {
 
     /// The same producer, with integers of any width allowed.
     pub(super) fn with_any_width(self) -> Self {
-        let is_renamed = self.release().quirks().contains(Quirks::ALTERA_EXTENSION);
+        let is_renamed = self.version().quirks().contains(Quirks::ALTERA_EXTENSION);
         let vendor = if is_renamed { "ALTERA" } else { "INTEL" };
         self.with_extension(&format!("+SPV_{vendor}{ANY_WIDTH_EXTENSION}"))
     }
@@ -169,7 +169,7 @@ impl Producer {
     }
 
     /// The same producer, told to import the intrinsics that it does not know.
-    pub(super) fn with_hatch(mut self) -> Self {
+    pub(super) fn importing_unknown_intrinsics(mut self) -> Self {
         self.push_llvm_option(match self.kind {
             Kind::Translator => "--spirv-allow-unknown-intrinsics",
             Kind::Llc | Kind::Cc1 => "--spv-allow-unknown-intrinsics=llvm.",

@@ -3,7 +3,7 @@
 use crate::diagnostic::{Diagnostic, Location, demangle};
 use crate::llvm::{Ir, Kind, Space, Value, opcode};
 use crate::marker::Facts;
-use crate::module::CallGraph;
+use crate::module::Graph;
 use crate::passes::on_ir::{IrContext, Lack, Types, is_empty_assembly, is_reserved, placeholder};
 use crate::symbol;
 
@@ -41,7 +41,7 @@ pub(super) struct Place {
 
 impl Place {
     /// Of a function or a variable as a whole.
-    pub(super) fn of(ir: &Ir, calls: &CallGraph<Value>, global: Value) -> Self {
+    pub(super) fn of(ir: &Ir, calls: &Graph<Value>, global: Value) -> Self {
         let reaching = calls.reaching([global]);
         let kernels = ir.functions().filter(|it| it.is_kernel() && reaching.contains(it));
         let owner = match global.is(Kind::Function) {
@@ -60,8 +60,8 @@ impl Place {
     }
 }
 
-pub(super) fn call_graph(ir: &Ir) -> CallGraph<Value<'_>> {
-    CallGraph::new(ir.calls().into_iter().map(|it| (it.caller, it.callee)))
+pub(super) fn call_graph(ir: &Ir) -> Graph<Value<'_>> {
+    Graph::new(ir.calls().into_iter().map(|it| (it.caller, it.callee)))
 }
 
 fn calls_for_stack(instruction: Value) -> bool {

@@ -6,10 +6,10 @@ use super::attempt::Attempt;
 use super::producer::Producer;
 use super::source::Source;
 use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Result};
-use crate::passes::on_ir::Maker;
+use crate::passes::on_ir::ProducerFacts;
 
-/// The producer's flag for unknown intrinsics, its escape hatch, is then the only way past one. It
-/// turns off good translations too, so it is the second choice.
+/// The producer's flag for unknown intrinsics is then the only way past one. It turns
+/// off good translations too, so it is the second choice.
 pub(super) fn produce(source: &Source, producer: &Producer, output: &Path) -> Result<Attempt> {
     let producer = producer.clone().for_triple("");
     let message = format!(
@@ -20,10 +20,10 @@ pub(super) fn produce(source: &Source, producer: &Producer, output: &Path) -> Re
     let mut exit = producer.run(&source.path, output)?;
     if !exit.succeeded() {
         let words = exit.first_words();
-        exit = producer.with_hatch().run(&source.path, output)?;
+        exit = producer.importing_unknown_intrinsics().run(&source.path, output)?;
         if !exit.succeeded() {
             let diagnostic = Diagnostic::error(Code::Tool, message)
-                .note("it fails with its escape hatch too, or has none")
+                .note("it fails with its flag for unknown intrinsics too, or has no such flag")
                 .note(words);
             return Err(Error::new(ErrorKind::Tool, diagnostic.help(help)));
         }

@@ -7,7 +7,7 @@ use spirv::{Op, StorageClass};
 
 use super::reflector::Reflector;
 use crate::diagnostic::demangle;
-use crate::module::grammar::{OperandKind, spelling};
+use crate::module::grammar::{OperandKind, name_of};
 use crate::module::{EntryPoint, Id, IdSet, Inst};
 
 /// An entry point: a kernel or a shader.
@@ -96,12 +96,12 @@ impl Reflector<'_> {
     }
 
     fn mode(&self, mode: Inst) -> String {
-        let name = spelling(OperandKind::ExecutionMode, mode.mode());
+        let name = name_of(OperandKind::ExecutionMode, mode.mode());
         let operands = mode.mode_operands().iter().map(|&word| match mode.op() {
             Op::ExecutionMode => format!(" {word}"),
             _ => self.module.default_value(word).map_or(format!(" %{word}"), |it| format!(" {it}")),
         });
-        [name.unwrap_or_else(|| mode.mode().to_string())].into_iter().chain(operands).collect()
+        [name].into_iter().chain(operands).collect()
     }
 
     fn arguments(&self, entry: EntryPoint, by_value: &IdSet) -> Vec<Argument> {

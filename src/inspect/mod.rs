@@ -9,7 +9,7 @@ mod spelling;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use spirv::{Capability, Decoration, Op};
+use spirv::{Decoration, Op};
 
 pub use entry_points::Kernel;
 #[cfg(feature = "cli")]
@@ -21,6 +21,7 @@ pub(crate) use resources::{Binding, PushConstants, SpecConstant};
 
 use crate::diagnostic::{Log, Result};
 use crate::marker;
+use crate::module::grammar::{OperandKind, name_of};
 use crate::module::{Id, IdSet, Module};
 use crate::options::Options;
 use crate::target::{OPENCL_RUNTIME, Target};
@@ -77,8 +78,6 @@ pub(crate) fn inspect(mut module: Module) -> Result<Description> {
 }
 
 fn describe(module: &Module) -> Result<Description> {
-    let capability =
-        |number| Capability::from_u32(number).map_or(number.to_string(), |it| format!("{it:?}"));
     let reflector = Reflector::new(module);
     Ok(Description {
         size: module.size_as_read(),
@@ -89,7 +88,7 @@ fn describe(module: &Module) -> Result<Description> {
         resources: reflector.resources(),
         capabilities: module
             .find(Op::Capability)
-            .map(|inst| capability(inst.capability()))
+            .map(|inst| name_of(OperandKind::Capability, inst.capability()))
             .collect(),
         extensions: module.extensions().collect(),
         imports: list_imports(module),

@@ -114,7 +114,8 @@ fn image(image: Inst, texel: Inst, has_sampler: bool) -> String {
             (noun, shape.unwrap_or_default().replace("Rect", "2DRect").replace("Dim", ""))
         }
     };
-    let [is_depth, is_array, is_multisampled] = [2, 3, 4].map(|index| image.operand(index) == 1);
+    let [is_depth, is_array, is_multisampled] =
+        [image.depth(), image.arrayed(), image.multisampled()].map(|it| it == 1);
     let suffixes = [
         suffix(is_multisampled, "MS"),
         suffix(is_array, "Array"),

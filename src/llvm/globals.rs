@@ -35,17 +35,17 @@ impl<'ir> Value<'ir> {
         self.is_global() && !matches!(llvm!(self.llvm, GetLinkage(self.raw)), INTERNAL | PRIVATE)
     }
 
-    fn list(self, first: impl FnOnce() -> Ref) -> Ref {
+    fn if_function(self, first: impl FnOnce() -> Ref) -> Ref {
         if self.is(Kind::Function) { first() } else { null_mut() }
     }
 
     pub(crate) fn parameters(self) -> impl Iterator<Item = Self> {
-        let first = self.list(|| llvm!(self.llvm, GetFirstParam(self.raw)));
+        let first = self.if_function(|| llvm!(self.llvm, GetFirstParam(self.raw)));
         chain(first, move |it| llvm!(self.llvm, GetNextParam(it))).map(move |raw| self.other(raw))
     }
 
     pub(super) fn blocks(self) -> impl Iterator<Item = Ref> {
-        let first = self.list(|| llvm!(self.llvm, GetFirstBasicBlock(self.raw)));
+        let first = self.if_function(|| llvm!(self.llvm, GetFirstBasicBlock(self.raw)));
         chain(first, move |block| llvm!(self.llvm, GetNextBasicBlock(block)))
     }
 
@@ -100,7 +100,7 @@ impl Ir {
         self.change([old.ty(), ty]);
         let new = self.value(llvm!(self.llvm, AddFunction(self.module, c"".as_ptr(), ty.raw)));
         llvm!(self.llvm, SetFunctionCallConv(new.raw, model.convention().unwrap_or(SPIR_FUNC)));
-        self.hand_over(old, new);
+        self.pass_properties(old, new);
         new
     }
 
@@ -115,7 +115,7 @@ impl Ir {
         llvm!(llvm, SetGlobalConstant(new, is_constant));
         llvm!(llvm, SetExternallyInitialized(new, is_set_outside));
         llvm!(llvm, SetAlignment(new, align));
-        self.hand_over(old, self.value(new));
+        self.pass_properties(old, self.value(new));
         self.value(new)
     }
 
@@ -125,7 +125,7 @@ impl Ir {
         llvm!(self.llvm, SetValueName2(new.raw, name.as_ptr().cast(), name.len()));
     }
 
-    fn hand_over(&self, old: Value, new: Value) {
+    fn pass_properties(&self, old: Value, new: Value) {
         assert!(old.is_global());
         let llvm = self.llvm;
         let (linkage, visibility) =
@@ -164,7 +164,7 @@ impl Ir {
     }
 
     /// Keeps a global from other modules, so that it may be dropped if it is unused.
-    pub(crate) fn hide(&self, global: Value) {
+    pub(crate) fn make_internal(&self, global: Value) {
         assert!(global.is_global());
         self.change([global.ty()]);
         llvm!(self.llvm, SetLinkage(global.raw, INTERNAL));

@@ -56,9 +56,7 @@ impl Ir {
         {
             return Ok(ir);
         }
-        let text = terminated(message);
-        llvm!(llvm, DisposeMessage(message));
-        Err(text.trim_end().into())
+        Err(llvm.take_message(message).trim_end().into())
     }
 
     pub(super) fn value(&self, raw: Ref) -> Value<'_> {
@@ -75,8 +73,7 @@ impl Ir {
         const RETURN_STATUS: c_int = 2;
         let mut message = null_mut();
         let status = llvm!(self.llvm, VerifyModule(self.module, RETURN_STATUS, &raw mut message));
-        let words = terminated(message);
-        llvm!(self.llvm, DisposeMessage(message));
+        let words = self.llvm.take_message(message);
         if status == 0 { Ok(()) } else { Err(words.trim_end().into()) }
     }
 
@@ -97,10 +94,7 @@ impl Ir {
     }
 
     pub(crate) fn to_text(&self) -> Vec<u8> {
-        let printed = llvm!(self.llvm, PrintModuleToString(self.module));
-        let text = terminated(printed);
-        llvm!(self.llvm, DisposeMessage(printed));
-        text.into()
+        self.llvm.take_message(llvm!(self.llvm, PrintModuleToString(self.module))).into()
     }
 
     /// The functions that the module defines or declares.

@@ -1,6 +1,6 @@
 //! Loading the library.
 
-use std::ffi::c_uint;
+use std::ffi::{c_char, c_uint};
 use std::path::{Path, PathBuf};
 use std::ptr::null_mut;
 use std::sync::OnceLock;
@@ -44,6 +44,13 @@ impl Llvm {
         let llvm = LOADED.get_or_init(|| Self { functions, path: path.into(), major, library });
         llvm!(llvm, InstallFatalErrorHandler(on_fatal_error));
         Ok(llvm)
+    }
+
+    /// Frees a text that LLVM made for the caller.
+    pub(super) fn take_message(&self, message: *mut c_char) -> String {
+        let text = terminated(message);
+        llvm!(self, DisposeMessage(message));
+        text
     }
 
     /// `None` for an attribute that this version lacks.

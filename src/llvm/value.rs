@@ -4,7 +4,7 @@ use std::ffi::c_uint;
 use std::hash::{Hash, Hasher};
 use std::path::Path;
 
-use super::ffi::{chain, counted, sized, terminated};
+use super::ffi::{chain, counted, sized};
 use super::functions::Ref;
 use super::library::Llvm;
 use super::opcode;
@@ -107,10 +107,7 @@ impl<'ir> Value<'ir> {
 
     /// As IR text has it.
     pub(super) fn printed(self) -> String {
-        let printed = llvm!(self.llvm, PrintValueToString(self.raw));
-        let text = terminated(printed);
-        llvm!(self.llvm, DisposeMessage(printed));
-        text
+        self.llvm.take_message(llvm!(self.llvm, PrintValueToString(self.raw)))
     }
 
     pub(crate) fn ty(self) -> Type<'ir> {

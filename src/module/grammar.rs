@@ -109,3 +109,8 @@ pub(crate) fn enumerants(kind: OperandKind, word: u32) -> impl Iterator<Item = O
         Some(enumerant(kind, part))
     })
 }
+
+/// What a message calls an enumerant: its name, or else its number.
+pub(crate) fn name_of(kind: OperandKind, word: u32) -> String {
+    spelling(kind, word).unwrap_or_else(|| word.to_string())
+}

@@ -5,13 +5,13 @@
 
 mod binary;
 pub(crate) mod builtins;
-mod calls;
 mod cfg;
 mod disassemble;
 mod edit;
 mod export;
 mod flow;
 pub(crate) mod grammar;
+mod graph;
 mod id_names;
 mod ids;
 mod inst;
@@ -31,11 +31,11 @@ use spirv::Op;
 
 #[cfg(feature = "cli")]
 pub(crate) use binary::is_bitcode;
-pub(crate) use calls::{CallGraph, Shortcuts};
 pub(crate) use cfg::Cfg;
 pub(crate) use disassemble::Listing;
 pub(crate) use edit::{Edits, Section};
 pub(crate) use flow::{Block, Function, Site};
+pub(crate) use graph::{Graph, Shortcuts};
 use ids::Definitions;
 pub(crate) use ids::{Id, IdSet};
 pub(crate) use inst::{Inst, Words, encode, string_words};

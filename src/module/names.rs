@@ -41,6 +41,9 @@ operands!(word -> u32 {
     lanes: TypeVector => 3;
     pointee: TypePointer => 3;
     dimension: TypeImage => 3;
+    depth: TypeImage => 4;
+    arrayed: TypeImage => 5;
+    multisampled: TypeImage => 6;
     /// 1 for an image that is sampled, 2 for one that is read and written.
     sampled: TypeImage => 7;
     storage_class: TypePointer | TypeUntypedPointerKHR => 2, Variable | UntypedVariableKHR => 3;
@@ -132,6 +135,15 @@ impl<'m> Inst<'m> {
     /// A copy of an instruction that has a result, under another id.
     pub(crate) fn with_id(self, id: Id) -> Words {
         self.with_word(self.shape().result_word.into(), id)
+    }
+
+    /// A copy of an `OpPhi`, with what `new_for` gives in the place of a parent block.
+    pub(crate) fn with_parents(self, new_for: impl Fn(Id) -> Option<Id>) -> Words {
+        let mut words = Words::from_slice(self.words);
+        for parent in words.iter_mut().skip(4).step_by(2) {
+            *parent = new_for(*parent).unwrap_or(*parent);
+        }
+        words
     }
 
     /// A copy of a decoration, for another [`target`](Self::target).

@@ -7,7 +7,7 @@ use rspirv::grammar::{
 };
 use spirv::Op;
 
-use super::{Id, IdSet, Inst, Module, grammar};
+use super::{Id, IdSet, Inst, Module, Words, grammar};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum ExtSet {
@@ -102,6 +102,17 @@ impl Module {
                 visit(inst.words[words.start]);
             }
         });
+    }
+
+    /// A copy of `inst` that uses what `new_for` gives in the place of an id.
+    pub(crate) fn with_uses(&self, inst: Inst, new_for: impl Fn(Id) -> Option<Id>) -> Words {
+        let mut words = Words::from_slice(inst.words);
+        self.walk(inst, |field, at| {
+            if let Some(new) = new_for(words[at.start]).filter(|_| field == Field::Id) {
+                words[at.start] = new;
+            }
+        });
+        words
     }
 
     /// The instructions that have one of `ids` among their words, as an id or by chance.

@@ -1,6 +1,6 @@
 //! Removes what only fed instructions that are gone.
 //!
-//! This is no general dead-code elimination: it starts from the ids that a pass released, so code
+//! This is no general dead-code elimination: it starts from the ids that a pass has let go of, so code
 //! that was already dead in the input stays as it was.
 
 use spirv::{Decoration, FunctionControl, MemoryAccess, Op};
@@ -8,13 +8,13 @@ use spirv::{Decoration, FunctionControl, MemoryAccess, Op};
 use super::{Edits, ExtSet, Id, IdSet, Inst, Module, builtins};
 
 impl Module {
-    /// The edits that remove each of `released`, and what it uses in turn, unless it is still
+    /// The edits that remove each of `maybe_unused`, and what it uses in turn, unless it is still
     /// needed or has an effect. The calls and functions in `removable` are known to have none.
-    pub(crate) fn sweep(&self, released: Vec<Id>, removable: &[Id]) -> Edits {
+    pub(crate) fn sweep(&self, maybe_unused: Vec<Id>, removable: &[Id]) -> Edits {
         let purity = Purity::new(self, removable);
         let mut dead = IdSet::new(self.bound);
         let mut candidates = Vec::new();
-        let mut pending = released;
+        let mut pending = maybe_unused;
         while let Some(id) = pending.pop() {
             if !dead.contains(id)
                 && let Some(def) = self.def(id).filter(|def| purity.is_removable(*def))

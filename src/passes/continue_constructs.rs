@@ -9,7 +9,7 @@ use spirv::Op;
 
 use crate::builder::{Builder, merge_last_choice};
 use crate::diagnostic::Result;
-use crate::module::{Block, Edits, Field, Id, Inst, Module, Words, encode};
+use crate::module::{Block, Edits, Id, Inst, Module, encode};
 use crate::target::Target;
 
 /// Opens each continue construct that has one of `blocks`. Gives a block that has to stay in one.
@@ -106,13 +106,10 @@ impl<'m> Loop<'m> {
         for block in self.construct(module).into_iter().filter_map(|it| module.block(it)) {
             let last = block.terminator();
             if block.successors().contains(&header.label) {
-                let mut words = Words::from_slice(last.words);
-                module.walk(last, |field, at| {
-                    if field == Field::Id && last.word(at.start) == header.label {
-                        words[at.start] = latch;
-                    }
-                });
-                edits.replace(last, &words);
+                edits.replace(
+                    last,
+                    &module.with_uses(last, |id| (id == header.label).then_some(latch)),
+                );
                 edits.insert_after(
                     last.at,
                     &[label(latch), encode(Op::Branch, &[header.label])].concat(),
@@ -133,10 +130,7 @@ fn rename_parents<'m>(
     edits: &mut Edits,
 ) {
     for phi in blocks.flat_map(|it| it.phis()) {
-        let mut words = Words::from_slice(phi.words);
-        for parent in words.iter_mut().skip(4).step_by(2) {
-            *parent = renamed.iter().find(|(old, _)| old == parent).map_or(*parent, |it| it.1);
-        }
-        edits.replace(phi, &words);
+        let new_for = |parent| renamed.iter().find(|it| it.0 == parent).map(|it| it.1);
+        edits.replace(phi, &phi.with_parents(new_for));
     }
 }

@@ -53,7 +53,7 @@ fn run(module: &mut Module, cx: &mut Context) -> Result<()> {
     }
     let Driver { b, traps, rounding, .. } = driver;
     Error::unless_empty(faults)?;
-    scaffolding.into_iter().for_each(|id| b.release(id));
+    scaffolding.into_iter().for_each(|id| b.drop_if_unused(id));
     rounding.finish(&b);
     let shader_widths = (!cx.target.is_opencl()).then(|| widths(module));
     module.commit(b.finish())?;

@@ -62,8 +62,9 @@ fn drop_unused(module: &mut Module, cx: &mut Context) -> Result<()> {
     let policy = &cx.options.policy;
     let uses = Vec::from_iter(policy.refused_features(module).into_iter().flat_map(|it| it.uses));
     let dependents = module.dependents(&uses);
-    let released = module.insts().filter_map(Inst::result).filter(|&id| dependents.contains(id));
-    module.apply(module.sweep(released.collect(), &[]))?;
+    let maybe_unused =
+        module.insts().filter_map(Inst::result).filter(|&id| dependents.contains(id));
+    module.apply(module.sweep(maybe_unused.collect(), &[]))?;
 
     let (mut edits, mut lost) = (Edits::new(module), Vec::new());
     let mut kept = Vec::from_iter(capabilities_of(module));

@@ -102,7 +102,7 @@ fn debug(b: &Builder) {
     for inst in b.module.insts().filter(|inst| inst.op().is_debug()) {
         match inst.op() {
             // Other instruction sets keep text in strings too.
-            String => b.release(inst.id()),
+            String => b.drop_if_unused(inst.id()),
             _ => b.remove(inst),
         }
     }

@@ -14,7 +14,7 @@ use super::pass::{Context, Pass, Stage, Work};
 use crate::builder::{Builder, Value};
 use crate::diagnostic::{Code, Diagnostic, Error, Log, Result, demangle};
 use crate::module::{
-    CallGraph, Field, Function, Id, IdSet, Inst, Module, Site, Symbols, Type, Words, encode,
+    Field, Function, Graph, Id, IdSet, Inst, Module, Site, Symbols, Type, Words, encode,
 };
 use crate::options::Trap;
 
@@ -43,9 +43,8 @@ fn run(module: &mut Module, cx: &mut Context) -> Result<()> {
 
 fn open_continue_constructs(module: &mut Module, cx: &Context) -> Result<()> {
     let traps = Vec::from_iter(module.sites(cx.traps.iter().filter_map(|&id| module.def(id))));
-    let trapping = module.call_graph().reaching(traps.iter().map(|trap| trap.function));
-    let calls = module.find(Op::FunctionCall).filter(|call| trapping.contains(&call.callee()));
-    let blocks = module.sites(calls).chain(traps).map(|site| site.block).collect();
+    let (_, calls) = ways_to(module, &traps);
+    let blocks = calls.into_iter().chain(traps).map(|site| site.block).collect();
     let Some(block) = continue_constructs::open(module, cx.target, &blocks)? else { return Ok(()) };
     let message =
         "a trap cannot leave the step of a loop whose body has a `continue` inside a switch";
@@ -55,6 +54,14 @@ fn open_continue_constructs(module: &mut Module, cx: &Context) -> Result<()> {
     Error::unless_empty(
         sites.map(|site| Symbols::new(module).locate(diagnostic.clone(), site)).collect(),
     )
+}
+
+/// The functions that may trap, themselves or in a callee, and the calls of them.
+fn ways_to<'m>(module: &'m Module, traps: &[Site]) -> (FxHashSet<Id>, Vec<Site<'m>>) {
+    let trapping = module.call_graph().reaching(traps.iter().map(|trap| trap.function));
+    let calls = module.find(Op::FunctionCall).filter(|call| trapping.contains(&call.callee()));
+    let calls = module.sites(calls).collect();
+    (trapping, calls)
 }
 
 /// The instruction that runs after `inst`.
@@ -98,16 +105,14 @@ struct Reporter {
 impl<'b, 'm> Unwinding<'b, 'm> {
     fn plan(b: &'b Builder<'m>, traps: &[Site]) -> Self {
         let module = b.module;
-        let trapping = module.call_graph().reaching(traps.iter().map(|trap| trap.function));
-        let calls = module.find(Op::FunctionCall).filter(|call| trapping.contains(&call.callee()));
-        let calls: Vec<Site> = module.sites(calls).collect();
+        let (trapping, calls) = ways_to(module, traps);
         let exposed = exposed(module, &IdSet::of(module.bound(), trapping.iter().copied()));
 
         // After a call that is followed by a return, the caller stops anyway. So it needs a report
         // only to pass it on.
         let is_last = |call: &Site| next(module, call.inst).is_some_and(|next| next.is(Op::Return));
         let tested = calls.iter().filter(|call| !is_last(call)).map(|call| call.inst.callee());
-        let graph = CallGraph::new(calls.iter().map(|call| (call.function, call.inst.callee())));
+        let graph = Graph::new(calls.iter().map(|call| (call.function, call.inst.callee())));
         let mut reporting: Vec<Id> = graph.reached_from(tested).into_iter().collect();
         reporting.sort_unstable();
         let reporting = reporting.into_iter().map(|function| {
@@ -150,12 +155,7 @@ impl<'b, 'm> Unwinding<'b, 'm> {
     fn follow_bodies_with_debug_records(&self) {
         let module = self.b.module;
         for record in module.find(Op::ExtInst).filter(|&inst| module.is_debug(inst)) {
-            let mut words = Words::from_slice(record.words);
-            module.walk(record, |field, at| {
-                if let (Field::Id, Some(body)) = (field, self.reporting.get(&words[at.start])) {
-                    words[at.start] = body.id;
-                }
-            });
+            let words = module.with_uses(record, |id| Some(self.reporting.get(&id)?.id));
             if words[..] != *record.words {
                 self.b.replace(record, &words);
             }
@@ -245,5 +245,5 @@ fn add_flag(b: &Builder, function: &Function, Reporter { id, flag }: Reporter) {
     b.replace(head, &encode(Op::Function, &[returns.id, id, control, ty]));
     let last = function.parameters().last().unwrap_or(head);
     b.insert_after(last.at, &encode(Op::FunctionParameter, &[flag.ty.id, flag.id]));
-    b.release(head.function_type());
+    b.drop_if_unused(head.function_type());
 }

@@ -1,5 +1,5 @@
-//! The rule table. It drives marking, type-checking, lowering, `spirv-mend rules` and the
-//! reference page. Each family of intrinsics has a file with its rows and their lowerings.
+//! A rule, as a row of the table that drives marking, type-checking, lowering, `spirv-mend
+//! rules` and the reference page. Each family of intrinsics has a file with its rows.
 
 mod amdgpu;
 mod atomics;
@@ -18,15 +18,15 @@ pub(crate) mod memory;
 mod missing;
 pub(crate) mod opencl;
 mod queries;
+mod set;
 mod signature;
 mod strings;
+mod table;
 mod traps;
 mod user;
 mod vector;
 
-use std::sync::{Arc, LazyLock};
-
-use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 pub(crate) use call::Environment;
 pub use call::{Call, Lowering};
@@ -34,12 +34,17 @@ pub(crate) use hipstdpar::rules as hipstdpar_rules;
 #[cfg(feature = "cli")]
 pub(crate) use missing::foreign_target;
 pub(crate) use missing::no_rule;
+pub(crate) use set::RuleSet;
 pub(crate) use signature::Signature;
+#[cfg(feature = "cli")]
+pub(crate) use table::FAMILIES;
+pub(crate) use table::built_in;
 
 use crate::builder::{Builder, Value};
 use crate::diagnostic::{Error, Result};
 use crate::overload::Overload;
 use crate::symbol;
+#[cfg(feature = "cli")]
 use crate::target::Target;
 
 bitflags::bitflags! {
@@ -240,127 +245,4 @@ type Binary = fn(&Builder, Value, Value) -> Value;
 /// A row for a [`Binary`] operation.
 fn binary(name: &str, signature: &str, operation: Binary) -> Rule {
     computed(name, signature, move |b, call| operation(b, call.args[0], call.args[1]))
-}
-
-pub(crate) struct Family {
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line shows it"))]
-    pub(crate) title: &'static str,
-    pub(crate) rules: Vec<Rule>,
-}
-
-pub(crate) static FAMILIES: LazyLock<Vec<Family>> = LazyLock::new(|| {
-    let (float, libm) = (float::rules(), libm::rules());
-    let constrained = constrained::rules(float.iter().chain(&libm));
-    let families = [
-        ("Queries", queries::rules()),
-        ("Hints", hints::rules()),
-        ("Memory", memory::rules()),
-        ("Integer", integer::rules()),
-        ("Fixed point", fixed_point::rules()),
-        ("Float", float),
-        ("Constrained floating point", constrained),
-        ("Vector", vector::rules()),
-        ("C math", libm),
-        ("Complex arithmetic", complex::rules()),
-        ("Strings", strings::rules()),
-        ("OpenCL C", opencl::rules()),
-        ("Traps", traps::rules()),
-        ("AMD GPU", amdgpu::rules()),
-        ("Instructions", instructions::rules()),
-        ("Atomic instructions", atomics::rules()),
-    ];
-    families.into_iter().map(|(title, rules)| Family { title, rules }).collect()
-});
-
-fn rows() -> impl Iterator<Item = &'static Rule> {
-    FAMILIES.iter().flat_map(|family| &family.rules)
-}
-
-static BY_NAME: LazyLock<FxHashMap<String, &'static Rule>> = LazyLock::new(|| {
-    let plain = rows().filter(|rule| rule.serves.is_none());
-    plain.flat_map(|rule| rule.names().map(move |name| (symbol::key(name), rule))).collect()
-});
-
-static OVERLOADED: LazyLock<Vec<&'static Rule>> =
-    LazyLock::new(|| rows().filter(|rule| rule.serves.is_some()).collect());
-
-/// The table's row for any spelling of a name.
-pub(crate) fn built_in(symbol: &str) -> Option<&'static Rule> {
-    let Some(overload) = Overload::parse(symbol) else {
-        return symbol::keys(symbol).find_map(|key| BY_NAME.get(&key).copied());
-    };
-    OVERLOADED.iter().copied().find(|rule| {
-        rule.names().any(|pattern| symbol::matches(pattern, overload.name))
-            && rule.serves.is_some_and(|serves| serves(&overload))
-    })
-}
-
-/// The table, under the rules that the user added.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct RuleSet {
-    /// Later ones win.
-    own: Vec<Rule>,
-    /// The patterns of the imports that are traps, unless they have a rule of their own.
-    traps: Vec<String>,
-}
-
-impl RuleSet {
-    pub(crate) fn add(&mut self, rule: Rule) {
-        self.own.push(rule);
-    }
-
-    pub(crate) fn own(&self, symbol: &str) -> Option<&Rule> {
-        let named = |key| self.own.iter().rfind(|rule| symbol::key(&rule.name) == key);
-        let trap =
-            || self.traps.iter().any(|it| traps::is_handler(it, symbol)).then(|| &*traps::HANDLER);
-        symbol::keys(symbol).find_map(named).or_else(trap)
-    }
-
-    pub(crate) fn trap_on(&mut self, pattern: &str) {
-        self.traps.push(pattern.into());
-    }
-
-    #[cfg(feature = "cli")]
-    pub(crate) fn traps_on(&self, symbol: &str) -> bool {
-        self.own(symbol).is_some_and(|rule| std::ptr::eq(rule, &*traps::HANDLER))
-    }
-
-    /// Whether the user asked for calls of `symbol` to stay in the module.
-    pub(crate) fn imports(&self, symbol: &str) -> bool {
-        let mut imports = self.own.iter().filter_map(|rule| rule.imports.as_deref());
-        imports.any(|import| symbol::keys(symbol).any(|key| key == symbol::key(import)))
-    }
-
-    /// Whether calls of the import `name` count as markers.
-    pub(crate) fn claims(&self, name: &str, target: &Target) -> bool {
-        let is_intrinsic = symbol::is_intrinsic(name);
-        match self.get(name) {
-            _ if self.own(name).is_some() => true,
-            // Such a target's own intrinsics are checked, and then kept.
-            Some(_) if is_intrinsic && target.takes_intrinsics() => {
-                name.starts_with("llvm.amdgcn.")
-            }
-            Some(rule) => rule.serves.is_none() || !target.takes_intrinsics(),
-            None => is_intrinsic && !target.takes_intrinsics(),
-        }
-    }
-
-    pub(crate) fn get(&self, symbol: &str) -> Option<&Rule> {
-        self.own(symbol).or_else(|| built_in(symbol))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_row_is_documented_and_owns_its_names() {
-        for rule in rows() {
-            assert!(!rule.becomes.is_empty(), "{rule:?} does not say what it becomes");
-            for name in rule.names().filter(|_| rule.serves.is_none()) {
-                assert!(built_in(name).is_some_and(|row| std::ptr::eq(row, rule)), "{name}");
-            }
-        }
-    }
 }

@@ -209,3 +209,13 @@ pub(crate) fn vulkan_environment(triple: &str) -> Option<&str> {
     let system = triple.split('-').find(|part| part.starts_with("vulkan"))?;
     Some(if system == "vulkan" { "vulkan1.3" } else { system })
 }
+
+/// The offset and the size in bytes of each access that covers this many bits, and no further byte.
+pub(crate) fn covering_accesses(bits: u32) -> impl Iterator<Item = (u32, u32)> {
+    let (size, mut offset) = (bits.div_ceil(8), 0);
+    std::iter::from_fn(move || {
+        let bytes = 1 << (size - offset).min(8).checked_ilog2()?;
+        offset += bytes;
+        Some((offset - bytes, bytes))
+    })
+}

@@ -73,8 +73,8 @@ pub fn register(suite: &mut Suite) {
         ["clang-19", "llvm-spirv-19", "llvm-dis-19", "clang-22", "llc-22", "spirv-val", RUNTIME],
         marking_is_minimal_and_idempotent,
         nothing_to_mark_gives_the_stock_result,
-        both_hatches_are_mended,
-        a_producer_without_libllvm_uses_its_hatch,
+        imports_of_unknown_intrinsics_are_mended,
+        a_producer_without_libllvm_imports_intrinsics,
         unreadable_input_is_named,
         widths_stay_if_the_user_enabled_them,
         a_wide_kernel_argument_keeps_its_size,
@@ -185,7 +185,7 @@ fn nothing_to_mark_gives_the_stock_result(work: &Work) {
     }
 }
 
-fn both_hatches_are_mended(work: &Work) {
+fn imports_of_unknown_intrinsics_are_mended(work: &Work) {
     for name in ["hint_intrinsics", "memcpy_inline"] {
         let text = text_of(fixture(&format!("scoreboard/faults/{name}.ll")));
         work.write("k.ll", &text);
@@ -202,17 +202,17 @@ fn both_hatches_are_mended(work: &Work) {
     }
 }
 
-fn a_producer_without_libllvm_uses_its_hatch(work: &Work) {
+fn a_producer_without_libllvm_imports_intrinsics(work: &Work) {
     work.copy(&["scoreboard/kernels/prefetch.cl"]);
     work.sh(&format!("clang-19 {OPENCL} -O2 -emit-llvm -c prefetch.cl")).ok();
     work.script("static/llvm-spirv", "exec llvm-spirv-19 \"$@\"");
     work.mend("emit prefetch.bc --producer static/llvm-spirv -o k.spv").ok().says("no libLLVM");
     work.assert_computes("k.spv", "43424140");
-    work.script("static/llc", "echo 'no hatch here' >&2; exit 1");
+    work.script("static/llc", "echo 'no such flag' >&2; exit 1");
     work.mend("emit prefetch.bc --producer static/llc -o other.spv")
         .exits(2)
         .says("--libllvm")
-        .says("no hatch here");
+        .says("no such flag");
 }
 
 fn unreadable_input_is_named(work: &Work) {

@@ -97,7 +97,7 @@ fn amds_backend_job_is_seen(work: &Work) {
     work.mend(&format!("cc --fold llvm.readcyclecounter=0 {build}"))
         .ok()
         .says("folded llvm.readcyclecounter; spirv-val passed");
-    work.mend("inspect k.spv").ok().prints("imports       none");
+    assert!(!work.mend("inspect k.spv").ok().text().contains("imports"));
 }
 
 fn the_wrapper_gets_the_options_and_reports_faults(work: &Work) {

@@ -13,7 +13,7 @@ use crate::diagnostic::Result;
 use crate::emit::process::run;
 use crate::files::{self, Scratch};
 use crate::llvm;
-use crate::quirks::{Family, MEASURED, Release};
+use crate::quirks::{Family, MEASURED, ProducerVersion};
 
 /// These override the job's own `-emit-obj`.
 const TO_BITCODE: [&str; 2] = ["-emit-llvm-bc", "-emit-llvm-uselists"];
@@ -62,7 +62,7 @@ fn looks_like_one_job(command: &Job) -> bool {
     let names_output = |arg: &&OsString| {
         arg.as_bytes().starts_with(b"-o") || arg.as_bytes().starts_with(b"--output")
     };
-    let has_backend = |major| MEASURED.contains(&Release(Family::Backend, major));
+    let has_backend = |major| MEASURED.contains(&ProducerVersion(Family::Backend, major));
     command.has("-c")
         && command.has("-o")
         && command.args.iter().filter(names_output).count() == 1

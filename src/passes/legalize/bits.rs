@@ -4,6 +4,7 @@ use super::is_wide;
 use super::number::{HighBits, Number};
 use crate::builder::{Access, Builder, Value};
 use crate::module::{Kind, Type};
+use crate::target::covering_accesses;
 
 /// Pieces of at most 64 bits from the lowest up, each zero-extended to its type, with its length.
 type Bits = Vec<(Value, u32)>;
@@ -71,14 +72,8 @@ pub(super) fn cast(b: &Builder, value: Value, ty: Type) -> Value {
     b.join_lanes(ty, lanes.collect())
 }
 
-/// The offset and the type of each access that covers the bytes of `ty`, and no others.
 fn accesses(b: &Builder, ty: Type) -> impl Iterator<Item = (u32, Type)> {
-    let (size, mut offset) = (ty.bits().div_ceil(8), 0);
-    std::iter::from_fn(move || {
-        let bytes = 1 << (size - offset).min(8).checked_ilog2()?;
-        offset += bytes;
-        Some((offset - bytes, b.int_type(8 * bytes)))
-    })
+    covering_accesses(ty.bits()).map(|(offset, bytes)| (offset, b.int_type(8 * bytes)))
 }
 
 pub(super) fn load(b: &Builder, pointer: Value, ty: Type, access: Access) -> Value {

@@ -8,6 +8,7 @@ use super::number::{HighBits, Number};
 use super::{Reason, bits, declarations, is_odd, is_wide};
 use crate::builder::{Access, Builder, Value};
 use crate::module::{ExtSet, Id, IdSet, Inst, Module, Section, Site, Type, Words, literal_bits};
+use crate::target::Target;
 
 const UNKNOWN: Reason = "this operation is not supported at such a width";
 
@@ -99,7 +100,7 @@ impl<'b, 'm> Rewriter<'b, 'm> {
         b.module.for_each_use(inst, |id| {
             widest = widest.max(b.module.type_of(id).unwrap_or_else(|| b.ty(id)).bits());
         });
-        if widest > 128 {
+        if widest > Target::WIDEST {
             return Err("it is wider than 128 bits");
         }
         if self.addresses_packed(inst) {

@@ -28,7 +28,7 @@ fn run(ir: &Ir, _: &IrContext) -> Result<()> {
         if alias.is_visible() && target.is(Kind::Function) {
             forward(ir, alias, target);
         }
-        ir.hide(alias);
+        ir.make_internal(alias);
         ir.replace(alias, target);
     }
     // The C API has no other way to delete an alias.

@@ -13,7 +13,7 @@ pub(crate) const PASS: Pass =
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
     // The translator makes an execution mode of a kernel, and the extension carries the list itself.
     let is_carried = |function: Value| {
-        (function.is_kernel() && cx.producer.release().0 == Family::Translator)
+        (function.is_kernel() && cx.producer.version().0 == Family::Translator)
             || cx.producer.allows("SPV_INTEL_function_pointers")
     };
     for list in ir.variables().filter(|&it| lists_constructors(it)) {

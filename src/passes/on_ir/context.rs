@@ -8,18 +8,18 @@ use super::types::{Types, Unfit};
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::llvm::{Ir, Value};
 use crate::options::Options;
-use crate::quirks::{Quirks, Release};
+use crate::quirks::{ProducerVersion, Quirks};
 use crate::target::Target;
 
 /// How the name of the extension for integers of any width ends.
 pub(crate) const ANY_WIDTH_EXTENSION: &str = "_arbitrary_precision_integers";
 
 /// The producer, as far as passes and diagnostics have to know it.
-pub(crate) trait Maker {
+pub(crate) trait ProducerFacts {
     fn name(&self) -> String;
 
     /// It may start the program, so it is asked only if the answer matters.
-    fn release(&self) -> Release;
+    fn version(&self) -> ProducerVersion;
 
     /// Whether the user enabled the extension that ends like this, by its name. `+all` does not
     /// count, since clang passes that on its own for every HIP build.
@@ -30,7 +30,7 @@ pub(crate) trait Maker {
 
     /// The error for an integer that the producer cannot carry, with those that may.
     fn cannot_carry(&self, what: &str, quirks: Quirks) -> Diagnostic {
-        let others = listed(self.release().others_without(quirks), "or");
+        let others = listed(self.version().others_without(quirks), "or");
         Diagnostic::error(Code::Width, format!("`{}` cannot carry {what}", self.name()))
             .help(format!("use integers of 8, 16, 32 or 64 bits, or try {others}"))
     }
@@ -39,7 +39,7 @@ pub(crate) trait Maker {
 pub(crate) struct IrContext<'a> {
     pub(crate) options: &'a Options,
     pub(crate) target: Target,
-    pub(crate) producer: &'a dyn Maker,
+    pub(crate) producer: &'a dyn ProducerFacts,
     pub(crate) survey: Survey,
     /// Warnings, and the errors that do not keep the producer from finding others.
     pub(crate) findings: RefCell<Vec<Diagnostic>>,
@@ -53,7 +53,7 @@ impl IrContext<'_> {
     /// Those of `quirks` that the producer has, and that can be cured for the target.
     pub(super) fn producer_has(&self, quirks: Quirks) -> Quirks {
         let quirks = if self.target.is_opencl() { quirks } else { quirks & Quirks::OF_SHADERS };
-        if quirks.is_empty() { quirks } else { quirks & self.producer.release().quirks() }
+        if quirks.is_empty() { quirks } else { quirks & self.producer.version().quirks() }
     }
 
     /// The quirks that do not matter for an instruction of this extension, as far as the user has

@@ -12,7 +12,7 @@ use super::stand_in::Slot;
 use crate::diagnostic::{Code, Diagnostic, Error, Result, Severity, demangle};
 use crate::llvm::{Cursor, Ir, Kind, Shape, Space, Value};
 use crate::marker::Facts;
-use crate::module::CallGraph;
+use crate::module::Graph;
 use crate::passes::restore::INITIALIZE;
 
 /// Starts the names of the functions that compute the addresses.
@@ -35,7 +35,7 @@ pub(super) fn fill(ir: &Ir, cx: &IrContext, holders: &[Holder]) -> Result<()> {
     if slots().next().is_none() {
         return Ok(());
     }
-    let references = CallGraph::new(ir.variables().flat_map(|variable| {
+    let references = Graph::new(ir.variables().flat_map(|variable| {
         variable.initializer().into_iter().flat_map(variables_in).map(move |it| (variable, it))
     }));
     let order = references.bottom_up(holders.iter().map(|it| it.old));

@@ -27,6 +27,6 @@ pub(super) mod variables;
 pub(super) mod wide_constants;
 
 pub(crate) use causes::{is_empty_assembly, is_reserved};
-pub(crate) use context::{ANY_WIDTH_EXTENSION, IrContext, Maker};
+pub(crate) use context::{ANY_WIDTH_EXTENSION, IrContext, ProducerFacts};
 pub(crate) use survey::Survey;
 pub(crate) use types::{Lack, Types};

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::context::IrContext;
 use crate::diagnostic::{Code, Diagnostic, Result, demangle};
 use crate::llvm::{Ir, Value};
-use crate::module::CallGraph;
+use crate::module::Graph;
 use crate::passes::pass::{Pass, Stage, Work};
 
 pub(crate) const PASS: Pass = Pass {
@@ -16,7 +16,7 @@ pub(crate) const PASS: Pass = Pass {
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
     let (functions, calls) = (ir.definitions(), ir.calls());
-    let graph = CallGraph::new(calls.iter().map(|it| (it.caller, it.callee)));
+    let graph = Graph::new(calls.iter().map(|it| (it.caller, it.callee)));
     let rank: FxHashMap<Value, usize> =
         graph.bottom_up(functions.clone()).into_iter().zip(0..).collect();
     let mut closing =

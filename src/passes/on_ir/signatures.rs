@@ -227,7 +227,7 @@ fn receive<'ir>(
     match passing {
         Passing::Unchanged => carrier,
         Passing::As(_) if ty.space().is_some() => at.reinterpret(carrier, ty),
-        Passing::As(_) => widths::release(at, carrier, ty),
+        Passing::As(_) => widths::take_out(at, carrier, ty),
         Passing::InMemory(_) => at.load(ty, carrier, 0, Access::aligned(at.ir.align_of(ty))),
     }
 }

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::Op;
 
-use crate::module::{CallGraph, Id, Inst, Module};
+use crate::module::{Graph, Id, Inst, Module};
 
 /// What happens to each address, and to all that derives from it.
 pub(super) struct Addresses {
@@ -45,7 +45,7 @@ impl Addresses {
                 None => module.for_each_use(inst, |id| record(id, &|| use_of(module, inst, id))),
             }
         }
-        let derivations = CallGraph::new(derivations);
+        let derivations = Graph::new(derivations);
         Self { written: derivations.reaching(written), escaping: derivations.reaching(escaping) }
     }
 

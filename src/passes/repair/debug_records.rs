@@ -1,11 +1,10 @@
 //! Debug records that refer to what comes later, or to nothing.
 
-use rustc_hash::FxHashMap;
 use spirv::{Op, OpenclDebuginfo100Op as Debug};
 
 use super::{Mending, Repair};
 use crate::diagnostic::{Code, Diagnostic, counted};
-use crate::module::{ExtSet, Field, Id, IdSet, Inst, Module, Section};
+use crate::module::{ExtSet, Field, Graph, Id, IdSet, Inst, Module, Section};
 
 pub(crate) const NAME: &str = "debug-records";
 
@@ -121,18 +120,9 @@ fn sort<'m>(
 }
 
 /// `broken`, and each record that refers to one of them, directly or not.
-fn with_dependants(module: &Module, records: &[Inst], mut broken: Vec<Id>) -> IdSet {
-    let mut users = FxHashMap::<Id, Vec<Id>>::default();
-    for &record in records.iter().filter(|_| !broken.is_empty()) {
-        for reference in references(module, record) {
-            users.entry(reference.id).or_default().push(record.id());
-        }
-    }
-    let mut dropped = IdSet::new(module.bound());
-    while let Some(id) = broken.pop() {
-        if dropped.insert(id) {
-            broken.extend(users.get(&id).into_iter().flatten());
-        }
-    }
-    dropped
+fn with_dependants(module: &Module, records: &[Inst], broken: Vec<Id>) -> IdSet {
+    let uses = records.iter().take_while(|_| !broken.is_empty()).flat_map(|&record| {
+        references(module, record).into_iter().map(move |reference| (record.id(), reference.id))
+    });
+    IdSet::of(module.bound(), Graph::new(uses).reaching(broken))
 }

@@ -5,6 +5,7 @@ use spirv::{Decoration, Op};
 
 use super::{Mending, Repair};
 use crate::module::IdSet;
+use crate::module::grammar::{OperandKind, name_of};
 
 pub(crate) const REPAIR: Repair = Repair {
     name: "repeated-decorations",
@@ -23,7 +24,7 @@ fn run(mending: &mut Mending) {
         IdSet::of(module.bound(), all().map(|inst| inst.target()).filter(|&id| !once.insert(id)));
     for inst in all().filter(|inst| several.contains(inst.target())) {
         let (member, number) =
-            (inst.is(Op::MemberDecorate).then(|| inst.word(2)), inst.decoration());
+            (inst.is(Op::MemberDecorate).then(|| inst.member()), inst.decoration());
         if number == Decoration::FuncParamAttr as u32 || number == Decoration::UserSemantic as u32 {
             continue;
         }
@@ -31,8 +32,7 @@ fn run(mending: &mut Mending) {
         if earlier.at != inst.at
             && (earlier.words == inst.words || inst.decorates(Decoration::Alignment))
         {
-            let name =
-                Decoration::from_u32(number).map_or(number.to_string(), |it| format!("{it:?}"));
+            let name = name_of(OperandKind::Decoration, number);
             mending.edits.remove(inst);
             mending.mended(inst, format!("%{} is decorated with {name} twice", inst.target()));
         }

@@ -1,9 +1,10 @@
 //! Two variables for one built-in, as spirv-link leaves them. Runtimes refuse such a kernel.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spirv::{BuiltIn, Decoration};
+use spirv::Decoration;
 
 use super::{Mending, Repair};
+use crate::module::grammar::{OperandKind, name_of};
 use crate::module::{Id, IdSet, Inst};
 
 pub(crate) const REPAIR: Repair = Repair {
@@ -27,7 +28,7 @@ fn run(mending: &mut Mending) {
     let mut merged = FxHashMap::<Id, Id>::default();
     for group in variables.chunk_by(|a, b| a.0 == b.0).filter(|group| group.len() > 1) {
         let (number, first) = group[0];
-        let name = BuiltIn::from_u32(number).map_or(number.to_string(), |it| format!("{it:?}"));
+        let name = name_of(OperandKind::BuiltIn, number);
         let defect = format!("the built-in {name} has more than one variable");
         let pinned = module.pinned(&IdSet::of(module.bound(), group.iter().map(|it| it.1.id())));
         for &(_, variable) in &group[1..] {

@@ -13,11 +13,10 @@ pub(crate) const REPAIR: Repair = Repair {
 };
 
 fn run(mending: &mut Mending) {
-    const MULTISAMPLED: usize = 4;
     let module = mending.module;
     for query in module.find(Op::ImageQuerySizeLod) {
         let image = module.type_of(query.operand(0)).and_then(|ty| module.def(ty.id));
-        if image.is_some_and(|it| it.is(Op::TypeImage) && it.operand(MULTISAMPLED) == 1)
+        if image.is_some_and(|it| it.multisampled() == 1)
             && module.constant(query.operand(1)) == Some(0)
         {
             let operands = [query.type_id(), query.id(), query.operand(0)];

@@ -28,13 +28,13 @@ fn run(mending: &mut Mending) {
         let Some((needed, places)) = needs(module, site) else { continue };
         let mut words = Words::from_slice(inst.words);
         for place in places {
-            let (operand, from) =
-                (inst.word(place), module.block(inst.word(place + 1)).filter(|_| inst.is(Phi)));
+            let operand = inst.word(place);
             if module
                 .def(operand)
                 .is_some_and(|def| module.differ_in_pointee(def.type_id(), needed))
             {
                 words[place] = mending.edits.fresh_id();
+                let from = module.block(inst.word(place + 1)).filter(|_| inst.is(Phi));
                 let at = from.map_or(inst.at, |block| block.body_end());
                 mending.edits.insert(at, &encode(Bitcast, &[needed, words[place], operand]));
                 mending.mended(inst, format!("%{operand} is used as a pointer to another type"));

@@ -9,9 +9,7 @@ use super::slots::{self, Slot};
 use crate::builder::{Builder, Value};
 use crate::diagnostic::{Code, Diagnostic, Error, Result, demangle};
 use crate::marker::{self, Marker, Origin};
-use crate::module::{
-    CallGraph, Edits, Field, Id, IdSet, Inst, Module, Section, Symbols, Type, Words,
-};
+use crate::module::{Edits, Graph, Id, IdSet, Inst, Module, Section, Symbols, Type, Words};
 use crate::target::Target;
 
 /// The placeholder that takes a variable, a number, and the path to that in the initializer.
@@ -134,13 +132,8 @@ fn redirect(module: &mut Module, views: &FxHashMap<Id, Id>) -> Result<()> {
             inst.annotated().is_some() || inst.is(Op::EntryPoint) || module.is_debug(inst);
         let is_view =
             inst.is(Op::SpecConstantOp) && views.get(&inst.operand(1)) == Some(&inst.id());
-        let mut words = Words::from_slice(inst.words);
-        module.walk(inst, |field, at| match views.get(&words[at.start]) {
-            Some(&view) if field == Field::Id => words[at.start] = view,
-            _ => {}
-        });
         if !only_names && !is_view {
-            edits.replace(inst, &words);
+            edits.replace(inst, &module.with_uses(inst, |id| views.get(&id).copied()));
         }
     }
     module.apply(edits)
@@ -153,7 +146,7 @@ fn sort_globals(module: &mut Module, first_new: Id) -> Result<()> {
         Vec::from_iter(globals.filter(|&it| it.result_type().is_some() && !module.is_debug(it)));
     let mut uses = Vec::from_iter(values.iter().map(|it| (it.id(), it.type_id())));
     values.iter().for_each(|&it| module.for_each_use(it, |used| uses.push((it.id(), used))));
-    let graph = CallGraph::new(uses);
+    let graph = Graph::new(uses);
     let ids = || values.iter().map(|it| it.id());
     let moved = graph.reaching(first_new..module.bound());
     let mut edits = Edits::new(module);

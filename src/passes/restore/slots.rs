@@ -57,7 +57,7 @@ fn convert(b: &Builder, old: Value, ty: Type, slots: &[Slot], depth: usize) -> O
     if slots.is_empty() && old.ty == ty {
         return Some(old.id);
     }
-    b.release(old.id);
+    b.drop_if_unused(old.id);
     let def = b.module.def(old.id)?;
     match (slots, def.op()) {
         ([slot], _) if slot.path.len() == depth => Some(cast(b, disguised(b, slot.value), ty)),

@@ -39,7 +39,7 @@ fn restore(b: &Builder, Marker { site, callee, args }: &Marker) -> Value {
     // What gives a struct and takes an odd width is arithmetic that tells whether it overflowed.
     let result = match member.zip(odd(1)) {
         Some((member, int)) => {
-            let pair = b.ty(b.intern(Op::TypeStruct, &[int.id, b.int_type(1).id]));
+            let pair = b.pair_type([int, b.int_type(1)]);
             b.extract(write(pair), member.min(1))
         }
         None => write(odd(0).unwrap_or(container)),

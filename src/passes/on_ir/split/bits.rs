@@ -1,6 +1,7 @@
 //! Values as strings of bits, for bitcasts and memory. Devices are little-endian.
 
 use crate::llvm::{Access, Cursor, Type, Value, opcode};
+use crate::target::covering_accesses;
 
 /// The bits of scalar `pieces`, from the lowest up, cut into `count` scalars of type `ty`. Bits
 /// that are missing are zero.
@@ -44,14 +45,8 @@ pub(super) fn take<'ir>(
     bits.map_or(ty.null(), |bits| at.reinterpret(bits, ty))
 }
 
-/// The offset and the type of each access that covers this many bits, and no further byte.
 fn accesses<'ir>(at: &Cursor<'ir>, bits: u32) -> impl Iterator<Item = (u32, Type<'ir>)> {
-    let (size, mut offset) = (bits.div_ceil(8), 0);
-    std::iter::from_fn(move || {
-        let bytes = 1 << (size - offset).min(8).checked_ilog2()?;
-        offset += bytes;
-        Some((offset - bytes, at.ir.int(8 * bytes)))
-    })
+    covering_accesses(bits).map(|(offset, bytes)| (offset, at.ir.int(8 * bytes)))
 }
 
 /// The pieces that hold a value of this many bits.

@@ -47,7 +47,7 @@ pub(crate) fn contain<'ir>(at: &Cursor<'ir>, value: Value<'ir>) -> Value<'ir> {
 }
 
 /// The inverse of [`contain`].
-pub(crate) fn release<'ir>(at: &Cursor<'ir>, container: Value<'ir>, ty: Type<'ir>) -> Value<'ir> {
+pub(crate) fn take_out<'ir>(at: &Cursor<'ir>, container: Value<'ir>, ty: Type<'ir>) -> Value<'ir> {
     let whole = at.reinterpret(container, at.ir.int(at.ir.bits_of(container.ty())));
     at.resize(whole, ty, opcode::ZEXT)
 }
@@ -72,7 +72,7 @@ impl<'ir> Scheme<'ir> for Widths<'_, 'ir> {
     }
 
     fn join(&self, at: &Cursor<'ir>, ty: Type<'ir>, parts: &[Value<'ir>]) -> Value<'ir> {
-        if self.splits(ty) { release(at, parts[0], ty) } else { parts[0] }
+        if self.splits(ty) { take_out(at, parts[0], ty) } else { parts[0] }
     }
 
     fn rewrite(

@@ -1,4 +1,4 @@
-//! Who calls whom.
+//! What leads to what: calls among functions, or uses among values.
 
 use std::hash::Hash;
 
@@ -7,45 +7,45 @@ use spirv::Op;
 
 use super::{Id, Module};
 
-/// The direct calls among functions, which are ids in SPIR-V and values in LLVM IR. It serves for
-/// the references among globals too.
-pub(crate) struct CallGraph<F = Id> {
-    callers: FxHashMap<F, Vec<F>>,
-    callees: FxHashMap<F, Vec<F>>,
+/// The nodes are ids in SPIR-V, and values in LLVM IR.
+pub(crate) struct Graph<N = Id> {
+    predecessors: FxHashMap<N, Vec<N>>,
+    successors: FxHashMap<N, Vec<N>>,
 }
 
-impl<F: Copy + Eq + Hash> CallGraph<F> {
-    /// Builds the graph from pairs of caller and callee.
-    pub(crate) fn new(calls: impl IntoIterator<Item = (F, F)>) -> Self {
-        let mut graph = Self { callers: FxHashMap::default(), callees: FxHashMap::default() };
+impl<N: Copy + Eq + Hash> Graph<N> {
+    /// Each edge leads from its first node to its second, as from a caller to a callee.
+    pub(crate) fn new(edges: impl IntoIterator<Item = (N, N)>) -> Self {
+        let mut graph =
+            Self { predecessors: FxHashMap::default(), successors: FxHashMap::default() };
         let mut seen = FxHashSet::default();
-        for (caller, callee) in calls.into_iter().filter(|&call| seen.insert(call)) {
-            graph.callers.entry(callee).or_default().push(caller);
-            graph.callees.entry(caller).or_default().push(callee);
+        for (from, to) in edges.into_iter().filter(|&edge| seen.insert(edge)) {
+            graph.predecessors.entry(to).or_default().push(from);
+            graph.successors.entry(from).or_default().push(to);
         }
         graph
     }
 
-    /// `functions`, and all that call them directly or not.
-    pub(crate) fn reaching(&self, functions: impl IntoIterator<Item = F>) -> FxHashSet<F> {
-        closure(&self.callers, functions)
+    /// `nodes`, and all that lead to them.
+    pub(crate) fn reaching(&self, nodes: impl IntoIterator<Item = N>) -> FxHashSet<N> {
+        closure(&self.predecessors, nodes)
     }
 
-    /// `functions`, and all that they call directly or not.
-    pub(crate) fn reached_from(&self, functions: impl IntoIterator<Item = F>) -> FxHashSet<F> {
-        closure(&self.callees, functions)
+    /// `nodes`, and all that they lead to.
+    pub(crate) fn reached_from(&self, nodes: impl IntoIterator<Item = N>) -> FxHashSet<N> {
+        closure(&self.successors, nodes)
     }
 
-    /// The same, each after those that it calls, but for one call in each cycle.
-    pub(crate) fn bottom_up(&self, functions: impl IntoIterator<Item = F>) -> Vec<F> {
+    /// The same, each after those that it leads to, but for one edge in each cycle.
+    pub(crate) fn bottom_up(&self, nodes: impl IntoIterator<Item = N>) -> Vec<N> {
         let (mut order, mut seen) = (Vec::new(), FxHashSet::default());
-        let visit = |function| (function, self.callees.get(&function).into_iter().flatten());
-        for root in functions {
+        let visit = |node| (node, self.successors.get(&node).into_iter().flatten());
+        for root in nodes {
             let mut stack = Vec::from_iter(seen.insert(root).then(|| visit(root)));
-            while let Some((_, callees)) = stack.last_mut() {
-                match callees.find(|&&callee| seen.insert(callee)) {
-                    Some(&callee) => stack.push(visit(callee)),
-                    None => order.extend(stack.pop().map(|(function, _)| function)),
+            while let Some((_, successors)) = stack.last_mut() {
+                match successors.find(|&&to| seen.insert(to)) {
+                    Some(&to) => stack.push(visit(to)),
+                    None => order.extend(stack.pop().map(|(node, _)| node)),
                 }
             }
         }
@@ -65,11 +65,11 @@ impl Shortcuts {
     const MOST_COPIED: usize = 8;
 
     pub(crate) fn new(edges: impl IntoIterator<Item = (Id, Id)>, goals: FxHashSet<Id>) -> Self {
-        let graph = CallGraph::new(edges);
+        let graph = Graph::new(edges);
         let mut edges = FxHashMap::<Id, Vec<Id>>::default();
-        for node in graph.bottom_up(graph.callees.keys().copied()) {
+        for node in graph.bottom_up(graph.successors.keys().copied()) {
             let mut onward = Vec::new();
-            for next in graph.callees.get(&node).into_iter().flatten() {
+            for next in graph.successors.get(&node).into_iter().flatten() {
                 match edges.get(next) {
                     Some(few) if few.len() <= Self::MOST_COPIED && !goals.contains(next) => {
                         onward.extend(few);
@@ -90,15 +90,15 @@ impl Shortcuts {
     }
 }
 
-fn closure<F: Copy + Eq + Hash>(
-    edges: &FxHashMap<F, Vec<F>>,
-    start: impl IntoIterator<Item = F>,
-) -> FxHashSet<F> {
+fn closure<N: Copy + Eq + Hash>(
+    edges: &FxHashMap<N, Vec<N>>,
+    start: impl IntoIterator<Item = N>,
+) -> FxHashSet<N> {
     let mut reached = FxHashSet::default();
-    let mut pending: Vec<F> = start.into_iter().collect();
-    while let Some(function) = pending.pop() {
-        if reached.insert(function) {
-            pending.extend(edges.get(&function).into_iter().flatten());
+    let mut pending: Vec<N> = start.into_iter().collect();
+    while let Some(node) = pending.pop() {
+        if reached.insert(node) {
+            pending.extend(edges.get(&node).into_iter().flatten());
         }
     }
     reached
@@ -110,8 +110,8 @@ impl Module {
         self.sites(self.find(Op::FunctionCall)).map(|call| (call.function, call.inst.callee()))
     }
 
-    pub(crate) fn call_graph(&self) -> CallGraph {
-        CallGraph::new(self.calls())
+    pub(crate) fn call_graph(&self) -> Graph {
+        Graph::new(self.calls())
     }
 }
 
@@ -126,7 +126,7 @@ mod tests {
             let (count, mut node) = (random.usize(..120), || random.u32(..40));
             let edges = Vec::from_iter((0..count).map(|_| (node(), node())));
             let goals = FxHashSet::from_iter((0..14).map(|_| node()));
-            let plain = CallGraph::new(edges.clone());
+            let plain = Graph::new(edges.clone());
             let short = Shortcuts::new(edges, goals.clone());
             for start in 0..40 {
                 let expected = &plain.reached_from([start]) & &goals;

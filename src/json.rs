@@ -153,7 +153,7 @@ impl<'a> Entry<'a> {
 
 /// Indented JSON for a value that stands this many levels deep.
 pub(crate) fn text(value: &impl Serialize, depth: usize) -> String {
-    let (mut bytes, mut formatter) = (Vec::new(), PrettyFormatter::new());
+    let (mut bytes, mut formatter) = (Vec::with_capacity(1 << 11), PrettyFormatter::new());
     (0..depth)
         .try_for_each(|_| formatter.begin_array(&mut io::sink()))
         .and_then(|()| {

@@ -22,7 +22,7 @@ pub(crate) use resources::{Binding, PushConstants, SpecConstant};
 use crate::diagnostic::{Log, Result};
 use crate::marker;
 use crate::module::grammar::{OperandKind, name_of};
-use crate::module::{Id, IdSet, Module};
+use crate::module::{Id, IdSet, Inst, Module};
 use crate::options::Options;
 use crate::target::{OPENCL_RUNTIME, Target};
 use crate::{fix, passes};
@@ -101,23 +101,29 @@ fn list_imports(module: &Module) -> Vec<Import> {
     let is_variable = |id| module.def(id).is_some_and(|def| !def.is(Op::Function));
     let linkages = module.linkages().filter(|it| it.is_import());
     let imports: BTreeMap<String, Id> = linkages.map(|it| (it.name(), it.target())).collect();
-    let mut used =
-        IdSet::of(module.bound(), module.find(Op::FunctionCall).map(|call| call.callee()));
-    let variables =
-        IdSet::of(module.bound(), imports.values().copied().filter(|&id| is_variable(id)));
-    for inst in
-        module.mentions(&variables).filter(|it| it.annotated().is_none() && !it.is(Op::EntryPoint))
-    {
-        module.for_each_use(inst, |id| {
-            used.insert(id);
-        });
+    let called = IdSet::of(module.bound(), module.find(Op::FunctionCall).map(Inst::callee));
+    let variables = imports.values().copied().filter(|&id| is_variable(id));
+    let mut unused = IdSet::of(module.bound(), variables);
+    for inst in module.insts() {
+        if unused.is_empty() {
+            break;
+        }
+        if unused.contains_any(inst.from(1))
+            && inst.annotated().is_none()
+            && !inst.is(Op::EntryPoint)
+        {
+            module.for_each_use(inst, |id| {
+                unused.remove(id);
+            });
+        }
     }
+    let is_used = |id| if is_variable(id) { !unused.contains(id) } else { called.contains(id) };
     let built_ins =
         IdSet::of(module.bound(), module.decorations(Decoration::BuiltIn).map(|it| it.target()));
     let target = Target::of_module(module);
     let described = imports.into_iter().map(|(name, id)| {
         let supplier = built_ins.contains(id).then_some(OPENCL_RUNTIME).or(target.supplier(&name));
-        Import { called: used.contains(id), supplier, name }
+        Import { called: is_used(id), supplier, name }
     });
     described.collect()
 }

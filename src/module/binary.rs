@@ -101,6 +101,7 @@ impl Module {
             definitions: Definitions::default(),
             redefined: None,
             ext_sets: FxHashMap::default(),
+            enumerants: Default::default(),
         };
         match module.index() {
             Some(id) => Err(ReadError::IdOutOfBounds { id, bound }),

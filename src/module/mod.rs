@@ -8,6 +8,7 @@ pub(crate) mod builtins;
 mod cfg;
 mod disassemble;
 mod edit;
+mod enumerants;
 mod export;
 mod flow;
 pub(crate) mod grammar;
@@ -26,6 +27,9 @@ mod users;
 mod version;
 mod whole;
 
+use std::sync::OnceLock;
+
+use rspirv::dr::Operand;
 use rustc_hash::FxHashMap;
 use spirv::Op;
 
@@ -70,6 +74,8 @@ pub(crate) struct Module {
     definitions: Definitions,
     redefined: Option<Id>,
     ext_sets: FxHashMap<Id, ExtSet>,
+    /// Several passes ask for them, each with the position of its first use.
+    enumerants: OnceLock<Vec<(usize, Operand)>>,
 }
 
 impl Module {
@@ -78,6 +84,7 @@ impl Module {
         let shapes = grammar::shapes();
         let mut stray = None;
         self.redefined = None;
+        self.enumerants.take();
         self.census = vec![0; shapes.len()];
         // The old table is freed first, so that there are never two.
         self.definitions = Definitions::default();

@@ -148,7 +148,10 @@ impl<'m> Symbols<'m> {
             let debug = self.module.find(Op::Name).map(|inst| (inst.target(), (inst, 2)));
             let linked = self.module.linkages().map(|it| (it.target(), (it.0, 3)));
             let entries = self.module.entry_points().map(|it| (it.function(), (it.0, 3)));
-            debug.chain(linked).chain(entries).collect()
+            let mut names = FxHashMap::default();
+            names.reserve(self.module.count(Op::Name));
+            names.extend(debug.chain(linked).chain(entries));
+            names
         });
         names.get(&id).map(|(inst, word)| inst.string(*word))
     }

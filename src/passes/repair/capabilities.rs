@@ -29,8 +29,8 @@ fn run(mending: &mut Mending) {
         declared.capabilities.extend(implied(capability));
     }
 
-    for (inst, operand) in features::enumerants(module) {
-        declared.meet(inst, Need::of_enumerant(&operand));
+    for (inst, operand) in module.enumerants() {
+        declared.meet(inst, Need::of_enumerant(operand));
     }
     for inst in features::first_uses(module, |op| !Need::of_opcode(op).is_nothing()) {
         declared.meet(inst, Need::of_opcode(inst.op()));

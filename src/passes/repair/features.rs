@@ -1,43 +1,9 @@
-//! The opcodes and enumerants that a module uses, each once.
+//! The first use of an opcode or a scope.
 
-use rspirv::dr::Operand;
-use rustc_hash::FxHashSet;
 use spirv::{ImageOperands, MemoryAccess, Op, Scope};
 
-use crate::module::grammar::{self, OperandKind};
-use crate::module::{Field, Inst, Module, Section};
-
-/// Each enumerant that may need a declaration, with its first use. Image and memory operands are
-/// left out: they are many, and what they need comes with their types or the memory model.
-pub(super) fn enumerants(module: &Module) -> Vec<(Inst<'_>, Operand)> {
-    let head = module.range(0..module.section_end(Section::Globals));
-    let head =
-        head.filter(|inst| !inst.is(Op::Name) && !inst.op().is_constant() && !inst.is(Op::ExtInst));
-    let mut seen = FxHashSet::default();
-    let mut found = Vec::new();
-    for inst in head.chain(module.find_any([Op::Function, Op::LoopMerge])) {
-        // Most decorations differ only in their target, or in a name or number that needs nothing.
-        let parameter = if inst.words.len() == 4 {
-            inst.decoration_value()
-        } else {
-            inst.words[inst.words.len() - 1]
-        };
-        if inst.is(Op::Decorate) && !seen.insert((OperandKind::IdRef, inst.decoration(), parameter))
-        {
-            continue;
-        }
-        module.walk(inst, |field, at| {
-            let word = inst.words[at.start];
-            if let Field::Other(kind) = field
-                && !matches!(kind, OperandKind::LiteralInteger | OperandKind::LiteralString)
-                && seen.insert((kind, word, 0))
-            {
-                found.extend(grammar::enumerants(kind, word).flatten().map(|it| (inst, it)));
-            }
-        });
-    }
-    found
-}
+use crate::module::grammar::OperandKind;
+use crate::module::{Field, Inst, Module};
 
 /// The first instruction with each opcode that `is_wanted`.
 pub(super) fn first_uses(

@@ -1,5 +1,6 @@
 //! An entry point whose interface does not list the globals that its version asks for.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
@@ -26,7 +27,8 @@ fn run(mending: &mut Mending) {
         Some(StorageClass::Input | StorageClass::Output) => true,
         class => lists_all && class != Some(StorageClass::Function),
     };
-    let uses = uses_of(module, |inst| inst.is_variable() && belongs(inst));
+    let variables = Vec::from_iter(module.variables().filter(|&it| belongs(it)).map(Inst::id));
+    let uses = LazyCell::new(|| uses_of(module, |inst| inst.is_variable() && belongs(inst)));
     for entry in module.entry_points() {
         let mut listed = FxHashSet::default();
         let kept = entry.interface().iter().copied().filter(|&id| {
@@ -35,8 +37,10 @@ fn run(mending: &mut Mending) {
                 && module.def(id).filter(|it| it.is_variable()).is_none_or(belongs)
         });
         let mut interface: Vec<Id> = kept.collect();
-        let unlisted = uses.goals_from(entry.function()).filter(|id| !listed.contains(id));
-        interface.extend(BTreeSet::from_iter(unlisted));
+        if !variables.iter().all(|id| listed.contains(id)) {
+            let unlisted = uses.goals_from(entry.function()).filter(|id| !listed.contains(id));
+            interface.extend(BTreeSet::from_iter(unlisted));
+        }
         if interface != entry.interface() {
             mending.edits.replace(entry.0, &entry.with_interface(&interface));
             mending.mended(

@@ -25,7 +25,12 @@ fn run(mending: &mut Mending) {
     }
     let users = module.find_any([PtrEqual, PtrNotEqual, Select, Phi, Store, ReturnValue]);
     for site @ Site { inst, .. } in module.sites(users) {
-        let Some((needed, places)) = needs(module, site) else { continue };
+        let is_pointer = |ty| {
+            module.def(ty).is_some_and(|it| it.is(TypePointer) || it.is(TypeUntypedPointerKHR))
+        };
+        let Some((needed, places)) = needs(module, site).filter(|it| is_pointer(it.0)) else {
+            continue;
+        };
         let mut words = Words::from_slice(inst.words);
         for place in places {
             let operand = inst.word(place);

@@ -20,8 +20,7 @@ fn run(mending: &mut Mending) {
         return;
     }
     let by_opcode = features::first_uses(module, |op| since::of_opcode(op) > 0);
-    let by_enumerant =
-        features::enumerants(module).into_iter().filter(|it| since::of_enumerant(&it.1) > 0);
+    let by_enumerant = module.enumerants().filter(|it| since::of_enumerant(it.1) > 0);
     let by_form = module.find_any([Op::Select, Op::CopyMemory, Op::CopyMemorySized]);
     let by_form = by_form.take_while(|_| module.version() < Version::new(1, 4));
     let by_form = by_form.filter(|&inst| since::of_form(module, inst) > 0);

@@ -1,4 +1,4 @@
-//! What decompression may cost: memory for what is kept, and time for all that is tried.
+//! What reading a file may cost: memory for what is kept, and time for all that is tried.
 
 use std::cell::Cell;
 use std::io::{self, Read};
@@ -7,6 +7,9 @@ use std::rc::Rc;
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 
 pub(crate) const DEFAULT_MAX_DECOMPRESSED_MIB: u64 = 512;
+
+/// A name is repeated for each module under it.
+pub(super) const MAX_NAME: usize = 1024;
 
 /// No real package shrinks by this much. dpnp's wheel, which is very repetitive, shrinks by 7.
 const MAX_RATIO: u64 = 200;

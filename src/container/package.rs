@@ -6,9 +6,8 @@ use std::io::{self, BufReader, Cursor, Read};
 
 use object::read::archive::ArchiveFile;
 
-use super::budget::Allowance;
+use super::budget::{Allowance, MAX_NAME};
 use super::codec::{self, Codec};
-use super::reader::MAX_NAME;
 use super::{Content, Part, Reader, joined};
 use crate::diagnostic::{Code, Diagnostic, Error, Result, Severity, shortened};
 use crate::files::Bytes;

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use super::budget::{Budget, over_limit};
+use super::budget::{Budget, MAX_NAME, over_limit};
 use super::{Content, Part, archive, object_file, package, raw, search, text};
 use crate::diagnostic::{Result, shortened};
 use crate::files::Bytes;
@@ -10,9 +10,6 @@ use crate::module::is_bitcode;
 
 const MAX_DEPTH: usize = 16;
 const MAX_PARTS: usize = 500_000;
-
-/// A name is repeated for each module under it.
-pub(super) const MAX_NAME: usize = 1024;
 
 pub(super) struct Reader {
     depth: usize,

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use object::{ExportTarget, Object, ObjectSection, ObjectSymbol, SymbolKind};
 
-use super::reader::MAX_NAME;
+use super::budget::MAX_NAME;
 
 struct Symbol<'a> {
     /// Its place in the file.

@@ -2,7 +2,7 @@
 
 use spirv::MAGIC_NUMBER;
 
-use super::reader::MAX_NAME;
+use super::budget::MAX_NAME;
 use super::{Content, Part, Reader, raw};
 use crate::diagnostic::Result;
 use crate::files::Bytes;

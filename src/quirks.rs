@@ -165,6 +165,11 @@ quirks! {
         fault: "A variable shrinks to the size of a pointer that is loaded from its start.",
         cure: Cure::Safe("The address for the load passes through a placeholder."),
     }
+    LARGE_ALIGNMENTS = "large-alignments" {
+        versions: &[B21, B22],
+        fault: "A local variable loses an alignment of 256 or more.",
+        cure: Cure::Safe("It gets that many more bytes, and its address is rounded up."),
+    }
     POINTER_INITIALIZERS = "pointer-initializers" {
         versions: MEASURED,
         fault: "A pointer in an initializer is invalid, or its offset is applied to the wrong type.",

@@ -8,6 +8,7 @@ pub(crate) const INDIRECT_BRANCH: i32 = 4;
 pub(crate) const INVOKE: i32 = 5;
 pub(crate) const ADD: i32 = 8;
 pub(crate) const FADD: i32 = 9;
+pub(crate) const SUB: i32 = 10;
 pub(crate) const MUL: i32 = 12;
 pub(crate) const FMUL: i32 = 13;
 pub(crate) const SHL: i32 = 20;

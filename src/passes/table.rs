@@ -3,7 +3,8 @@
 #[cfg(feature = "cli")]
 use super::on_ir::{
     aliases, assembly, atomics, bodies, by_value, calls, constructors, expressions, functions,
-    instructions, layouts, prepare, recursion, signatures, split, variables, wide_constants,
+    instructions, layouts, prepare, realign, recursion, signatures, split, variables,
+    wide_constants,
 };
 use super::pass::{Pass, Stage, Work};
 use super::repair::{self, Repair};
@@ -39,6 +40,7 @@ pub(crate) static ON_IR: &[Pass] = &[
     layouts::PASS,
     split::pointers::PASS,
     split::widths::PASS,
+    realign::PASS,
     calls::ALL,
     instructions::FRAGILE,
     instructions::LEADING_POINTERS,

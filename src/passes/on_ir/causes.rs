@@ -103,6 +103,7 @@ fn of_operation(operation: Value, types: &Types) -> Quirks {
     let by_opcode = match opcode {
         opcode::ALLOCA | opcode::GET_ELEMENT_PTR => {
             operation.object_type().map(|it| of_memory(it, types)).unwrap_or_default()
+                | when(is_overaligned(operation), Quirks::LARGE_ALIGNMENTS)
         }
         opcode::LOAD => when(loads_leading_pointer(operation), Quirks::LEADING_POINTERS),
         opcode::SWITCH if takes_boolean() => Quirks::BOOLEAN_SWITCH,
@@ -157,6 +158,11 @@ pub(super) fn loads_leading_pointer(load: Value) -> bool {
             && from.object_type() != Some(load.ty())
     };
     load.has_opcode(opcode::LOAD) && load.ty().space().is_some() && is_other(load.operand(0))
+}
+
+/// Whether an instruction is an `alloca` whose alignment does not fit in a byte.
+pub(super) fn is_overaligned(instruction: Value) -> bool {
+    instruction.has_opcode(opcode::ALLOCA) && instruction.alignment() > u8::MAX.into()
 }
 
 /// Whether a call is of assembly that holds no instruction.

@@ -17,6 +17,7 @@ pub(super) mod instructions;
 pub(super) mod layouts;
 pub(crate) mod placeholder;
 pub(crate) mod prepare;
+pub(super) mod realign;
 pub(super) mod recursion;
 pub(super) mod signatures;
 pub(super) mod split;

@@ -7,7 +7,7 @@ use clap::Args;
 use super::emit::EmitFlags;
 use super::environment::arguments;
 use super::render::{self, Sources};
-use super::status::{DONE, Status, fail_compiling};
+use super::status::{BAD_INPUT, DONE, Status, fail_compiling};
 use crate::diagnostic::Result;
 use crate::emit::clang::{Build, Event, Stopped};
 use crate::options::Gate;
@@ -45,7 +45,11 @@ impl Cc {
         let build = Build { emitter, flags, source, tell: &tell };
         Ok(match build.run(&self.command) {
             Ok(()) => DONE,
-            Err(Stopped(failure, source)) => fail_compiling(failure, &source),
+            Err(Stopped(failures)) => {
+                // Each is reported, and the first gives the status.
+                let statuses = failures.into_iter().map(|(it, source)| fail_compiling(it, &source));
+                statuses.reduce(|first, _| first).unwrap_or(BAD_INPUT)
+            }
         })
     }
 }

@@ -9,7 +9,7 @@ use clap::Args;
 use super::flags::RewriteFlags;
 use super::render::{self, Sources};
 use super::status::{DONE, Status, fail_compiling};
-use crate::emit::{Emitted, Emitter, Tool};
+use crate::emit::{Emitted, Emitter, Library, Tool};
 use crate::files;
 use crate::options::{Gate, Options};
 
@@ -44,7 +44,7 @@ pub(super) struct EmitFlags {
     /// The result will be linked: do not warn of what it uses and does not define
     #[arg(long)]
     for_linking: bool,
-    /// The libLLVM to mark with, for a producer that is linked statically
+    /// The libLLVM to prepare the IR with, or none to give the producer the IR as it is
     #[arg(long, value_name = "FILE")]
     libllvm: Option<PathBuf>,
     #[command(flatten)]
@@ -53,12 +53,16 @@ pub(super) struct EmitFlags {
 
 impl EmitFlags {
     pub(super) fn emitter<'a>(&'a self, options: &'a Options) -> Emitter<'a> {
-        let (libllvm, keep_markers) = (self.libllvm.as_deref(), self.keep_markers);
+        let library = match &self.libllvm {
+            None => Library::Automatic,
+            Some(word) if word.as_os_str() == "none" => Library::None,
+            Some(path) => Library::File(path),
+        };
         Emitter {
             options,
-            libllvm,
+            library,
             front_end: None,
-            keep_markers,
+            keep_markers: self.keep_markers,
             is_for_linking: self.for_linking,
         }
     }

@@ -53,7 +53,7 @@ codes! {
     Tool = "tool": "Another program is missing or did not work.",
     Alloca = "alloca": "The size of a private or a shared array is not a constant.",
     Producer = "producer": "The producer failed for a reason of its own.",
-    NoLibllvm = "no-libllvm": "The producer ran unmarked, since it has no libLLVM.",
+    NoLibllvm = "no-libllvm": "There is no libLLVM of the producer's version to prepare the IR with.",
     OutOfReach = "out-of-reach": "A command makes SPIR-V in a way that `cc` cannot mend.",
     Substitute = "substitute": "A program that the command asks for was left out or replaced.",
     SaveTemps = "save-temps": "Some files for `-save-temps` could not be made.",

@@ -1,11 +1,13 @@
 //! One run of the producer: survey, prepare, mark and produce.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use super::in_process;
 use super::process::Exit;
 use super::producer::Producer;
 use super::source::Source;
+use super::stock::Stock;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::Scratch;
 use crate::llvm::{Ir, Llvm};
@@ -24,6 +26,8 @@ pub(super) struct Setup<'a> {
     pub(super) options: &'a Options,
     pub(super) scratch: &'a Scratch,
     pub(super) output: &'a Path,
+    /// Set by the first call of [`Setup::stock`].
+    pub(super) stock: &'a OnceCell<Stock>,
 }
 
 pub(super) struct Attempt {
@@ -38,8 +42,24 @@ pub(super) struct Attempt {
 }
 
 impl<'a> Setup<'a> {
+    /// The IR as the producer will see it. A backend overrides the triple and the data layout.
     pub(super) fn parse(&self) -> Result<Ir> {
-        self.source.parse(self.llvm)
+        let mut ir = self.source.parse(self.llvm)?;
+        if !self.producer.is_translator() {
+            ir.retarget(&self.producer.triple_for(&ir.triple()));
+        }
+        Ok(ir)
+    }
+
+    /// What the producer makes of the untouched IR, judged by the validator of `options`.
+    pub(super) fn stock(&self, options: &Options) -> Result<Stock> {
+        if let Some(&known) = self.stock.get() {
+            return Ok(known);
+        }
+        let (ir, output) = (self.parse()?, &self.scratch.path().join("stock.spv"));
+        let exit = self.producer.clone().for_triple(&ir.triple()).run(&self.input(&ir)?, output)?;
+        let stock = Stock::of(&exit, output, options)?;
+        Ok(*self.stock.get_or_init(|| stock))
     }
 
     pub(super) fn survey(&self, ir: &Ir) -> IrContext<'a> {

@@ -1,8 +1,10 @@
 //! Emission from end to end.
 
-use std::path::{Path, PathBuf};
+use std::cell::OnceCell;
+use std::path::Path;
 
 use super::attempt::{Attempt, Setup};
+use super::library::Library;
 use super::outcome::{self, Product};
 use super::process::{Exit, Failure};
 use super::producer::Producer;
@@ -11,7 +13,6 @@ use super::{finish, unmarked};
 use crate::diagnostic::{Error, Report};
 use crate::files::Scratch;
 use crate::gate;
-use crate::llvm::{self, Llvm};
 use crate::module::Module;
 use crate::options::Options;
 use crate::passes::on_ir::ProducerFacts;
@@ -22,8 +23,7 @@ const IMPORT_HELP: &str = "define it, or make an `inline` function `static`; if 
 #[derive(Clone, Copy)]
 pub(crate) struct Emitter<'a> {
     pub(crate) options: &'a Options,
-    /// The library to mark with, in place of the producer's own.
-    pub(crate) libllvm: Option<&'a Path>,
+    pub(crate) library: Library<'a>,
     /// The program that wrote the bitcode. Its library serves if the producer has none.
     pub(crate) front_end: Option<&'a Path>,
     pub(crate) keep_markers: bool,
@@ -54,12 +54,17 @@ impl Emitter<'_> {
             let report = finish(&mut module, &attempt, producer, options)?;
             Ok(Product { module, report, attempt })
         };
-        let Product { module, mut report, attempt } = match self.llvm(&producer.program)? {
-            Some(llvm) => outcome::produce(
-                &Setup { llvm, source, producer, options, scratch, output },
-                &finish,
-            )?,
-            None => finish(unmarked::produce(source, producer, output)?, options)?,
+        let llvm = self.library.load(producer, self.front_end)?;
+        let Product { module, mut report, attempt } = match llvm {
+            Some(llvm) => {
+                let stock = &OnceCell::new();
+                let setup = Setup { llvm, source, producer, options, scratch, output, stock };
+                outcome::produce(&setup, &finish)?
+            }
+            None => {
+                let producer = &producer.clone().for_unread_ir();
+                unmarked::produce(source, producer, output, options, &finish)?
+            }
         };
         let options = &finish::options_for(&attempt, producer, options);
         report.warnings.splice(..0, attempt.findings);
@@ -79,13 +84,6 @@ impl Emitter<'_> {
             report.warnings.extend(gate::unsupplied_imports(&module, self.options, &target, help)?);
         }
         Ok(Emitted { module, report, messages: exit.messages })
-    }
-
-    /// The library to read the IR of `program` with, if there is one.
-    pub(super) fn llvm(&self, program: &Path) -> Result<Option<&'static Llvm>, Error> {
-        let own =
-            || [Some(program), self.front_end].into_iter().flatten().find_map(llvm::library_of);
-        self.libllvm.map(PathBuf::from).or_else(own).map(|path| Llvm::load(&path)).transpose()
     }
 }
 

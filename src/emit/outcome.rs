@@ -3,8 +3,9 @@
 use super::attempt::{Attempt, Setup};
 use super::explain::Inquiry;
 use super::process::{Exit, Failure};
-use super::suspects;
-use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Report, Result, Severity};
+use super::stock::{self, is_invalidity};
+use super::{finish, suspects};
+use crate::diagnostic::{Diagnostic, Error, ErrorKind, Report, Result, Severity};
 use crate::dump::Dump;
 use crate::module::Module;
 use crate::options::Options;
@@ -23,14 +24,10 @@ pub(super) type Finish<'a> = &'a dyn Fn(Attempt, &Options) -> Result<Product>;
 
 enum Outcome {
     Valid(Product),
-    /// It is invalid, but the gate lets that pass with a warning.
+    /// It is invalid, as the stock producer's module is, and the gate lets that pass with a warning.
     Tolerated(Product),
     Invalid(Error),
     Failed(Exit),
-}
-
-fn is_invalidity(diagnostic: &Diagnostic) -> bool {
-    matches!(diagnostic.kind, Code::Invalid | Code::Address)
 }
 
 impl Outcome {
@@ -39,8 +36,12 @@ impl Outcome {
             return Ok(Self::Failed(attempt.exit));
         }
         match finish(attempt, setup.options) {
-            Ok(product) if product.report.warnings.iter().any(is_invalidity) => {
-                Ok(Self::Tolerated(product))
+            Ok(product) if stock::needs_excuse(&product.report) => {
+                let options = finish::options_for(&product.attempt, setup.producer, setup.options);
+                Ok(match setup.stock(&options)?.excuse(&product.report) {
+                    Ok(()) => Self::Tolerated(product),
+                    Err(error) => Self::Invalid(error),
+                })
             }
             Ok(product) => Ok(Self::Valid(product)),
             Err(error)

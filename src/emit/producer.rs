@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::process::{Exit, name_of, run};
+use super::process::{Exit, command_in, name_of, run};
 use super::shim;
 use crate::diagnostic::Result;
 use crate::llvm;
@@ -31,7 +31,11 @@ pub(crate) struct Producer {
     args: Vec<OsString>,
     /// The limit on the version, where no argument states it.
     limit: Option<Version>,
-    version: OnceCell<ProducerVersion>,
+    /// Where it runs. Empty for the current folder.
+    folder: PathBuf,
+    /// The triple of the build, for IR that cannot be read and a `clang -cc1` that is given none.
+    planned_triple: Option<String>,
+    major: OnceCell<Option<u32>>,
 }
 
 impl ProducerFacts for Producer {
@@ -42,11 +46,8 @@ impl ProducerFacts for Producer {
     /// From the program itself, whichever libLLVM marks for it. One that does not tell counts as
     /// newer than any.
     fn version(&self) -> ProducerVersion {
-        *self.version.get_or_init(|| {
-            let family = if self.is_translator() { Family::Translator } else { Family::Backend };
-            let major = llvm::version_of(&self.program).or_else(|| self.stated_version());
-            ProducerVersion(family, major.unwrap_or(u32::MAX))
-        })
+        let family = if self.is_translator() { Family::Translator } else { Family::Backend };
+        ProducerVersion(family, self.major().unwrap_or(u32::MAX))
     }
 
     fn is_given(&self, extension: &str) -> bool {
@@ -63,7 +64,13 @@ impl ProducerFacts for Producer {
 
 impl Producer {
     pub(super) fn new(kind: Kind, program: PathBuf, args: Vec<OsString>) -> Self {
-        Self { program, kind, args, limit: None, version: OnceCell::new() }
+        let (folder, major) = (PathBuf::new(), OnceCell::new());
+        Self { program, kind, args, limit: None, folder, planned_triple: None, major }
+    }
+
+    /// The same producer, as a job of a build that runs in `folder` and is for `triple`.
+    pub(super) fn in_build(self, folder: &Path, triple: Option<&str>) -> Self {
+        Self { folder: folder.into(), planned_triple: triple.map(Into::into), ..self }
     }
 
     /// The backend of `clang`, at the level of optimization that its own HIP builds use.
@@ -87,10 +94,17 @@ impl Producer {
     }
 
     fn command(&self) -> Command {
-        let mut command = Command::new(&self.program);
+        let mut command = command_in(&self.folder, &self.program);
         // A crash is explained by a diagnostic, so its slow symbolized stack trace is of no use.
         command.env("LLVM_DISABLE_SYMBOLIZATION", "1").env("PATH", shim::path_without_shims());
         command
+    }
+
+    /// The major version of its LLVM, if it tells.
+    pub(super) fn major(&self) -> Option<u32> {
+        *self
+            .major
+            .get_or_init(|| llvm::version_of(&self.program).or_else(|| self.stated_version()))
     }
 
     fn stated_version(&self) -> Option<u32> {
@@ -132,8 +146,19 @@ impl Producer {
         (self.kind == Kind::Cc1).then_some(&self.args)
     }
 
+    /// The triple in the arguments.
     pub(super) fn triple(&self) -> Option<String> {
-        self.option("mtriple").or_else(|| self.option("triple"))
+        self.option("mtriple").or_else(|| self.option("triple")).filter(|it| !it.is_empty())
+    }
+
+    /// The triple that a backend builds for, if the IR states this one. llc's `-march` replaces
+    /// the architecture.
+    pub(super) fn triple_for(&self, stated: &str) -> String {
+        let mut triple = self.triple().unwrap_or_else(|| backend_triple(stated).into());
+        if let Some(architecture) = self.option("march").filter(|it| !it.is_empty()) {
+            triple.replace_range(..triple.find('-').unwrap_or(triple.len()), &architecture);
+        }
+        triple
     }
 
     /// Such as `+all` and `-SPV_INTEL_optnone`, in order.
@@ -193,6 +218,15 @@ impl Producer {
             self.args.push(format!("-{option}={triple}").into());
         }
         self
+    }
+
+    /// The same producer, set up for IR whose triple is not known. llc reads that itself, but
+    /// `clang -cc1` would build for the host.
+    pub(super) fn for_unread_ir(self) -> Self {
+        match self.planned_triple.clone() {
+            Some(triple) if self.kind == Kind::Cc1 => self.for_triple(&triple),
+            _ => self,
+        }
     }
 
     pub(super) fn run(&self, input: &Path, output: &Path) -> Result<Exit> {

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::emitter::{Emitted, Emitter};
+use super::format::Format;
 use super::process::{Failure, hand_over, name_of};
 use super::producer::{Kind, Producer};
 use super::source::Source;
 use super::translator::Translation;
-use super::{clang, shim};
+use super::{clang, response, shim};
 use crate::diagnostic::{Error, Result};
 use crate::files::{self, Scratch};
 use crate::validator::find_program;
@@ -22,6 +23,7 @@ pub(crate) struct Tool {
     program: PathBuf,
     kind: Option<Kind>,
     args: Vec<OsString>,
+    format: Format,
 }
 
 impl Tool {
@@ -42,7 +44,8 @@ impl Tool {
         } else {
             found
         };
-        Ok(Self { program, kind, args })
+        // A response file may hold the triple or the extensions.
+        Ok(Self { program, kind, args: response::expand(&args).args, format: Format::Binary })
     }
 
     /// The translator that a stand-in was called in place of, with the input and the output. If
@@ -53,11 +56,14 @@ impl Tool {
         args: &[OsString],
     ) -> Result<(Self, [PathBuf; 2])> {
         let program = shim::find_translator(name, Some(known))?;
+        let expanded = response::expand(args);
+        let args = if expanded.drained_a_pipe { &expanded.args } else { args };
         match Translation::parse(args) {
-            Some(Translation { input, output, options, as_text: false }) => {
-                Ok((Self { program, kind: Some(Kind::Translator), args: options }, [input, output]))
-            }
-            _ => Err(hand_over(
+            Some(Translation { input, output, options, format }) => Ok((
+                Self { program, kind: Some(Kind::Translator), args: options, format },
+                [input, output],
+            )),
+            None => Err(hand_over(
                 Command::new(program).args(args).env("PATH", shim::path_without_shims()),
             )),
         }
@@ -73,12 +79,15 @@ impl Tool {
         let scratch = Scratch::folder()?;
         let source = Source::open(input, &files::name(input), &scratch)?;
         let emitted = match self.kind {
-            Some(kind) => {
-                emitter.emit(&source, &Producer::new(kind, self.program, self.args), &scratch)?
-            }
+            Some(kind) => emitter.emit(
+                &source,
+                &Producer::new(kind, self.program.clone(), self.args),
+                &scratch,
+            )?,
             None => clang::emit(emitter, &source, &self.program, &self.args, &scratch)?,
         };
-        files::write(output, |out| emitted.module.write(out))?;
+        let bytes = self.format.render(&emitted.module, &self.program, &scratch)?;
+        files::write(output, |out| out.write_all(&bytes))?;
         Ok(emitted)
     }
 }

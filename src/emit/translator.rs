@@ -4,6 +4,9 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 
+use super::format::Format;
+use super::response;
+
 /// The options whose value may be the next argument.
 const WITH_VALUE: [&str; 8] = [
     "spec-const",
@@ -17,7 +20,7 @@ const WITH_VALUE: [&str; 8] = [
 ];
 
 /// The options that ask for something other than a translation of bitcode.
-const OTHER_MODES: [&str; 13] = [
+const OTHER_MODES: [&str; 12] = [
     "h",
     "help",
     "help-hidden",
@@ -27,7 +30,6 @@ const OTHER_MODES: [&str; 13] = [
     "s",
     "spec-const-info",
     "spirv-print-report",
-    "spirv-text",
     "to-binary",
     "to-text",
     "version",
@@ -39,17 +41,16 @@ pub(crate) struct Translation {
     /// `-` for standard input.
     pub(crate) input: PathBuf,
     pub(crate) output: PathBuf,
-    /// Whether the output is to be spirv-dis's text.
-    pub(crate) as_text: bool,
+    pub(super) format: Format,
     pub(crate) options: Vec<OsString>,
 }
 
 impl Translation {
     /// `None` if the arguments ask for something else, or are for the translator to complain of.
     pub(crate) fn parse(args: &[OsString]) -> Option<Self> {
-        let (mut inputs, mut output, mut as_text, mut options) =
-            (Vec::new(), None, false, Vec::new());
-        let mut args = expand_response_files(args)?.into_iter();
+        let (mut inputs, mut output, mut format, mut options) =
+            (Vec::new(), None, Format::Binary, Vec::new());
+        let mut args = response::expand(args).args.into_iter();
         while let Some(arg) = args.next() {
             let text = arg.to_string_lossy().into_owned();
             let Some(option) = text.strip_prefix('-').filter(|option| !option.is_empty()) else {
@@ -66,7 +67,9 @@ impl Translation {
                         OsString::from_vec(bytes.splitn(2, |&it| it == b'=').nth(1)?.into()).into(),
                     );
                 }
-                ("spirv-tools-dis", _) => as_text = true,
+                ("spirv-text" | "spirv-tools-dis", true) if is_off(option) => {}
+                ("spirv-text", _) => format = Format::TranslatorText,
+                ("spirv-tools-dis", _) => format = Format::Assembly,
                 (name, _) if OTHER_MODES.contains(&name) => return None,
                 (name, false) if WITH_VALUE.contains(&name) => options.extend([arg, args.next()?]),
                 _ => options.push(arg),
@@ -77,24 +80,17 @@ impl Translation {
             [input] => input.clone(),
             _ => return None,
         };
-        let default =
-            || if input.as_os_str() == "-" { input.clone() } else { input.with_extension("spv") };
-        Some(Self { output: output.unwrap_or_else(default), input, as_text, options })
+        let extension = if format == Format::TranslatorText { "spt" } else { "spv" };
+        let default = || {
+            if input.as_os_str() == "-" { input.clone() } else { input.with_extension(extension) }
+        };
+        Some(Self { output: output.unwrap_or_else(default), input, format, options })
     }
 }
 
-pub(super) fn expand_response_files(args: &[OsString]) -> Option<Vec<OsString>> {
-    let mut expanded = Vec::new();
-    for arg in args {
-        match arg.to_str().and_then(|arg| std::fs::read_to_string(arg.strip_prefix('@')?).ok()) {
-            Some(text) => {
-                let text = text.trim_start_matches('\u{feff}').replace('\r', " ");
-                expanded.extend(shlex::split(&text)?.into_iter().map(OsString::from));
-            }
-            None => expanded.push(arg.clone()),
-        }
-    }
-    Some(expanded)
+/// Whether a switch is given a false value, as in `spirv-text=0`.
+fn is_off(option: &str) -> bool {
+    ["=0", "=false", "=False", "=FALSE"].iter().any(|value| option.ends_with(value))
 }
 
 #[cfg(test)]
@@ -121,7 +117,7 @@ mod tests {
 
     #[test]
     fn other_modes_are_no_translation() {
-        for line in ["-r a.spv", "a.bc --spirv-text", "--version", "a.bc b.bc", "a.bc -o"] {
+        for line in ["-r a.spv", "a.spv --to-text", "--version", "a.bc b.bc", "a.bc -o"] {
             assert_eq!(parse(line), None, "{line}");
         }
     }

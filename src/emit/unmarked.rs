@@ -1,40 +1,46 @@
-//! Emission for a producer that has no libLLVM to mark with.
+//! Emission under `--libllvm none`, where the producer gets the IR as it is.
 
 use std::path::Path;
 
 use super::attempt::Attempt;
+use super::outcome::{Finish, Product};
+use super::process::Failure;
 use super::producer::Producer;
 use super::source::Source;
-use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Result};
-use crate::passes::on_ir::ProducerFacts;
+use super::stock::{self, Stock};
+use crate::options::Options;
+use crate::target::{Target, vulkan_environment};
 
-/// The producer's flag for unknown intrinsics is then the only way past one. It turns
-/// off good translations too, so it is the second choice.
-pub(super) fn produce(source: &Source, producer: &Producer, output: &Path) -> Result<Attempt> {
-    let producer = producer.clone().for_triple("");
-    let message = format!(
-        "`{}` has no libLLVM to mark with: it is linked statically, or a script",
-        producer.name()
-    );
-    let help = "pass `--libllvm` with a libLLVM of the same version";
-    let mut exit = producer.run(&source.path, output)?;
-    if !exit.succeeded() {
-        let words = exit.first_words();
-        exit = producer.importing_unknown_intrinsics().run(&source.path, output)?;
-        if !exit.succeeded() {
-            let diagnostic = Diagnostic::error(Code::Tool, message)
-                .note("it fails with its flag for unknown intrinsics too, or has no such flag")
-                .note(words);
-            return Err(Error::new(ErrorKind::Tool, diagnostic.help(help)));
-        }
-    }
-    let warning = Diagnostic::warning(Code::NoLibllvm, message)
-        .note("what it mistranslates without complaint stays wrong");
-    Ok(Attempt {
+/// The producer's flag for unknown intrinsics is then the only way past one. It turns off good
+/// translations too, so it is the second choice.
+pub(super) fn produce(
+    source: &Source,
+    producer: &Producer,
+    output: &Path,
+    options: &Options,
+    finish: Finish,
+) -> Result<Product, Failure> {
+    let first = producer.run(&source.path, output)?;
+    // If the first run succeeds, the gate has compared the result with the stock module already.
+    let stock = if first.succeeded() { Stock::Invalid } else { Stock::Fails };
+    let exit = if first.succeeded() {
+        first
+    } else {
+        let second = producer.clone().importing_unknown_intrinsics().run(&source.path, output)?;
+        // The first failure names the cause. The second may only say that there is no such flag.
+        second.or_fail().map_err(|_| Failure::Compiler(first.without_stack_dump()))?
+    };
+    let triple = producer.triple();
+    let attempt = Attempt {
         exit,
         carries_odd_widths: false,
-        target: None,
-        environment: None,
-        findings: vec![warning.help(help)],
-    })
+        target: triple.as_deref().map(Target::of_triple),
+        environment: triple.as_deref().and_then(vulkan_environment).map(Into::into),
+        findings: Vec::new(),
+    };
+    let product = finish(attempt, options)?;
+    if stock::needs_excuse(&product.report) {
+        stock.excuse(&product.report)?;
+    }
+    Ok(product)
 }

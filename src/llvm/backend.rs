@@ -13,8 +13,6 @@ use super::functions::Text;
 use super::ir::Ir;
 use crate::cleanup;
 
-const PARTS: [&str; 4] = ["TargetInfo", "Target", "TargetMC", "AsmPrinter"];
-
 /// What clang tells the backend, as far as the C API can too.
 #[derive(Default)]
 pub(crate) struct Settings {
@@ -53,54 +51,26 @@ impl Ir {
     }
 
     fn compile_here(&self, settings: &Settings, output: &CStr) -> bool {
-        const STATIC_RELOCATIONS: c_int = 1;
-        const DEFAULT_CODE_MODEL: c_int = 0;
         const OBJECT_FILE: c_int = 1;
         let llvm = self.llvm;
         llvm!(llvm, ResetFatalErrorHandler());
         llvm!(llvm, InstallFatalErrorHandler(give_up));
         llvm!(llvm, ContextSetDiscardValueNames(self.context, settings.discards_names.into()));
-        for part in PARTS {
-            // SAFETY: this is the declaration in `llvm-c/Target.h`.
-            match unsafe {
-                llvm.library.get::<extern "C" fn()>(format!("LLVMInitializeSPIRV{part}"))
-            } {
-                Ok(initialize) => initialize(),
-                Err(_) => return false,
-            }
+        if !llvm.initialize_backend() {
+            return false;
         }
         if let Some(option) = &settings.option {
             let args = [c"spirv-mend".as_ptr(), option.as_ptr()];
             llvm!(llvm, ParseCommandLineOptions(2, args.as_ptr(), c"".as_ptr()));
         }
-        let (triple, none) = (llvm!(llvm, GetTarget(self.module)), c"".as_ptr());
-        let (mut target, mut message) = (null_mut(), null_mut());
-        if llvm!(llvm, GetTargetFromTriple(triple, &raw mut target, &raw mut message)) != 0 {
+        let Some(machine) = llvm.target_machine(&self.triple(), settings.level) else {
             return false;
-        }
-        let machine = llvm!(
+        };
+        let (output, mut message) = (output.as_ptr(), null_mut());
+        llvm!(
             llvm,
-            CreateTargetMachine(
-                target,
-                triple,
-                none,
-                none,
-                settings.level.min(3).into(),
-                STATIC_RELOCATIONS,
-                DEFAULT_CODE_MODEL
-            )
-        );
-        !machine.is_null()
-            && llvm!(
-                llvm,
-                TargetMachineEmitToFile(
-                    machine,
-                    self.module,
-                    output.as_ptr(),
-                    OBJECT_FILE,
-                    &raw mut message
-                )
-            ) == 0
+            TargetMachineEmitToFile(machine, self.module, output, OBJECT_FILE, &raw mut message)
+        ) == 0
     }
 }
 

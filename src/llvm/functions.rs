@@ -39,12 +39,17 @@ functions! {
     PrintModuleToString(Ref) -> *mut c_char;
     GetModuleDebugMetadataVersion(Ref) -> c_uint;
     GetTarget(Ref) -> Text;
+    SetTarget(Ref, Text);
     CreatePassBuilderOptions() -> Ref;
     DisposePassBuilderOptions(Ref);
     RunPasses(Ref, Text, Ref, Ref) -> Ref;
     ConsumeError(Ref);
     GetTargetFromTriple(Text, *mut Ref, *mut *mut c_char) -> c_int;
     CreateTargetMachine(Ref, Text, Text, Text, c_int, c_int, c_int) -> Ref;
+    DisposeTargetMachine(Ref);
+    CreateTargetDataLayout(Ref) -> Ref;
+    CopyStringRepOfTargetData(Ref) -> *mut c_char;
+    DisposeTargetData(Ref);
     TargetMachineEmitToFile(Ref, Ref, Text, c_int, *mut *mut c_char) -> c_int;
 
     GetFirstFunction(Ref) -> Ref;

@@ -32,6 +32,7 @@ mod library;
 mod locate;
 mod memory;
 pub(crate) mod opcode;
+mod target;
 mod types;
 mod value;
 
@@ -41,6 +42,6 @@ pub(crate) use cursor::Cursor;
 pub(crate) use instructions::Access;
 pub(crate) use ir::Ir;
 pub(crate) use library::Llvm;
-pub(crate) use locate::{library_of, version_of};
+pub(crate) use locate::{libraries, library_of, version_of};
 pub(crate) use types::{Shape, Space, Type};
 pub(crate) use value::{Kind, Value};

@@ -7,6 +7,8 @@ pub fn register(suite: &mut Suite) {
         suite,
         ["clang-19", "llvm-spirv-19", "clang-22", "llc-22", "spirv-as", "spirv-val"],
         an_invalid_module_is_its_authors,
+        an_invalid_module_passes_only_as_the_stock_one_does,
+        an_invalid_link_passes_only_as_the_stock_one_does,
         a_capability_that_was_added_is_spirv_mends,
         a_producer_that_dies_gets_a_message,
         a_width_that_is_carried_is_not_blamed,
@@ -40,6 +42,44 @@ fn an_invalid_module_is_its_authors(work: &Work) {
     emit_with_script(work, "freeze.ll", "head -c 28 in.spv >\"$3\"", "llvm-spirv-19")
         .exits(1)
         .says("the one that `llvm-spirv` wrote");
+}
+
+/// Writes `bad.spv`, which is invalid beyond repair, and two kernels. llvm-spirv fails on the
+/// one in `cured.cl` unless it is marked.
+fn write_invalid_module_and_sources(work: &Work) {
+    work.write("bad.spvasm", "; -- kernel\n%sum = OpIAdd %void %void %void\n");
+    crate::modules::assemble(work, &work.path("bad.spvasm"));
+    work.sh("mv in.spv bad.spv").ok();
+    work.write("plain.cl", "kernel void k(global int *a) { *a = 1; }");
+    work.write("cured.cl", "kernel void k(global int *a) { __builtin_prefetch(a); }");
+}
+
+fn an_invalid_module_passes_only_as_the_stock_one_does(work: &Work) {
+    write_invalid_module_and_sources(work);
+    let real = which::which("llvm-spirv-19").unwrap();
+    let translate = format!("'{}' \"$@\" || exit; for last; do :; done", real.display());
+    let spoil = "cp bad.spv \"$last\" 2> /dev/null || true";
+    let build = |source: &str| work.mend(&format!("cc clang-19 {OPENCL} -c {source} -o k.spv"));
+    work.script("bin/llvm-spirv-19", &format!("{translate}; [ $# = 1 ] || {spoil}"));
+    build("plain.cl").ok().says("warning: `llvm-spirv-19` wrote a module that is invalid");
+    build("cured.cl").exits(1).says("without spirv-mend the build fails");
+    assert!(!work.exists("k.spv"));
+
+    // This one is marked too, but the stock translator writes a valid module for it.
+    work.copy(&["emission/bool_to_float.cl"]);
+    work.script(
+        "bin/llvm-spirv-19",
+        &format!("{translate}; [ \"${{1##*/}}\" != marked.bc ] || {spoil}"),
+    );
+    build("-O2 bool_to_float.cl").exits(1).says("without spirv-mend the module is valid");
+}
+
+fn an_invalid_link_passes_only_as_the_stock_one_does(work: &Work) {
+    write_invalid_module_and_sources(work);
+    work.script("own/spirv-link", "for last; do :; done; cp bad.spv \"$last\"");
+    let build = |source: &str| work.mend(&format!("cc clang-19 -B own {OPENCL} {source} -o k.spv"));
+    build("plain.cl").ok().says("warning: `spirv-link` wrote a module that is invalid");
+    build("cured.cl").exits(1).says("without spirv-mend the build fails");
 }
 
 fn a_capability_that_was_added_is_spirv_mends(work: &Work) {

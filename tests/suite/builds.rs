@@ -19,8 +19,8 @@ pub fn register(suite: &mut Suite) {
         }
     }
     for clang in ["clang-21", "clang-22", "clang-23"] {
-        suite.add(format!("builds::short_cuts::{clang}"), &[clang], move |work| {
-            short_cuts_give_the_stock_bytes(work, clang)
+        suite.add(format!("builds::in_process::{clang}"), &[clang], move |work| {
+            the_loaded_backend_gives_the_stock_bytes(work, clang)
         });
     }
     for producer in PRODUCERS {
@@ -43,6 +43,11 @@ pub fn register(suite: &mut Suite) {
         a_signal_ends_the_child_and_leaves_nothing,
         an_ignored_signal_stays_ignored,
         other_commands_need_no_temporary_folder,
+        what_planning_could_miss_is_mended,
+        a_refusal_reads_a_pipe_once,
+        the_translators_text_is_mended,
+        a_trace_of_a_temporary_file_is_kept,
+        the_triple_in_the_arguments_counts,
     );
 }
 
@@ -181,8 +186,64 @@ fn other_commands_need_no_temporary_folder(work: &Work) {
     assert!(work.exists("main.o"));
 }
 
-/// A plain command takes one start of clang, and the backend of the library that is loaded.
-fn short_cuts_give_the_stock_bytes(work: &Work, clang: &str) {
+fn what_planning_could_miss_is_mended(work: &Work) {
+    work.copy(&["emission/bool_to_float.cl"]);
+    let (cc, args) = (format!("spirv-mend cc clang-19 {OPENCL}"), "-O2 -c bool_to_float.cl");
+    for line in [format!("echo {args} | {cc} @/dev/stdin"), format!("{cc} {args} -L'error: x'")] {
+        work.sh(&line).ok().says("ir.sitofp");
+    }
+}
+
+/// A refusal compiles again to find its line, which would wait for a second writer.
+fn a_refusal_reads_a_pipe_once(work: &Work) {
+    work.write(
+        "k.cl",
+        r#"long ticks(void) __asm("llvm.x86.rdtsc"); kernel void k(global long *a) { *a = ticks(); }"#,
+    );
+    work.write("k.spv", "old");
+    let build = format!("timeout 20 spirv-mend cc clang-19 {OPENCL} -x cl -c pipe -o k.spv");
+    work.sh(&format!("mkfifo pipe; cat k.cl > pipe & {build}")).exits(1).says("llvm.x86.rdtsc");
+    assert!(!work.exists("k.spv"));
+}
+
+fn the_translators_text_is_mended(work: &Work) {
+    work.copy(&["emission/bool_to_float.cl"]);
+    work.sh(&format!("clang-19 {OPENCL} -O2 -emit-llvm -c bool_to_float.cl -o k.bc")).ok();
+    work.sh("spirv-mend shim shim; shim/llvm-spirv-19 --spirv-text k.bc").ok();
+    work.sh("llvm-spirv-19 --to-binary k.spt -o k.spv").ok();
+    work.assert_computes("k.spv", "bf800000");
+}
+
+fn a_trace_of_a_temporary_file_is_kept(work: &Work) {
+    work.copy(&["emission/bool_to_float.cl"]);
+    work.mend(&format!("cc clang-19 {OPENCL} -ftime-trace -c bool_to_float.cl")).ok();
+    work.sh("grep -q traceEvents tmp/bool_to_float-*.json").ok();
+}
+
+fn the_triple_in_the_arguments_counts(work: &Work) {
+    work.copy(&["builds/other_width.ll", "builds/shader_without_triple.ll"]);
+    work.write("arguments", "--mtriple spirv64");
+    let emit = |input: &str, args: &str| {
+        work.mend(&format!("emit {input} --producer llc-22 -o k.spv -- -O0 {args}")).ok();
+        work.read("k.spv")
+    };
+    // PoCL misreads such an initializer, so IR that states the triple itself is the reference.
+    work.sh("grep -v '^target' other_width.ll > bare.ll").ok();
+    work.sh("{ echo 'target triple = \"spirv64\"'; cat bare.ll; } > wide.ll").ok();
+    let wide = emit("wide.ll", "");
+    for args in
+        ["-mtriple=spirv64", "@arguments", "-march=spirv64", "-mtriple=spirv32 -march spirv64"]
+    {
+        assert!(emit("other_width.ll", args) == wide, "{args}");
+    }
+    assert!(emit("bare.ll", "-mtriple=spirv32") == emit("other_width.ll", ""));
+
+    emit("shader_without_triple.ll", "-mtriple=spirv-unknown-vulkan1.3-compute");
+    work.sh("spirv-val --target-env vulkan1.3 k.spv").ok();
+}
+
+/// A plain job is compiled by the backend of the library that is loaded.
+fn the_loaded_backend_gives_the_stock_bytes(work: &Work, clang: &str) {
     let sources = ["scoreboard/kernels/clrsb.cl", "builds/loops.cl"].map(fixture);
     for (source, level) in
         sources.iter().flat_map(|it| ["-O0", "-O1", "-O2", "-O3"].map(|level| (it, level)))

@@ -74,7 +74,7 @@ pub fn register(suite: &mut Suite) {
         marking_is_minimal_and_idempotent,
         nothing_to_mark_gives_the_stock_result,
         imports_of_unknown_intrinsics_are_mended,
-        a_producer_without_libllvm_imports_intrinsics,
+        a_producer_without_libllvm_borrows_one_or_is_refused,
         unreadable_input_is_named,
         widths_stay_if_the_user_enabled_them,
         a_wide_kernel_argument_keeps_its_size,
@@ -202,17 +202,24 @@ fn imports_of_unknown_intrinsics_are_mended(work: &Work) {
     }
 }
 
-fn a_producer_without_libllvm_imports_intrinsics(work: &Work) {
-    work.copy(&["scoreboard/kernels/prefetch.cl"]);
-    work.sh(&format!("clang-19 {OPENCL} -O2 -emit-llvm -c prefetch.cl")).ok();
+fn a_producer_without_libllvm_borrows_one_or_is_refused(work: &Work) {
+    work.copy(&["scoreboard/kernels/prefetch.cl", "emission/bool_to_float.cl"]);
+    work.sh(&format!("clang-19 {OPENCL} -O2 -emit-llvm -c prefetch.cl bool_to_float.cl")).ok();
     work.script("static/llvm-spirv", "exec llvm-spirv-19 \"$@\"");
-    work.mend("emit prefetch.bc --producer static/llvm-spirv -o k.spv").ok().says("no libLLVM");
+    work.mend("emit bool_to_float.bc --producer static/llvm-spirv -o k.spv")
+        .ok()
+        .never_says("warning");
+    work.assert_computes("k.spv", "bf800000");
+    work.mend("emit prefetch.bc --producer static/llvm-spirv --libllvm none -o k.spv").ok();
     work.assert_computes("k.spv", "43424140");
-    work.script("static/llc", "echo 'no such flag' >&2; exit 1");
-    work.mend("emit prefetch.bc --producer static/llc -o other.spv")
-        .exits(2)
-        .says("--libllvm")
-        .says("no such flag");
+
+    work.script(
+        "static/llc",
+        "[ $1 = --version ] && echo LLVM version 99.0 || { echo failed; exit 3; }",
+    );
+    let emit = "emit prefetch.bc --producer static/llc -o other.spv";
+    work.mend(emit).exits(2).says("no other libLLVM 99").says("--libllvm none");
+    work.mend(&format!("{emit} --libllvm none")).exits(3).says("failed");
 }
 
 fn unreadable_input_is_named(work: &Work) {

@@ -10,7 +10,10 @@ pub fn register(suite: &mut Suite) {
         a_launcher_keeps_its_effect,
         ccache_caches_mended_results_apart,
         a_file_that_a_compiler_is_given_is_not_run,
-        what_cannot_be_reached_is_said,
+        what_cannot_be_reached_fails,
+        what_makes_no_spirv_raises_no_alarm,
+        a_remote_launcher_is_left_out,
+        ccache_keeps_its_configured_prefix,
     );
 }
 
@@ -69,20 +72,47 @@ fn ccache_caches_mended_results_apart(work: &Work) {
     assert_eq!(hits_after(""), 1);
 }
 
-fn what_cannot_be_reached_is_said(work: &Work) {
+fn ccache_keeps_its_configured_prefix(work: &Work) {
+    work.write("main.c", "int main(void) { return 7; }");
+    work.script("bin/prefix", "touch prefixed; exec \"$@\"");
+    work.write("cache/ccache.conf", "prefix_command = prefix\n");
+    work.sh("CCACHE_DIR=$PWD/cache spirv-mend cc ccache clang-22 -c main.c").ok();
+    assert!(work.exists("prefixed"));
+}
+
+fn what_cannot_be_reached_fails(work: &Work) {
     work.copy(&["emission/bool_to_float.cl"]);
     let build = format!("clang-22 {OPENCL} -O2 -c bool_to_float.cl");
     work.sh(&format!("{build} -emit-llvm -o k.bc")).ok();
-    for command in [
-        &format!("sh -c '{build} -o k.spv'"),
-        "llc-22 -mtriple=spirv64 -filetype=obj k.bc -o k.spv",
+    work.script("bin/opaque", "exec llc-22 -filetype=obj k.bc -o k.spv");
+    for (command, output) in [
+        (&*format!("sh -c '{build}'"), "bool_to_float.o"),
+        (&format!("sh -c '{build} -o -'"), "-"),
+        ("llc-22 k.bc", "k.s"),
+        ("opaque -o k.spv", "k.spv"),
     ] {
-        work.sh(&format!("rm -f k.spv; spirv-mend cc {command}; test -f k.spv"))
-            .ok()
-            .says("cannot reach");
+        assert_eq!(work.mend(&format!("cc {command}")).exits(2).says("cannot reach").text(), "");
+        assert!(!work.exists(output), "{command}");
     }
-    assert_eq!(work.mend("cc sh -c 'echo spirv64.c'").ok().stderr, "");
+}
 
+fn what_makes_no_spirv_raises_no_alarm(work: &Work) {
+    work.copy(&["containers/good.spv"]);
+    work.write("main.c", "int main(void) { return 7; }");
+    for (command, printed) in [
+        ("clang-22 --target=spirv64 -dumpmachine", "spirv64"),
+        ("sh -c 'clang-22 --target=spirv64 -E main.c'", "return 7"),
+        ("clang-22 main.c -o llvm-spirv", ""),
+        ("mv good.spv moved.spv", ""),
+    ] {
+        assert_eq!(work.mend(&format!("cc {command}")).ok().prints(printed).stderr, "");
+    }
+    assert!(work.exists("moved.spv"));
+}
+
+fn a_remote_launcher_is_left_out(work: &Work) {
+    work.copy(&["emission/bool_to_float.cl"]);
+    let build = format!("clang-22 {OPENCL} -O2 -c bool_to_float.cl");
     // Only its name matters, and that it is not started.
     work.script("bin/sccache", "echo cached >&2; exec \"$@\"");
     work.mend(&format!("cc sccache {build} -o k.spv"))

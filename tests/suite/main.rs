@@ -12,6 +12,7 @@ mod builtins;
 mod constructs;
 mod containers;
 mod diagnostics;
+mod effects;
 mod emission;
 mod files;
 mod floats;
@@ -65,6 +66,7 @@ fn main() -> std::process::ExitCode {
         pipelines::register,
         hip::register,
         builds::register,
+        effects::register,
         launchers::register,
         gate::register,
         refusals::register,

@@ -8,11 +8,13 @@ use super::job::{Job, Role};
 use super::launcher::{self, Launcher};
 use super::nested::{self, OwnFlags};
 use super::plan::Plan;
+use super::reach::{self, Watch};
 use super::run::{Event, Run, Stopped};
-use super::{emission, head_start, lines, side_outputs};
+use super::{driver_outputs, emission};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::emit::emitter::Emitter;
-use crate::emit::process::{Failure, hand_over, name_of, run_aloud};
+use crate::emit::process::{hand_over, run_aloud};
+use crate::emit::response;
 use crate::files::Scratch;
 use crate::validator::find_program;
 
@@ -26,15 +28,12 @@ pub(crate) struct Build<'a> {
 }
 
 impl Build<'_> {
-    /// A command that makes no SPIR-V replaces this process, and so does a launcher.
+    /// A launcher replaces this process, and so does a clang that makes no SPIR-V.
     pub(crate) fn run(&self, command: &[OsString]) -> Result<(), Stopped> {
         let flags = &OwnFlags(self.flags);
-        let unchanged = Job { program: find_program(&command[0])?, args: command[1..].into() };
+        let unchanged = Job::new(find_program(&command[0])?, command[1..].into());
         let mut other = match Launcher::of(command) {
-            None => match self.compile(&unchanged)? {
-                true => return Ok(()),
-                false => unchanged.command(),
-            },
+            None => return self.compile(unchanged),
             Some(Launcher::Ccache) => launcher::ccache(command, flags)?,
             Some(Launcher::Remote(at) | Launcher::Plain(at)) if !makes_spirv(&command[at..]) => {
                 unchanged.command()
@@ -47,80 +46,86 @@ impl Build<'_> {
                     "`{}` was left out, since its results would not be mended",
                     unchanged.name()
                 );
-                self.warn(&Diagnostic::warning(Code::Substitute, message));
+                (self.tell)(Event::Warned("", &Diagnostic::warning(Code::Substitute, message)));
                 return self.run(&command[at..]);
             }
         };
         Err(hand_over(&mut other).into())
     }
 
-    /// Runs a command of the driver, unless there is nothing to mend.
-    fn compile(&self, command: &Job) -> Result<bool, Stopped> {
-        let Job { program: driver, args } = command;
+    /// Runs a command that has no launcher.
+    fn compile(&self, mut command: Job) -> Result<(), Stopped> {
+        // Planning would empty a response file that is a pipe.
+        let expanded = response::expand(&command.args);
+        if expanded.drained_a_pipe {
+            command.args = expanded.args;
+        }
+        // A script may ignore `-###` and do its work, so the watch starts before that is tried.
+        let watch = (!launcher::is_clang(command.program.as_ref())).then(|| Watch::start(&command));
         // `-save-temps` splits jobs in a way that changes the code, so it gets a run of its own.
-        let plain: Vec<OsString> = args.iter().filter(|it| !is_save_temps(it)).cloned().collect();
+        let mut plain = command.clone();
+        plain.args.retain(|it| !is_save_temps(it));
+        // Only a command that makes SPIR-V needs the folder.
         let scratch = Scratch::folder();
-        let plan = &match &scratch {
-            Ok(scratch) if let Some(plan) = head_start::plan(command, scratch)? => plan,
-            Ok(scratch) => Plan::of(driver, &plain, Some(scratch.path()))?,
-            // Only a command that makes SPIR-V needs the folder.
-            Err(_) => Plan::of(driver, &plain, None)?,
-        };
-        if command.has("-###") || command.has("-fdriver-only") {
-            return Ok(false);
+        let plan = Plan::of(&plain, scratch.as_ref().ok())?;
+        if plan.makes_spirv() && !plan.has_option("-###") && !plan.has_option("-fdriver-only") {
+            return self.run_plan(&command, plan, &scratch?);
         }
-        if !plan.is_clangs && command.asks_for_spirv() {
-            self.warn_of(command);
+        drop(scratch);
+        match watch.filter(|_| !plan.is_clangs) {
+            Some(watch) => Ok(watch.run(&command)?),
+            // The arguments may be too long for `exec` now.
+            None if expanded.drained_a_pipe => Ok(command.run(false)?.or_fail().map(drop)?),
+            None => Err(hand_over(&mut command.command()).into()),
         }
-        plan.with_role(Role::OutOfReach).for_each(|job| self.warn_of(job));
-        if !plan.makes_spirv() {
-            return Ok(false);
-        }
+    }
 
-        let (scratch, flags) = (&scratch?, &OwnFlags(self.flags));
-        if plan.needs_driver() {
-            plan.with_role(Role::Backend).for_each(|job| self.warn_of(job));
-            let Some(job) = plan.with_role(Role::Translator).next() else { return Ok(false) };
-            let translator = emission::translator_of(job, plan)?;
-            run_aloud(&mut nested::driver(command, &translator, flags, scratch)?)?.or_fail()?;
-            return Ok(true);
+    /// `plan` is that of `command` without `-save-temps`.
+    fn run_plan(&self, command: &Job, plan: Plan, scratch: &Scratch) -> Result<(), Stopped> {
+        if let Some(job) = plan.with_role(Role::OutOfReach).next() {
+            return Err(reach::refusal(job).into());
         }
-        (self.tell)(Event::Said(&plan.warnings));
-        side_outputs::write_database_entry(driver, args)?;
+        if plan.needs_driver() {
+            return self.run_driver(command, &plan, scratch);
+        }
+        let saving =
+            command.args.iter().any(is_save_temps).then(|| Plan::of(command, Some(scratch)));
+        let (plan, saving) = match saving.transpose()? {
+            // A pipe cannot serve two runs.
+            Some(saving) if plan.reads_a_stream() => (saving, None),
+            saving => (plan, saving),
+        };
+        let plan = &plan;
+        (self.tell)(Event::Said(&driver_outputs::write(saving.as_ref().unwrap_or(plan), scratch)?));
+
         let output = command.output().map(|path| path.display().to_string());
         let source = self.source.or(output.as_deref()).unwrap_or("<input>");
-        let run =
-            Run { plan, emitter: self.emitter, flags, scratch, source, tell: Some(self.tell) };
-        run.all_but(&[]).map_err(|stopped| match stopped {
-            Stopped(Failure::Mend(error), source) => {
-                Stopped(lines::locate(error, driver, &plain, self.emitter).into(), source)
-            }
-            stopped => stopped,
-        })?;
-
-        if plain.len() < args.len() {
+        let (emitter, flags) = (self.emitter, &OwnFlags(self.flags));
+        let run = Run { plan, emitter, flags, scratch, source, tell: Some(self.tell) };
+        let result = run.all_but(&[]);
+        // After a failure too, since that is when the files are wanted most.
+        if let Some(saving) = &saving {
             let done: Vec<PathBuf> = plan.jobs.iter().filter_map(Job::output).collect();
-            let plan = &Plan::of(driver, args, Some(scratch.path()))?;
-            if let Err(Stopped(_, source)) = (Run { plan, tell: None, ..run }).all_but(&done) {
+            if (Run { plan: saving, tell: None, ..run }).all_but(&done).is_err() && result.is_ok() {
                 let message = "not all of the files for `-save-temps` could be made";
-                (self.tell)(Event::Warned(&source, &Diagnostic::warning(Code::SaveTemps, message)));
+                (self.tell)(Event::Warned(source, &Diagnostic::warning(Code::SaveTemps, message)));
             }
         }
-        Ok(true)
+        result
     }
 
-    fn warn(&self, warning: &Diagnostic) {
-        (self.tell)(Event::Warned("", warning));
-    }
-
-    fn warn_of(&self, job: &Job) {
-        let message = format!(
-            "`{}` makes SPIR-V where `cc` cannot reach it, so that is not mended",
-            name_of(&job.program)
-        );
-        let help = "put `spirv-mend cc` right before clang, or use `spirv-mend emit` or the shim; \
-            `spirv-mend check` judges the result";
-        self.warn(&Diagnostic::warning(Code::OutOfReach, message).help(help));
+    /// Has the driver run its own jobs. Then only a translator can be reached, through the shim.
+    fn run_driver(&self, command: &Job, plan: &Plan, scratch: &Scratch) -> Result<(), Stopped> {
+        let is_reached = |job: &&Job| matches!(plan.role(job), Role::None | Role::Translator);
+        if let Some(job) = plan.jobs.iter().find(|job| !is_reached(job)) {
+            return Err(reach::refusal(job).into());
+        }
+        let translator = plan.with_role(Role::Translator).next();
+        let translator = translator.map(|job| emission::translator_of(job, plan)).transpose()?;
+        let flags = &OwnFlags(self.flags);
+        run_aloud(&mut nested::driver(command, translator.as_deref(), flags, scratch)?)?
+            .or_fail()?;
+        Ok(())
     }
 }
 
@@ -130,6 +135,11 @@ fn is_save_temps(arg: &OsString) -> bool {
 
 /// Whether the command that a launcher starts may make SPIR-V.
 fn makes_spirv(command: &[OsString]) -> bool {
-    let plan = || -> Result<Plan> { Plan::of(&find_program(&command[0])?, &command[1..], None) };
-    Launcher::of(command).is_some() || plan().is_ok_and(|plan| plan.makes_spirv())
+    let plan = || -> Result<bool> {
+        let job = Job::new(find_program(&command[0])?, command[1..].into());
+        Ok(Plan::of(&job, None)?.makes_spirv())
+    };
+    // Planning would empty a response file that is a pipe.
+    let names_pipe = command.iter().filter_map(|it| response::file_of(it)).any(response::is_stream);
+    names_pipe || Launcher::of(command).is_some() || plan().unwrap_or(false)
 }

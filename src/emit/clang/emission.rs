@@ -8,12 +8,14 @@ use super::plan::Plan;
 use super::side_outputs;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::emit::emitter::{Emitted, Emitter};
-use crate::emit::process::Failure;
+use crate::emit::format::Format;
+use crate::emit::process::{Exit, Failure, Streams, run_with};
 use crate::emit::producer::{Kind, Producer};
 use crate::emit::shim;
 use crate::emit::source::Source;
 use crate::emit::translator::Translation;
 use crate::files::Scratch;
+use crate::module::Module;
 use crate::validator::find_program;
 
 /// The flags of a backend job that only its front end is given. Each has a value. The second half
@@ -30,51 +32,50 @@ const FRONT_END_ONLY: [&str; 9] = [
     "-o",
 ];
 
+/// The same, for flags that have their value in the same argument.
+const FRONT_END_PREFIXES: [&str; 3] = ["-ftime-trace=", "-stats-file=", "-verify"];
+
 pub(super) struct Emission {
     /// The part that makes the bitcode, if the job does that too.
     front_end: Option<Job>,
-    /// Whether that has run already.
-    has_bitcode: bool,
     bitcode: PathBuf,
     producer: Producer,
     pub(super) output: PathBuf,
-    pub(super) as_text: bool,
+    pub(super) format: Format,
     warning: Option<Diagnostic>,
 }
 
 impl Emission {
-    /// `None` if the job runs no producer.
-    pub(super) fn of(job: &Job, plan: &Plan, scratch: &Scratch) -> Result<Option<Self>> {
-        Ok(match plan.role(job) {
+    /// `None` if the plan's job at `index` runs no producer.
+    pub(super) fn of(index: usize, plan: &Plan, scratch: &Scratch) -> Result<Option<Self>> {
+        let (job, own_file) = (&plan.jobs[index], scratch.path().join(format!("job-{index}")));
+        let emission = match plan.role(job) {
             Role::Translator => Translation::parse(&job.args)
                 .map(|it| Self::of_translator(it, job, plan))
                 .transpose()?,
-            Role::Backend => Self::of_backend(job, &bitcode_in(scratch))
-                .map(|it| Self { has_bitcode: plan.has_bitcode, ..it }),
-            Role::Lto => Self::of_lto(job, plan, &scratch.path().join("lto")),
+            Role::Backend => Self::of_backend(job, &own_file.with_extension("bc")),
+            Role::Lto => Self::of_lto(job, plan, &own_file),
             _ => None,
-        })
+        };
+        Ok(emission.map(|it| Self {
+            producer: it.producer.in_build(&plan.folder, plan.spirv_triple()),
+            ..it
+        }))
     }
 
     pub(super) fn new(bitcode: PathBuf, producer: Producer, output: PathBuf) -> Self {
-        Self {
-            front_end: None,
-            has_bitcode: false,
-            bitcode,
-            producer,
-            output,
-            as_text: false,
-            warning: None,
-        }
+        Self { front_end: None, bitcode, producer, output, format: Format::Binary, warning: None }
     }
 
     fn of_translator(translation: Translation, job: &Job, plan: &Plan) -> Result<Self> {
         /// From this version on, clang's own HIP builds use its backend.
         const BACKEND_SERVES_HIP: u32 = 23;
-        let Translation { input, output, as_text, options } = translation;
+        let Translation { input, output, format, options } = translation;
         let (producer, warning) = match translator_of(job, plan) {
             Ok(program) => (Producer::new(Kind::Translator, program, options), None),
-            Err(_) if plan.major >= Some(BACKEND_SERVES_HIP) => {
+            Err(_)
+                if plan.major >= Some(BACKEND_SERVES_HIP) && format != Format::TranslatorText =>
+            {
                 let missing = Producer::new(Kind::Translator, job.program.clone(), options);
                 let message =
                     "there is no llvm-spirv for this clang, so its own backend made the module";
@@ -85,40 +86,37 @@ impl Emission {
             }
             Err(error) => return Err(error),
         };
-        Ok(Self { as_text, warning, ..Self::new(input, producer, output) })
+        Ok(Self { format, warning, ..Self::new(job.path(input), producer, job.path(output)) })
     }
 
     fn of_backend(job: &Job, bitcode: &Path) -> Option<Self> {
         let output = job.output()?;
         // Without `-x`, the input is the last argument that names a file.
-        let is_input = |arg: &&OsString| **arg != output && Path::new(arg).is_file();
+        let is_input = |arg: &&OsString| job.path(arg) != output && job.path(arg).is_file();
         let input = job.args.iter().rfind(is_input).filter(|_| !job.has("-x"));
         let (mut front_end, mut back) = (job.writing_to(bitcode), Vec::new());
-        let action = front_end.args.iter().rposition(|arg| arg == "-emit-obj" || arg == "-S")?;
+        let action = job.code_action()?;
         front_end
             .args
             .splice(action..=action, ["-emit-llvm-bc".into(), "-emit-llvm-uselists".into()]);
-        let own_trace = bitcode.with_extension("json");
         let mut args = job.args.iter();
         while let Some(arg) = args.next() {
             match arg.to_str().unwrap_or_default() {
-                "-emit-obj" | "-S" | "-fcolor-diagnostics" => {}
+                "-emit-obj" | "-S" | "-fcolor-diagnostics" | "-v" => {}
                 // clang ignores this when it reads IR.
                 "-discard-value-names" if job.value("-x").is_none_or(|it| it == "ir") => {}
                 "-x" => drop(args.nth(1)),
                 flag if FRONT_END_ONLY.contains(&flag) => drop(args.next()),
-                flag if flag.starts_with("-stats-file=") => {}
-                flag if flag.starts_with("-ftime-trace=") => {
-                    back.push(format!("-ftime-trace={}", own_trace.display()).into())
-                }
+                flag if FRONT_END_PREFIXES.iter().any(|it| flag.starts_with(it)) => {}
                 _ if Some(arg) == input => {}
                 _ => back.push(arg.clone()),
             }
         }
+        back.extend(side_outputs::flags_of_backend(job, bitcode));
         let producer = Producer::new(Kind::Cc1, job.program.clone(), back);
         Some(Self {
             front_end: Some(front_end),
-            as_text: job.has("-S"),
+            format: if job.args[action] == "-S" { Format::Assembly } else { Format::Binary },
             ..Self::new(bitcode.into(), producer, output)
         })
     }
@@ -150,19 +148,27 @@ impl Emission {
         scratch: &Scratch,
         quiet: bool,
     ) -> Result<Emitted, Failure> {
-        if let Some(front_end) = self.front_end.as_ref().filter(|_| !self.has_bitcode) {
-            front_end.run(quiet)?.or_fail()?;
+        if let Some(front_end) = &self.front_end {
+            let streams = if quiet { Streams::HeldBack } else { Streams::ErrorsRelayed };
+            run_with(&mut front_end.command(), streams)?.or_fail()?;
         }
         let source = Source::open(&self.bitcode, source, scratch)?;
         let mut emitted = emitter.emit(&source, &self.producer, scratch)?;
-        let args = self.front_end.iter().flat_map(|job| &job.args);
-        if let Some(trace) =
-            args.filter_map(|arg| arg.to_str()?.strip_prefix("-ftime-trace=")).next_back()
-        {
-            side_outputs::join_traces(trace.as_ref(), &self.bitcode.with_extension("json"))?;
+        if let Some(front_end) = &self.front_end {
+            side_outputs::join(front_end, &self.bitcode)?;
         }
         emitted.report.warnings.extend(self.warning.clone());
         Ok(emitted)
+    }
+
+    /// What the job's output file holds for this module.
+    pub(super) fn render(&self, module: &Module, scratch: &Scratch) -> Result<Vec<u8>, Failure> {
+        self.format.render(module, &self.producer.program, scratch)
+    }
+
+    /// Runs the producer on the untouched bitcode that [`run`](Self::run) has left.
+    pub(super) fn run_stock(&self, output: &Path) -> Result<Exit> {
+        self.producer.clone().for_unread_ir().run(&self.bitcode, output)
     }
 }
 
@@ -177,9 +183,4 @@ pub(super) fn translator_of(job: &Job, plan: &Plan) -> Result<PathBuf> {
             shim::find_translator(name.as_ref(), Some(&clang.with_file_name("llvm-spirv")))
         }
     }
-}
-
-/// Where the front end of a backend job writes.
-pub(super) fn bitcode_in(scratch: &Scratch) -> PathBuf {
-    scratch.path().join("front.bc")
 }

@@ -4,11 +4,12 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use super::emission::Emission;
+use super::job::Job;
 use super::plan::Plan;
 use crate::diagnostic::Error;
 use crate::emit::emitter::{Emitted, Emitter};
 use crate::emit::process::Failure;
-use crate::emit::producer::backend_triple;
+use crate::emit::producer::{Producer, backend_triple};
 use crate::emit::source::Source;
 use crate::files::Scratch;
 
@@ -19,16 +20,17 @@ pub(in crate::emit) fn emit(
     args: &[OsString],
     scratch: &Scratch,
 ) -> Result<Emitted, Failure> {
-    let triple =
-        emitter.llvm(clang)?.map(|llvm| source.parse(llvm)).transpose()?.map(|ir| ir.triple());
-    let target = format!("--target={}", backend_triple(&triple.unwrap_or_default()));
-    let mut command: Vec<OsString> = [&target, "-Wno-override-module", "-c"].map(Into::into).into();
+    let mut command: Vec<OsString> = ["-Wno-override-module", "-c"].map(Into::into).into();
+    // Without a library to read the triple with, the user's arguments have to name the target.
+    if let Some(llvm) = emitter.library.load(&Producer::backend_of(clang), None)? {
+        command.push(format!("--target={}", backend_triple(&source.parse(llvm)?.triple())).into());
+    }
     command.extend_from_slice(args);
     command.extend(["-x".into(), "ir".into(), source.path.clone().into()]);
     command.extend(["-o".into(), scratch.path().join("unused.spv").into()]);
-    let plan = Plan::of(clang, &command, Some(scratch.path()))?;
-    for job in &plan.jobs {
-        if let Some(emission) = Emission::of(job, &plan, scratch)? {
+    let plan = Plan::of(&Job::new(clang.into(), command), Some(scratch))?;
+    for (index, job) in plan.jobs.iter().enumerate() {
+        if let Some(emission) = Emission::of(index, &plan, scratch)? {
             let emitter = Emitter { front_end: Some(clang), ..*emitter };
             return emission.run(&emitter, &source.name, scratch, false);
         }

@@ -1,12 +1,13 @@
 //! Programs that stand in front of the compiler, such as `env` and `ccache`.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::Command;
 
 use super::nested::OwnFlags;
 use crate::diagnostic::{Error, Result};
-use crate::emit::process::{name_of, this_program};
+use crate::emit::process::{name_of, run, this_program};
 use crate::validator::find_program;
 
 /// Holds the options of `cc` while ccache runs. ccache can put only bare programs in front of the
@@ -54,8 +55,10 @@ impl Launcher {
                 // From the first such flag on, the arguments are a compiler's, and may name any file.
                 let is_compilers =
                     |word: &&OsString| ["-c", "-o", "-x", "-E", "-S"].iter().any(|it| word == it);
-                let compiler =
-                    command.iter().take_while(|it| !is_compilers(it)).position(is_clang)?;
+                let compiler = command
+                    .iter()
+                    .take_while(|it| !is_compilers(it))
+                    .position(|it| is_clang(it))?;
                 Some(Self::Plain(
                     command[..compiler].iter().position(is_launcher).unwrap_or(compiler),
                 ))
@@ -64,7 +67,7 @@ impl Launcher {
     }
 }
 
-fn is_clang(word: &OsString) -> bool {
+pub(super) fn is_clang(word: &OsStr) -> bool {
     // Such as `clang++-22` or `x86_64-linux-gnu-clang`, but not `clang-tidy`.
     let says_so = |path: &Path| {
         let name = name_of(path);
@@ -94,10 +97,16 @@ pub(super) fn ccache(command: &[OsString], flags: &OwnFlags) -> Result<Command> 
     let identity = format!("spirv-mend {built:?} {}", flags.quoted().display());
     let mut ccache = Command::new(&command[0]);
     ccache.args(&command[1..]).env(CCACHE_VARIABLE, flags.quoted());
-    for (variable, mut value) in
-        [("CCACHE_PREFIX", this.into_os_string()), ("CCACHE_NAMESPACE", identity.into())]
-    {
-        value.extend(std::env::var_os(variable).into_iter().flat_map(|old| [" ".into(), old]));
+    for (variable, key, mut value) in [
+        ("CCACHE_PREFIX", "prefix_command", this.into_os_string()),
+        ("CCACHE_NAMESPACE", "namespace", identity.into()),
+    ] {
+        // The variable overrides the configuration file, so it has to carry the user's setting.
+        let exit = run(Command::new(&command[0]).args(["--get-config", key]))?;
+        let configured = OsStr::from_bytes(exit.messages.trim_ascii());
+        if exit.succeeded() && !configured.is_empty() {
+            value.extend([OsStr::new(" "), configured]);
+        }
         ccache.env(variable, value);
     }
     Ok(ccache)

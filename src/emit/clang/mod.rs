@@ -1,17 +1,20 @@
 //! Emission inside clang's own builds.
 
 mod build;
+mod driver_outputs;
 mod emission;
 mod from_ir;
-mod head_start;
 mod job;
 mod launcher;
 mod lines;
 mod link;
 mod nested;
+mod output;
 mod plan;
+mod reach;
 mod run;
 mod side_outputs;
+mod statistics;
 
 pub(crate) use build::Build;
 pub(super) use from_ir::emit;

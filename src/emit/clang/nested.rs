@@ -29,12 +29,12 @@ impl OwnFlags<'_> {
 /// The driver itself, with a stand-in for `translator`.
 pub(super) fn driver(
     job: &Job,
-    translator: &Path,
+    translator: Option<&Path>,
     flags: &OwnFlags,
     scratch: &Scratch,
 ) -> Result<Command> {
     let folder = scratch.path().join("shim");
-    shim::install_for(&folder, Some(translator))?;
+    shim::install_for(&folder, translator)?;
     let mut command = with_shim_flags(job, flags, scratch);
     put_first(&mut command, "COMPILER_PATH", &[&folder]);
     Ok(command)
@@ -70,8 +70,7 @@ pub(super) fn wrapper(
             cc.iter().map(OsString::as_os_str),
         )?;
     }
-    let mut command =
-        with_shim_flags(&Job { program: copy, args: job.args.clone() }, flags, scratch);
+    let mut command = with_shim_flags(&Job { program: copy, ..job.clone() }, flags, scratch);
     put_first(&mut command, "PATH", &[&folder, home]);
     Ok(command)
 }

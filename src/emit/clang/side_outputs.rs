@@ -1,38 +1,72 @@
-//! The files besides its output that a command would have written without spirv-mend.
+//! The files that a compiler's job writes besides its output.
+//!
+//! A backend job runs in two halves, and both have something to put into a time trace and an
+//! optimization record. The second half writes files of its own, which are added to the first's.
 
-use std::ffi::OsString;
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
-use std::process::Command;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::job::Job;
 use crate::diagnostic::{Error, Result};
-use crate::emit::process::run;
-use crate::emit::translator::expand_response_files;
-use crate::files;
+use crate::files::{self, Scratch};
 
-const NO_JOBS: &str = "-fdriver-only";
-
-/// Has the driver write what `-MJ` asks for, which it does not while it only plans.
-pub(super) fn write_database_entry(driver: &Path, args: &[OsString]) -> Result<()> {
-    let words = expand_response_files(args).unwrap_or_default();
-    let named = words.iter().enumerate().rev().find_map(|(index, word)| {
-        match word.as_bytes().strip_prefix(b"-MJ")? {
-            [] => words.get(index + 1).map(Path::new),
-            joined => Some(Path::new(std::ffi::OsStr::from_bytes(joined))),
-        }
-    });
-    let Some(path) = named else { return Ok(()) };
-    run(Command::new(driver).arg(NO_JOBS).args(args))?;
-    // The entry lists the arguments, and so the one that was added.
-    let entries =
-        String::from_utf8_lossy(&files::read(path)?).replace(&format!(", \"{NO_JOBS}\""), "");
-    files::write(path, |out| out.write_all(entries.as_bytes()))
+/// The arguments that have the second half of `job` write its own files, beside `bitcode`.
+pub(super) fn flags_of_backend(job: &Job, bitcode: &Path) -> Vec<OsString> {
+    let mut flags = Vec::new();
+    if trace(job).is_some() {
+        flags.push([OsStr::new("-ftime-trace="), own_trace(bitcode).as_ref()].join(OsStr::new("")));
+    }
+    if record(job).is_some() {
+        flags.extend(["-opt-record-file".into(), own_record(bitcode).into()]);
+    }
+    flags
 }
 
-/// Adds the `-ftime-trace` of a job's second half to that of its first.
-pub(super) fn join_traces(first: &Path, second: &Path) -> Result<()> {
+/// Adds what the second half has written to the files of the first.
+pub(super) fn join(job: &Job, bitcode: &Path) -> Result<()> {
+    // A stream cannot be read back, so it keeps what the first half wrote.
+    let is_file = |path: &PathBuf| path.is_file() && files::descriptor(path).is_none();
+    if let Some(trace) = trace(job).filter(is_file) {
+        join_traces(&trace, &own_trace(bitcode))?;
+    }
+    if let Some(record) = record(job).filter(is_file) {
+        let whole = [&files::read(&record)?[..], &files::read(&own_record(bitcode))?].concat();
+        files::write(&record, |out| out.write_all(&whole))?;
+    }
+    Ok(())
+}
+
+/// clang names the trace of a job after its output. If that is a temporary file, the trace stays
+/// in the temporary folder, so it must not go with `scratch`.
+pub(super) fn rescue_trace(job: &Job, scratch: &Scratch) -> Result<()> {
+    let trace = trace(job).filter(|it| it.starts_with(scratch.path()) && it.is_file());
+    let Some(trace) = trace else { return Ok(()) };
+    let kept = scratch.path().with_file_name(trace.file_name().unwrap_or_default());
+    std::fs::rename(&trace, &kept)
+        .map_err(|cause| Error::io(format!("write `{}`", kept.display()), cause))
+}
+
+fn trace(job: &Job) -> Option<PathBuf> {
+    job.value_after_equals("-ftime-trace").map(|it| job.path(it))
+}
+
+/// Only YAML is a plain sequence of remarks, to which more can be appended.
+fn record(job: &Job) -> Option<PathBuf> {
+    let is_yaml = job.value("-opt-record-format").is_none_or(|it| it == "yaml");
+    job.value("-opt-record-file").filter(|_| is_yaml).map(|it| job.path(it))
+}
+
+fn own_trace(bitcode: &Path) -> PathBuf {
+    bitcode.with_extension("json")
+}
+
+fn own_record(bitcode: &Path) -> PathBuf {
+    bitcode.with_extension("yaml")
+}
+
+fn join_traces(first: &Path, second: &Path) -> Result<()> {
     let read = |path: &Path| {
         serde_json::from_slice::<Value>(&files::read(path)?)
             .map_err(|cause| Error::io(format!("read `{}`", path.display()), cause))

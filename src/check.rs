@@ -155,7 +155,7 @@ fn against_policy(module: &Module, options: &Options) -> Result<Vec<Finding>> {
 
 /// The fault that a rewrite would cure.
 fn pending(rewrite: &Rewrite, invalidity: Severity) -> Finding {
-    let Rewrite { action, rule, subject, location, function } = rewrite;
+    let Rewrite { action, rule, subject, location, function, .. } = rewrite;
     let diagnostic = match action {
         Action::Repaired => Diagnostic {
             severity: invalidity,

@@ -17,6 +17,8 @@ pub(crate) fn target(module: &Module, options: &Options) -> Target {
         && !options.expand.contains(&Expand::IntegerWidths)
         && !legalize::is_requested(module)
         && !options.policy.stands_against(module, allows_any_width);
+    target.has_abort |= options.enables_abort;
+    target.takes_extended_arithmetic = !options.expand.contains(&Expand::ExtendedArithmetic);
     target
 }
 

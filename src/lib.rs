@@ -38,6 +38,7 @@ mod fix;
 mod gate;
 mod marker;
 mod module;
+mod opencl_c;
 mod options;
 mod overload;
 mod passes;

@@ -38,8 +38,10 @@ pub enum Strip {
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Trap {
-    /// The work-item stops
+    /// A kernel prints a line that tells the host, and the work-item stops
     #[default]
+    Report,
+    /// The work-item stops, without a word
     Stop,
     /// OpUnreachable, which lets the runtime delete the check that leads to the trap
     Unreachable,
@@ -63,6 +65,8 @@ pub struct Options {
     pub(crate) expand: Vec<Expand>,
     pub(crate) strip: Vec<Strip>,
     pub(crate) trap: Trap,
+    /// Whether the producer was given `SPV_KHR_abort`.
+    pub(crate) enables_abort: bool,
     pub(crate) skipped_repairs: Vec<&'static str>,
     pub(crate) max_version: Option<Version>,
     pub(crate) policy: Policy,

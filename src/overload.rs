@@ -15,7 +15,7 @@ pub(crate) enum Element<'a> {
 }
 
 /// Each number type, by its name in OpenCL C and by its mangling.
-const NUMBERS: [(&str, &str, Element); 12] = [
+const NUMBERS: [(&str, &str, Element); 13] = [
     ("char", "c", Element::Signed(8)),
     ("signed char", "a", Element::Signed(8)),
     ("uchar", "h", Element::Unsigned(8)),
@@ -26,6 +26,7 @@ const NUMBERS: [(&str, &str, Element); 12] = [
     ("long", "l", Element::Signed(64)),
     ("ulong", "m", Element::Unsigned(64)),
     ("half", "Dh", Element::Float(16)),
+    ("_Float16", "DF16_", Element::Float(16)),
     ("float", "f", Element::Float(32)),
     ("double", "d", Element::Float(64)),
 ];
@@ -62,6 +63,10 @@ pub(crate) struct Parameter<'a> {
     pub(crate) element: Element<'a>,
     pub(crate) lanes: u32,
     pub(crate) is_pointer: bool,
+    /// Whether a pointer points to an `_Atomic`.
+    pub(crate) is_atomic: bool,
+    /// Whether a pointer names its address space. A private one does not.
+    pub(crate) has_address_space: bool,
 }
 
 impl Parameter<'_> {
@@ -136,19 +141,27 @@ impl<'a> Reader<'a> {
         if !self.skip("P") {
             return self.value();
         }
-        if !self.rest.starts_with("U7_Atomic") && self.skip("U") {
+        let has_address_space = !self.rest.starts_with("U7_Atomic") && self.skip("U");
+        if has_address_space {
             self.name()?;
         }
         while ["r", "V", "K"].iter().any(|qualifier| self.skip(qualifier)) {}
         let is_atomic = self.skip("U7_Atomic");
         let pointee = self.value().filter(|it| !it.is_pointer)?;
+        let pointee = Parameter { is_atomic: is_atomic || pointee.is_atomic, ..pointee };
         // The pointee with its address space counts too, even if that is private and not spelled.
         self.earlier.extend(std::iter::repeat_n(pointee, 1 + usize::from(is_atomic)));
-        Some(self.remember(Parameter { is_pointer: true, ..pointee }))
+        Some(self.remember(Parameter { is_pointer: true, has_address_space, ..pointee }))
     }
 
     fn value(&mut self) -> Option<Parameter<'a>> {
-        let scalar = |element| Parameter { element, lanes: 1, is_pointer: false };
+        let scalar = |element| Parameter {
+            element,
+            lanes: 1,
+            is_pointer: false,
+            is_atomic: false,
+            has_address_space: false,
+        };
         if self.skip("S") {
             let index = match self.until_underscore()? {
                 "" => 0,

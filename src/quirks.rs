@@ -198,7 +198,7 @@ quirks! {
     EMPTY_ASSEMBLY = "empty-assembly" {
         versions: MEASURED,
         fault: "Inline assembly is refused, even if it is empty.",
-        cure: Cure::Safe("Empty assembly gives way to its inputs."),
+        cure: Cure::Safe("Empty assembly gives way to its inputs, and to a fence if it may touch memory."),
     }
     LAZY_BINDING = "lazy-binding" {
         versions: &[B21, B22, B23],
@@ -212,8 +212,33 @@ quirks! {
     }
     FUNCTION_ADDRESSES = "function-addresses" {
         versions: MEASURED,
-        fault: "The address of a function is refused without an extension.",
-        cure: Cure::Safe("After a failure, it becomes a number if nothing is called through a pointer."),
+        fault: "Without an extension, the address of a function is refused or compares as null.",
+        cure: Cure::Safe("It becomes a number if nothing is called through a pointer."),
+    }
+    WEAK_IMPORTS = "weak-imports" {
+        versions: MEASURED,
+        fault: "A weak function or variable that nothing defines stays an import, and may compare as defined.",
+        cure: Cure::Safe("Its address becomes null. In a module for linking, a test of it is an error."),
+    }
+    THREAD_LOCALS = "thread-locals" {
+        versions: MEASURED,
+        fault: "A `thread_local` variable is refused, invalid or shared by all work-items.",
+        cure: Cure::Safe("Each kernel gets it as a local variable, and passes its address on."),
+    }
+    OWN_DEFINITIONS = "own-definitions" {
+        versions: MEASURED,
+        fault: "A function that the program defines is replaced by the built-in of its name, by the producer or by PoCL.",
+        cure: Cure::Safe("Its callers get it under another name."),
+    }
+    OWN_PREFIXES = "own-prefixes" {
+        versions: &[T15, T19, T21, T22],
+        fault: "So is one whose name only starts like that of a built-in, such as `convert_index`.",
+        cure: Cure::Safe("It has another name while the producer runs."),
+    }
+    DIMENSIONS = "dimensions" {
+        versions: &[T15],
+        fault: "`get_global_size` and its kin read past the third dimension.",
+        cure: Cure::Safe("The dimension is tested first."),
     }
     CONSTRUCTORS = "constructors" {
         versions: MEASURED,
@@ -224,6 +249,11 @@ quirks! {
         versions: &[B21, B22],
         fault: "An atomic load or store becomes a plain one.",
         cure: Cure::Safe("The instruction is marked."),
+    }
+    ORDERINGS = "orderings" {
+        versions: MEASURED,
+        fault: "A `fence` or an ordered atomic instruction does not name all storage classes, so it orders too little.",
+        cure: Cure::Safe("The instruction is marked. One that an extension translates gets marked fences around it."),
     }
     ATOMIC_OPERATIONS = "atomic-operations" {
         versions: MEASURED,
@@ -348,6 +378,7 @@ impl Quirks {
         .union(Self::ODD_SWITCH)
         .union(Self::ALTERA_EXTENSION)
         .union(Self::ATOMIC_OPERATIONS)
+        .union(Self::ORDERINGS)
         .union(Self::EMPTY_ASSEMBLY);
 
     /// Those that a value runs into by its type alone, and that other types can cure.

@@ -86,7 +86,7 @@ impl Settings {
             "keep" | "allow-import" => self.keep.push(value.into()),
             "trap-on" => self.trap_on.push(value.into()),
             "math" => self.math = one_of([Math::Opencl, Math::Hipstdpar], value)?,
-            "trap" => self.trap = one_of([Trap::Stop, Trap::Unreachable], value)?,
+            "trap" => self.trap = one_of([Trap::Report, Trap::Stop, Trap::Unreachable], value)?,
             "expand" => {
                 self.expand
                     .push(one_of([CopyMemorySized, ExtendedArithmetic, IntegerWidths], value)?);

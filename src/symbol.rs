@@ -88,6 +88,25 @@ pub(crate) fn unmangled(symbol: &str) -> Option<&str> {
     rest.get(..length.parse().ok()?)
 }
 
+/// Goes before the identifier of a function that a producer must not take for a built-in.
+pub(crate) const HIDDEN_PREFIX: &str = "spirv-mend.own.";
+
+/// A mangled name with a longer identifier. The parameters stay, since producers read types there.
+#[cfg(feature = "cli")]
+pub(crate) fn with_prefix(symbol: &str, prefix: &str) -> Option<String> {
+    with_identifier(symbol, &format!("{prefix}{}", unmangled(symbol)?))
+}
+
+/// A mangled name without its [`HIDDEN_PREFIX`], if it has that.
+pub(crate) fn revealed(symbol: &str) -> Option<String> {
+    with_identifier(symbol, unmangled(symbol)?.strip_prefix(HIDDEN_PREFIX)?)
+}
+
+fn with_identifier(symbol: &str, identifier: &str) -> Option<String> {
+    let (_, parameters) = symbol.split_once(unmangled(symbol)?)?;
+    Some(format!("_Z{}{identifier}{parameters}", identifier.len()))
+}
+
 /// Whether a pattern matches a part of a symbol, mangled or not.
 pub(crate) fn mentions(symbol: &str, pattern: &str) -> bool {
     let pattern = format!("*{pattern}*");

@@ -77,13 +77,20 @@ impl Builder<'_> {
         }
     }
 
-    /// A shader's device is all that there is.
+    /// Orders the accesses of local and global memory.
+    pub(crate) fn memory_barrier(&self, order: Order) {
+        let order = self.supported(order);
+        self.emit(Op::MemoryBarrier, &[self.word(order.scope as u32).id, self.semantics(order).id]);
+    }
+
+    /// Vulkan has no scope beyond the device, and orders nothing within one invocation.
     fn supported(&self, order: Order) -> Order {
-        match order.scope {
-            Scope::CrossDevice if !self.target.is_opencl() => {
-                Order { scope: Scope::Device, ..order }
-            }
-            _ => order,
+        let is_lacking = order.scope == Scope::CrossDevice
+            || (order.scope == Scope::Invocation && !order.ordering.is_empty());
+        if is_lacking && !self.target.is_opencl() {
+            Order { scope: Scope::Device, ..order }
+        } else {
+            order
         }
     }
 
@@ -151,7 +158,10 @@ impl Builder<'_> {
             }
             _ => (order, Update::Modify { compute, native: None }),
         };
-        part(self.on_word(start, word, order, update))
+        // The other lanes may belong to any work-item that can see this memory.
+        let is_local = pointer.ty.points_into(StorageClass::Workgroup);
+        let scope = if is_local { Scope::Workgroup } else { Scope::CrossDevice };
+        part(self.on_word(start, word, self.supported(Order { scope, ..order }), update))
     }
 
     /// Runtimes take it that an access cannot reach a variable that is smaller, padding included.

@@ -3,6 +3,7 @@
 use spirv::Op;
 
 use super::{Builder, Value};
+use crate::module::grammar::abort;
 use crate::module::{Id, Type};
 
 impl Builder<'_> {
@@ -123,6 +124,14 @@ impl Builder<'_> {
 
     pub(crate) fn unreachable(&self) {
         self.end_block(Op::Unreachable, &[]);
+    }
+
+    /// Ends the invocation with `OpAbortKHR`. Its message is the one that LLVM gives a trap.
+    pub(crate) fn abort(&self) {
+        let message = self.word(u32::MAX);
+        self.require_extension(abort::EXTENSION, abort::CAPABILITY);
+        self.leave_block();
+        self.write(&[3 << 16 | abort::OPCODE, message.ty.id, message.id]);
     }
 
     /// Ends the block with `exit`, and starts one for the code behind it, which never runs. In a

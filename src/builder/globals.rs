@@ -57,6 +57,16 @@ impl Builder<'_> {
         }
     }
 
+    /// Declares a capability by its number, with the extension that has it.
+    pub(super) fn require_extension(&self, extension: &str, capability: u32) {
+        if self.globals.borrow_mut().capabilities.insert(capability) {
+            self.append(Section::Capabilities, &encode(Op::Capability, &[capability]));
+            if self.module.extensions().all(|it| it != extension) {
+                self.append(Section::Extensions, &encode(Op::Extension, &string_words(extension)));
+            }
+        }
+    }
+
     pub(crate) fn decorate(&self, value: Value, decoration: Decoration, literals: &[u32]) {
         let operands = [&[value.id, decoration as u32], literals].concat();
         self.append(Section::Annotations, &encode(Op::Decorate, &operands));

@@ -13,6 +13,7 @@ mod globals;
 mod memory;
 mod shader;
 mod splice;
+mod variables;
 
 use std::cell::{Cell, OnceCell, RefCell};
 
@@ -22,7 +23,7 @@ pub(crate) use atomic::{Order, Update};
 pub(crate) use memory::Access;
 pub(crate) use splice::merge_last_choice;
 
-use crate::module::{Edits, Id, Kind, Layout, Module, Type, Words, encode};
+use crate::module::{Edits, Id, Kind, Layout, Module, StatedLayout, Type, Words, encode};
 use crate::target::Target;
 
 /// A value of the module that is being rewritten.
@@ -51,8 +52,11 @@ pub struct Builder<'m> {
     functions: RefCell<functions::Functions>,
     cursor: RefCell<splice::Cursor>,
     splices: RefCell<splice::Splices>,
+    /// Each function with a variable at module scope that new code in it uses.
+    variable_uses: RefCell<Vec<(Id, Id)>>,
     refusal: Cell<Option<&'static str>>,
     has_padded: Cell<bool>,
+    stated_layouts: Vec<StatedLayout>,
     layout: OnceCell<Layout<'m>>,
 }
 
@@ -66,8 +70,10 @@ impl<'m> Builder<'m> {
             functions: RefCell::default(),
             cursor: RefCell::default(),
             splices: RefCell::default(),
+            variable_uses: RefCell::default(),
             refusal: Cell::new(None),
             has_padded: Cell::new(false),
+            stated_layouts: Vec::new(),
             layout: OnceCell::new(),
         }
     }
@@ -77,7 +83,12 @@ impl<'m> Builder<'m> {
     }
 
     pub(crate) fn layout(&self) -> &Layout<'m> {
-        self.layout.get_or_init(|| Layout::of(self.module))
+        self.layout.get_or_init(|| Layout::of(self.module, &self.stated_layouts))
+    }
+
+    /// The same builder, for a module whose markers say how its types are laid out.
+    pub(crate) fn with_layouts(self, stated_layouts: Vec<StatedLayout>) -> Self {
+        Self { stated_layouts, ..self }
     }
 
     /// Records what the code needs and the module lacks. The first reason counts.

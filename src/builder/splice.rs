@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use spirv::Op;
 
 use super::{Builder, Value};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Code, Result};
 use crate::module::{Block, Edits, Id, IdSet, Inst, Module, Section, Site, Words, encode};
 
 /// The code that is being written, and where it will run.
@@ -125,10 +125,15 @@ impl Builder<'_> {
         self.splices.borrow_mut().maybe_unused.push(id);
     }
 
+    /// A refusal that no pass has taken makes the edits fail when they are applied.
     pub(crate) fn finish(self) -> Rewritten {
         self.declare_variables();
+        self.extend_interfaces();
         let Splices { tails, loop_bodies, results, maybe_unused } = self.splices.into_inner();
         let mut edits = self.edits.into_inner();
+        if let Some(reason) = self.refusal.get() {
+            edits.refuse(Code::Unsupported, format!("the rewrite {reason}"));
+        }
         hand_over_results(self.module, &results, &mut edits);
         let split = tails.keys().filter_map(|&label| self.module.block(label));
         let successors: BTreeSet<Id> = split.flat_map(|block| block.successors()).collect();

@@ -74,7 +74,7 @@ pub(super) struct RewriteFlags {
     #[arg(long, value_name = "TARGET", default_value = "opencl")]
     math: Math,
     /// What a trap becomes
-    #[arg(long, value_name = "HOW", default_value = "stop")]
+    #[arg(long, value_name = "HOW", default_value = "report")]
     trap: Trap,
     /// Replace valid constructs that some drivers refuse
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]

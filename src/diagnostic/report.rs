@@ -1,6 +1,6 @@
 //! What a run did to a module.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use super::{Diagnostic, Location, printable};
@@ -43,11 +43,20 @@ pub struct Rewrite {
     pub location: Option<Location>,
     /// The symbol of the enclosing function, if there is one.
     pub function: Option<String>,
+    /// What the summary has to add.
+    pub(crate) remark: Option<&'static str>,
 }
 
 impl Rewrite {
     pub(crate) fn new(action: Action, rule: &str, subject: impl Into<String>) -> Self {
-        Self { action, rule: rule.into(), subject: subject.into(), location: None, function: None }
+        Self {
+            action,
+            rule: rule.into(),
+            subject: subject.into(),
+            location: None,
+            function: None,
+            remark: None,
+        }
     }
 }
 
@@ -86,6 +95,13 @@ impl Log {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
+    /// Has the summary say something of the rewrites so far.
+    pub(crate) fn remark(&mut self, text: &'static str) {
+        if let Some(last) = self.rewrites.last_mut() {
+            last.remark = Some(text);
+        }
+    }
+
     /// Adds a diagnostic, unless it repeats the last one, as in an unrolled loop.
     pub(crate) fn say(&mut self, diagnostic: Diagnostic) {
         if self.diagnostics.last() != Some(&diagnostic) {
@@ -98,7 +114,9 @@ impl Log {
 pub(crate) fn summarize<'a>(rewrites: impl IntoIterator<Item = &'a Rewrite>) -> String {
     const NAMED: usize = 4;
     let mut counts = BTreeMap::<Action, BTreeMap<&str, usize>>::new();
+    let mut remarks = BTreeSet::new();
     for rewrite in rewrites {
+        remarks.extend(rewrite.remark);
         *counts.entry(rewrite.action).or_default().entry(&rewrite.rule).or_default() += 1;
     }
     let parts = counts.iter().map(|(action, rules)| {
@@ -112,6 +130,6 @@ pub(crate) fn summarize<'a>(rewrites: impl IntoIterator<Item = &'a Rewrite>) -> 
     if counts.is_empty() {
         "nothing to change".into()
     } else {
-        parts.collect::<Vec<_>>().join("; ")
+        parts.chain(remarks.into_iter().map(Into::into)).collect::<Vec<_>>().join("; ")
     }
 }

@@ -24,6 +24,7 @@ pub(super) struct Setup<'a> {
     pub(super) source: &'a Source,
     pub(super) producer: &'a Producer,
     pub(super) options: &'a Options,
+    pub(super) is_for_linking: bool,
     pub(super) scratch: &'a Scratch,
     pub(super) output: &'a Path,
     /// Set by the first call of [`Setup::stock`].
@@ -68,6 +69,7 @@ impl<'a> Setup<'a> {
             options: self.options,
             target,
             producer: self.producer,
+            is_for_linking: self.is_for_linking,
             survey: Survey::of(ir, &target),
             findings: Default::default(),
         }

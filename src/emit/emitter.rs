@@ -58,7 +58,16 @@ impl Emitter<'_> {
         let Product { module, mut report, attempt } = match llvm {
             Some(llvm) => {
                 let stock = &OnceCell::new();
-                let setup = Setup { llvm, source, producer, options, scratch, output, stock };
+                let setup = Setup {
+                    llvm,
+                    source,
+                    producer,
+                    options,
+                    is_for_linking: self.is_for_linking,
+                    scratch,
+                    output,
+                    stock,
+                };
                 outcome::produce(&setup, &finish)?
             }
             None => {

@@ -48,7 +48,7 @@ impl Inquiry<'_> {
                 &Vec::from_iter(all.iter().copied().filter(|it| !shown.contains(it))),
                 &cx,
             );
-            ir.commit();
+            ir.commit()?;
             Ok(ir)
         };
 
@@ -102,7 +102,7 @@ impl Inquiry<'_> {
         let fails_with = |kept: usize| {
             let mut ir = parse()?;
             suspects::empty(&ir, &ir.definitions()[kept..]);
-            ir.commit();
+            ir.commit()?;
             (self.trial)(ir).map(|words| words.is_some())
         };
         let ir = parse()?;

@@ -11,6 +11,7 @@ use crate::diagnostic::{Code, Report, Result, Severity};
 use crate::gate::Author;
 use crate::marker::{self, Callee};
 use crate::module::Module;
+use crate::module::grammar::abort;
 use crate::options::{Expand, Options};
 use crate::passes::legalize;
 use crate::passes::on_ir::{ANY_WIDTH_EXTENSION, ProducerFacts};
@@ -30,7 +31,10 @@ pub(super) fn options_for(attempt: &Attempt, producer: &Producer, options: &Opti
     let gate = options.gate.clone().map(|(validator, gate)| {
         (attempt.environment.iter().fold(validator, |it, name| it.or_target_env(name)), gate)
     });
-    limit.into_iter().fold(Options { flavour, gate, ..options.clone() }, Options::limit_version)
+    let enables_abort = producer.is_given(abort::EXTENSION);
+    limit
+        .into_iter()
+        .fold(Options { flavour, gate, enables_abort, ..options.clone() }, Options::limit_version)
 }
 
 /// Leaves the lowering to a later `fix`.

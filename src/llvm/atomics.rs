@@ -19,7 +19,7 @@ impl Value<'_> {
         OPERATIONS.split(' ').nth(number.try_into().ok()?)
     }
 
-    /// The ordering of an atomic access, and that of a failed `cmpxchg`.
+    /// The ordering of a fence or an atomic access, and that of a failed `cmpxchg`.
     pub(crate) fn orderings(self) -> Vec<&'static str> {
         let numbers = match self.opcode() {
             Some(opcode::COMPARE_EXCHANGE) => vec![
@@ -29,13 +29,19 @@ impl Value<'_> {
             Some(opcode::LOAD | opcode::STORE | opcode::ATOMIC_RMW) => {
                 vec![llvm!(self.llvm, GetOrdering(self.raw))]
             }
+            Some(opcode::FENCE) => {
+                // The C API reads it only from LLVM 18 on.
+                let printed = self.printed();
+                let text = printed.split(", !").next().unwrap_or_default();
+                return ORDERINGS[4..].iter().copied().filter(|it| text.ends_with(it)).collect();
+            }
             _ => Vec::new(),
         };
         let names = numbers.into_iter().filter_map(|it| ORDERINGS.get(usize::try_from(it).ok()?));
         names.copied().filter(|name| !name.is_empty()).collect()
     }
 
-    /// The name of an atomic access's scope, unless that is the whole system.
+    /// The name of the scope of a fence or an atomic access, unless that is the whole system.
     pub(crate) fn sync_scope(self) -> Option<String> {
         // The C API has no way to read it.
         Some(self.printed().rsplit_once(" syncscope(\"")?.1.split('"').next()?.into())

@@ -6,10 +6,12 @@ use std::ptr::null_mut;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::ffi::terminated;
 use super::functions::Ref;
 use super::ir::{Ir, Pending};
 use super::types::Type;
 use super::value::{Kind, Value};
+use crate::diagnostic::{Error, Result};
 
 impl Ir {
     /// Notes a change that involves these types, which must be this module's.
@@ -67,7 +69,7 @@ impl Ir {
     }
 
     /// Does what waits, and tells whether the module has changed since the last commit.
-    pub(crate) fn commit(&mut self) -> bool {
+    pub(crate) fn commit(&mut self) -> Result<bool> {
         let Pending { has_changes, replaced, to_erase, pipelines } = self.pending.take();
         let mut successors: FxHashMap<Ref, Ref> = replaced.iter().copied().collect();
         // Replacing a global remakes the constants that hold it, so the globals come last.
@@ -96,32 +98,45 @@ impl Ir {
                 _ => {}
             }
         }
-        pipelines.iter().for_each(|(spellings, picked)| self.run_pipeline(spellings, picked));
         self.is_changed |= has_changes;
-        has_changes
+        for (spellings, picked) in &pipelines {
+            self.run_pipeline(spellings, picked)?;
+        }
+        Ok(has_changes)
     }
 
-    /// Does nothing to a module that is too broken for passes.
-    fn run_pipeline(&mut self, spellings: &[&CStr], picked: &FxHashSet<usize>) {
-        let llvm = self.llvm;
-        if self.verify().is_err() {
-            return;
-        }
+    fn run_pipeline(&mut self, spellings: &[&CStr], picked: &FxHashSet<usize>) -> Result<()> {
+        let failure = |words: &str| {
+            let name = spellings[0].to_string_lossy();
+            Error::tool(format!("LLVM cannot run the passes `{name}`: {words}"))
+        };
+        self.verify().map_err(|words| failure(words.lines().next().unwrap_or_default()))?;
         // Passes skip exactly the `optnone` functions.
         let definitions = || self.functions().filter(|it| it.has_body());
         let skipped = definitions().filter(|it| it.has_attribute("optnone"));
         let skipped: FxHashSet<usize> = skipped.map(Value::key).collect();
         definitions().for_each(|it| it.set_attribute("optnone", !picked.contains(&it.key())));
-        let options = llvm!(llvm, CreatePassBuilderOptions());
-        for pipeline in spellings {
-            let error = llvm!(llvm, RunPasses(self.module, pipeline.as_ptr(), null_mut(), options));
-            if error.is_null() {
-                break;
-            }
-            llvm!(llvm, ConsumeError(error));
-        }
-        llvm!(llvm, DisposePassBuilderOptions(options));
+        let outcome =
+            spellings[1..].iter().fold(self.try_pipeline(spellings[0]), |outcome, next| {
+                outcome.or_else(|_| self.try_pipeline(next))
+            });
         definitions().for_each(|it| it.set_attribute("optnone", skipped.contains(&it.key())));
+        outcome.map_err(|words| failure(&words))
+    }
+
+    /// Fails with LLVM's words if the pipeline does not parse.
+    fn try_pipeline(&self, pipeline: &CStr) -> Result<(), String> {
+        let llvm = self.llvm;
+        let options = llvm!(llvm, CreatePassBuilderOptions());
+        let error = llvm!(llvm, RunPasses(self.module, pipeline.as_ptr(), null_mut(), options));
+        llvm!(llvm, DisposePassBuilderOptions(options));
+        if error.is_null() {
+            return Ok(());
+        }
+        let message = llvm!(llvm, GetErrorMessage(error));
+        let words = terminated(message);
+        llvm!(llvm, DisposeErrorMessage(message));
+        Err(words)
     }
 }
 

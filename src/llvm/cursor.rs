@@ -1,6 +1,6 @@
 //! Writes instructions. One whose operands are all constant becomes a constant instead.
 
-use std::ffi::c_int;
+use std::ffi::{c_int, c_uint};
 
 use super::functions::{Ref, Text};
 use super::ir::Ir;
@@ -41,6 +41,16 @@ impl Ir {
         let at = self.cursor();
         llvm!(self.llvm, PositionBuilderBefore(at.builder, next.raw));
         at
+    }
+
+    /// At the last place where an operand of an instruction can be computed.
+    pub(crate) fn before_use(&self, user: Value, operand: usize) -> Cursor<'_> {
+        if !user.has_opcode(opcode::PHI) {
+            return self.before(user);
+        }
+        assert!(operand < user.operands().count());
+        let block = llvm!(self.llvm, GetIncomingBlock(user.raw, operand as c_uint));
+        self.before(self.value(llvm!(self.llvm, GetBasicBlockTerminator(block))))
     }
 
     /// At the start of a function's code, after its variables.
@@ -109,6 +119,12 @@ impl<'ir> Cursor<'ir> {
     pub(crate) fn equals(&self, x: Value, y: Value) -> Value<'ir> {
         const EQUAL: c_int = 32;
         build!(self, BuildICmp(EQUAL, x.raw, y.raw))
+    }
+
+    /// An unsigned comparison.
+    pub(crate) fn is_below(&self, x: Value, y: Value) -> Value<'ir> {
+        const UNSIGNED_LESS: c_int = 36;
+        build!(self, BuildICmp(UNSIGNED_LESS, x.raw, y.raw))
     }
 
     pub(crate) fn select(&self, condition: Value, yes: Value, no: Value) -> Value<'ir> {

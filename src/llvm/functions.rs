@@ -43,7 +43,8 @@ functions! {
     CreatePassBuilderOptions() -> Ref;
     DisposePassBuilderOptions(Ref);
     RunPasses(Ref, Text, Ref, Ref) -> Ref;
-    ConsumeError(Ref);
+    GetErrorMessage(Ref) -> *mut c_char;
+    DisposeErrorMessage(*mut c_char);
     GetTargetFromTriple(Text, *mut Ref, *mut *mut c_char) -> c_int;
     CreateTargetMachine(Ref, Text, Text, Text, c_int, c_int, c_int) -> Ref;
     DisposeTargetMachine(Ref);
@@ -64,6 +65,7 @@ functions! {
     GetNextBasicBlock(Ref) -> Ref;
     GetFirstInstruction(Ref) -> Ref;
     GetNextInstruction(Ref) -> Ref;
+    GetBasicBlockTerminator(Ref) -> Ref;
     GetInstructionParent(Ref) -> Ref;
     GetBasicBlockParent(Ref) -> Ref;
     GetFirstUse(Ref) -> Ref;
@@ -181,6 +183,7 @@ functions! {
     SetGlobalConstant(Ref, c_int);
     IsExternallyInitialized(Ref) -> c_int;
     SetExternallyInitialized(Ref, c_int);
+    IsThreadLocal(Ref) -> c_int;
     GetLinkage(Ref) -> c_int;
     SetLinkage(Ref, c_int);
     GetVisibility(Ref) -> c_int;

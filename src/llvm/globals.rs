@@ -15,6 +15,7 @@ const SPIR_KERNEL: c_uint = 76;
 /// `LLVMLinkage` numbers.
 const INTERNAL: c_int = 8;
 const PRIVATE: c_int = 9;
+const EXTERNAL_WEAK: c_int = 12;
 
 impl<'ir> Value<'ir> {
     /// The calling convention of a function or a call.
@@ -33,6 +34,19 @@ impl<'ir> Value<'ir> {
     /// Whether this is a global that other modules or the host may name.
     pub(crate) fn is_visible(self) -> bool {
         self.is_global() && !matches!(llvm!(self.llvm, GetLinkage(self.raw)), INTERNAL | PRIVATE)
+    }
+
+    pub(crate) fn is_weak_import(self) -> bool {
+        self.is_global() && llvm!(self.llvm, GetLinkage(self.raw)) == EXTERNAL_WEAK
+    }
+
+    pub(crate) fn is_thread_local(self) -> bool {
+        self.is(Kind::Variable) && llvm!(self.llvm, IsThreadLocal(self.raw)) != 0
+    }
+
+    /// Whether this is a variable that is not `constant`.
+    pub(crate) fn is_writable(self) -> bool {
+        self.is(Kind::Variable) && llvm!(self.llvm, IsGlobalConstant(self.raw)) == 0
     }
 
     fn if_function(self, first: impl FnOnce() -> Ref) -> Ref {
@@ -119,20 +133,32 @@ impl Ir {
         self.value(new)
     }
 
+    pub(crate) fn rename(&self, global: Value, name: &str) {
+        assert!(global.is_global());
+        self.change([global.ty()]);
+        llvm!(self.llvm, SetValueName2(global.raw, name.as_ptr().cast(), name.len()));
+    }
+
     pub(crate) fn pass_name(&self, old: Value, new: Value) {
         let name = old.name_bytes();
         llvm!(self.llvm, SetValueName2(old.raw, c"".as_ptr(), 0));
         llvm!(self.llvm, SetValueName2(new.raw, name.as_ptr().cast(), name.len()));
     }
 
-    fn pass_properties(&self, old: Value, new: Value) {
-        assert!(old.is_global());
+    /// Gives `new` the linkage and the visibility of `old`.
+    pub(crate) fn copy_linkage(&self, old: Value, new: Value) {
+        assert!(old.is_global() && new.is_global());
         let llvm = self.llvm;
         let (linkage, visibility) =
             (llvm!(llvm, GetLinkage(old.raw)), llvm!(llvm, GetVisibility(old.raw)));
-        self.pass_name(old, new);
         llvm!(llvm, SetLinkage(new.raw, linkage));
         llvm!(llvm, SetVisibility(new.raw, visibility));
+    }
+
+    fn pass_properties(&self, old: Value, new: Value) {
+        let llvm = self.llvm;
+        self.copy_linkage(old, new);
+        self.pass_name(old, new);
         if old.is(Kind::Alias) {
             return;
         }

@@ -9,14 +9,20 @@ const SPIR: &str =
     "i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024";
 
 impl Ir {
-    /// Gives a module that states no layout that of SPIR, which its runtime will use.
-    pub(crate) fn settle_layout(&mut self) {
+    /// Gives a module that states no layout that of SPIR, which its runtime will use. From
+    /// LLVM 23 on, a shader has one that aligns a vector like its lanes.
+    pub(crate) fn settle_layout(&mut self, aligns_by_lane: bool) {
         let stated = terminated(llvm!(self.llvm, GetDataLayoutStr(self.module)));
         // LLVM's reader adds the address space of globals to a layout that is empty.
         if stated.is_empty() || stated == "G1" {
             let triple = self.triple();
             let is_32 = triple.starts_with("spir-") || triple.starts_with("spirv32");
-            let parts = ["e", if is_32 { "p:32:32" } else { "" }, SPIR, &stated];
+            let parts = [
+                "e",
+                if is_32 { "p:32:32" } else { "" },
+                if aligns_by_lane { "ve-i64:64" } else { SPIR },
+                &stated,
+            ];
             let layout =
                 c_string(&Vec::from_iter(parts.into_iter().filter(|it| !it.is_empty())).join("-"));
             llvm!(self.llvm, SetDataLayout(self.module, layout.as_ptr()));

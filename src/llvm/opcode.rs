@@ -38,6 +38,7 @@ pub(crate) const INSERT_ELEMENT: i32 = 51;
 pub(crate) const SHUFFLE_VECTOR: i32 = 52;
 pub(crate) const EXTRACT_VALUE: i32 = 53;
 pub(crate) const INSERT_VALUE: i32 = 54;
+pub(crate) const FENCE: i32 = 55;
 pub(crate) const COMPARE_EXCHANGE: i32 = 56;
 pub(crate) const ATOMIC_RMW: i32 = 57;
 pub(crate) const ADDRESS_SPACE_CAST: i32 = 60;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use crate::diagnostic::Location;
+use crate::module::StatedLayout;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Facts {
@@ -12,6 +13,8 @@ pub(crate) struct Facts {
     /// The call's metadata strings, in order.
     pub(crate) metadata: Vec<String>,
     pub(crate) location: Option<Location>,
+    /// For a copy or a fill in a shader: the layouts in which its length is measured.
+    pub(crate) layouts: Vec<StatedLayout>,
     /// Only in a placeholder: the width of the integer that its result and then each argument
     /// contains, or 0 for one that stands for itself.
     pub(crate) widths: Vec<u32>,
@@ -32,6 +35,7 @@ impl Facts {
                 ("widths", _) => {
                     facts.widths = value.split(',').map_while(|it| it.parse().ok()).collect()
                 }
+                ("layout", _) => facts.layouts.extend(parse_layout(value)),
                 ("member", _) => facts.member = value.parse().ok(),
                 (_, Some(index)) => {
                     let align = value.parse().ok().filter(|align: &u32| align.is_power_of_two());
@@ -55,6 +59,10 @@ impl Facts {
         for (index, width) in self.widths.iter().enumerate() {
             let _ = write!(text, "{}{width}", if index == 0 { ";widths=" } else { "," });
         }
+        for StatedLayout { spelling, size, offsets } in &self.layouts {
+            let _ = write!(text, ";layout={spelling},{size}");
+            text.extend(offsets.iter().map(|offset| format!(",{offset}")));
+        }
         if let Some(member) = self.member {
             let _ = write!(text, ";member={member}");
         }
@@ -63,6 +71,17 @@ impl Facts {
         }
         text
     }
+}
+
+fn parse_layout(text: &str) -> Option<StatedLayout> {
+    let mut parts = text.split(',');
+    let spelling = parts.next()?.into();
+    let mut numbers = parts.map(|it| it.parse::<u32>().ok().map(u64::from));
+    Some(StatedLayout {
+        spelling,
+        size: numbers.next()??,
+        offsets: numbers.collect::<Option<_>>()?,
+    })
 }
 
 fn parse_location(text: &str) -> Option<Location> {
@@ -93,6 +112,11 @@ mod tests {
             alignments: [(0, 16), (1, 2)].into(),
             metadata: vec!["a;b=c".into(), "%3B".into()],
             location: Some(Location { file: "C:\\x (1);%.cl".into(), line: 3, column: 7 }),
+            layouts: vec![StatedLayout {
+                spelling: "s2i32i64".into(),
+                size: 12,
+                offsets: vec![0, 4],
+            }],
             widths: vec![0, 33],
             member: Some(1),
         };

@@ -54,7 +54,8 @@ pub(crate) struct Edits {
     appended: Vec<(Section, Range<usize>)>,
     removed: Vec<usize>,
     renamed: FxHashMap<Id, Id>,
-    too_long: bool,
+    /// Why these edits must not be applied.
+    fault: Option<Box<Diagnostic>>,
 }
 
 impl Edits {
@@ -68,7 +69,7 @@ impl Edits {
             appended: Vec::new(),
             removed: Vec::new(),
             renamed: FxHashMap::default(),
-            too_long: false,
+            fault: None,
         }
     }
 
@@ -77,7 +78,7 @@ impl Edits {
             && self.removed.is_empty()
             && self.renamed.is_empty()
             && self.version.is_none()
-            && !self.too_long
+            && self.fault.is_none()
     }
 
     pub(crate) fn fresh_id(&mut self) -> Id {
@@ -85,8 +86,17 @@ impl Edits {
         self.bound - 1
     }
 
+    /// Makes [`Module::apply`] fail. The first reason counts.
+    pub(crate) fn refuse(&mut self, code: Code, message: impl Into<String>) {
+        self.fault.get_or_insert_with(|| Diagnostic::error(code, message).into());
+    }
+
     fn store(&mut self, code: &[u32]) -> Range<usize> {
-        self.too_long |= code.is_empty();
+        if code.is_empty() {
+            let message = "the rewrite needs an instruction of more than 65,535 words, \
+                           which SPIR-V cannot encode";
+            self.refuse(Code::Limit, message);
+        }
         self.code.extend_from_slice(code);
         self.code.len() - code.len()..self.code.len()
     }
@@ -147,10 +157,8 @@ impl Module {
     }
 
     pub(crate) fn apply(&mut self, mut edits: Edits) -> Result<()> {
-        if edits.too_long {
-            let message = "the rewrite needs an instruction of more than 65,535 words, \
-                           which SPIR-V cannot encode";
-            return Err(Error::unsupported(Diagnostic::error(Code::Limit, message)));
+        if let Some(fault) = edits.fault {
+            return Err(Error::unsupported(*fault));
         }
         if edits.is_empty() {
             return Ok(());

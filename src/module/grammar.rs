@@ -8,6 +8,13 @@ pub(crate) use rspirv::grammar::OperandKind;
 use rspirv::grammar::{INSTRUCTION_TABLE, Instruction};
 use spirv::Op;
 
+/// `SPV_KHR_abort`, which is newer than rspirv's grammar.
+pub(crate) mod abort {
+    pub(crate) const EXTENSION: &str = "SPV_KHR_abort";
+    pub(crate) const CAPABILITY: u32 = 5120;
+    pub(crate) const OPCODE: u32 = 5121;
+}
+
 /// Opcodes from here on share one slot, whose shape is unknown.
 const LAST_SLOT: usize = 7000;
 

@@ -43,7 +43,7 @@ pub(crate) use graph::{Graph, Shortcuts};
 use ids::Definitions;
 pub(crate) use ids::{Id, IdSet};
 pub(crate) use inst::{Inst, Words, encode, string_words};
-pub(crate) use layout::{Layout, Leaf};
+pub(crate) use layout::{Layout, Leaf, StatedLayout};
 pub(crate) use operands::{ExtSet, Field};
 pub(crate) use symbols::{EntryPoint, Linkage, Symbols};
 pub use types::Type;

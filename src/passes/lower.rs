@@ -1,6 +1,7 @@
 //! The driver: checks each marker against its rule, and puts the rule's code in its place.
 
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -11,7 +12,7 @@ use super::rounding::Rounding;
 use super::strip;
 use crate::builder::{Builder, Value};
 use crate::diagnostic::{Action, Code, Diagnostic, Error, Log, Result};
-use crate::marker::{self, Marker, Origin};
+use crate::marker::{self, Callee, Marker, Origin};
 use crate::module::{Edits, Id, Module, Symbols};
 use crate::rules::{Call, Effects, Environment, Lowering, Rule, Signature, no_rule};
 use crate::symbol;
@@ -33,12 +34,13 @@ fn run(module: &mut Module, cx: &mut Context) -> Result<()> {
         return Ok(());
     }
     let sets_rounding = markers.iter().any(|it| it.callee.name == "llvm.set.rounding");
+    let layouts = markers.iter().flat_map(|it| it.callee.facts.layouts.iter().cloned());
     let mut driver = Driver {
-        b: Builder::new(module, cx.target),
+        b: Builder::new(module, cx.target).with_layouts(layouts.collect()),
         environment: Environment::new(module, sets_rounding),
         symbols: Symbols::new(module),
         log: &mut cx.log,
-        traps: Vec::new(),
+        traps: FxHashMap::default(),
         rounding: Rounding::default(),
         warned: FxHashSet::default(),
     };
@@ -74,7 +76,7 @@ struct Driver<'m, 'log> {
     environment: Environment<'m>,
     symbols: Symbols<'m>,
     log: &'log mut Log,
-    traps: Vec<Id>,
+    traps: FxHashMap<Id, Rc<Callee>>,
     rounding: Rounding,
     warned: FxHashSet<&'static str>,
 }
@@ -106,7 +108,7 @@ impl Driver<'_, '_> {
         let Some((mut action, value)) = outcome.map_err(refused)? else { return Ok(()) };
 
         if rule.effects.contains(Effects::NO_RETURN) {
-            self.traps.push(site.inst.id());
+            self.traps.insert(site.inst.id(), Rc::clone(callee));
             action = Action::Expanded;
         } else {
             b.substitute(site.inst, value);

@@ -1,5 +1,9 @@
 //! What a pass is.
 
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
 #[cfg(feature = "cli")]
 use super::on_ir::IrContext;
 use super::repair::Repair;
@@ -8,6 +12,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::diagnostic::{Log, Result};
 #[cfg(feature = "cli")]
 use crate::llvm::Ir;
+use crate::marker::Callee;
 use crate::module::{Id, Module};
 use crate::options::Options;
 use crate::target::Target;
@@ -97,6 +102,6 @@ pub(crate) struct Context<'a> {
     pub(crate) target: Target,
     /// What was changed, and the warnings.
     pub(crate) log: Log,
-    /// The result ids of the markers that do not return, which `lower` leaves for `traps`.
-    pub(crate) traps: Vec<Id>,
+    /// By result id, what each marker calls that does not return. `lower` leaves these for `traps`.
+    pub(crate) traps: FxHashMap<Id, Rc<Callee>>,
 }

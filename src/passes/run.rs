@@ -21,7 +21,7 @@ use crate::target::Target;
 /// that one run finds it all.
 pub(crate) fn on_module(module: &mut Module, options: &Options, target: Target) -> Result<Log> {
     module.check_whole()?;
-    let mut cx = Context { options, target, log: Log::default(), traps: Vec::new() };
+    let mut cx = Context { options, target, log: Log::default(), traps: Default::default() };
     for pass in PASSES {
         let before = module.revision();
         let outcome = match &pass.work {
@@ -63,10 +63,13 @@ pub(crate) fn on_ir(ir: &mut Ir, cx: &mut IrContext, retries: &[&Pass]) -> Resul
             if !*is_sound.get_or_insert_with(|| ir.verify().is_ok()) {
                 continue;
             }
-            ir.settle_layout();
+        }
+        // Marking a shader's copies measures types too.
+        if pass.stage != Stage::Mark || !cx.target.is_opencl() {
+            ir.settle_layout(!cx.target.is_opencl() && cx.producer.version().1 >= 23);
         }
         run(ir, cx)?;
-        if ir.commit() {
+        if ir.commit()? {
             cx.options.dump.write(pass.name, "ll", || ir.to_text())?;
             // Marking adds nothing that another pass would look for.
             if pass.stage != Stage::Mark {

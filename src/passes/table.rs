@@ -2,9 +2,9 @@
 
 #[cfg(feature = "cli")]
 use super::on_ir::{
-    aliases, assembly, atomics, bodies, by_value, calls, constructors, expressions, functions,
-    instructions, layouts, prepare, realign, recursion, signatures, split, variables,
-    wide_constants,
+    aliases, assembly, atomics, bodies, by_value, calls, constructors, dimensions, expressions,
+    function_addresses, functions, instructions, layouts, own_functions, prepare, realign,
+    recursion, signatures, split, thread_locals, variables, weak_imports, wide_constants,
 };
 use super::pass::{Pass, Stage, Work};
 use super::repair::{self, Repair};
@@ -17,11 +17,15 @@ use super::{
 pub(crate) static ON_IR: &[Pass] = &[
     prepare::LINE_TABLES,
     constructors::PASS,
-    functions::ADDRESSES,
+    weak_imports::PASS,
+    function_addresses::ALL,
     prepare::UNWINDING,
     functions::HANDLERS,
     functions::TIDY,
     aliases::PASS,
+    function_addresses::PASS,
+    thread_locals::PASS,
+    dimensions::PASS,
     assembly::PASS,
     prepare::OBJECT_SIZES,
     prepare::MASKED_ACCESSES,
@@ -49,11 +53,13 @@ pub(crate) static ON_IR: &[Pass] = &[
     calls::NEEDED,
     bodies::PASS,
     recursion::PASS,
+    own_functions::PASS,
 ];
 
 /// The passes on SPIR-V, in the order in which they run.
 pub(crate) static PASSES: &[Pass] = &[
     addresses::PASS,
+    restore::NAMES,
     placeholders::PASS,
     repair(Stage::Repair, repair::declaration_order::REPAIR),
     repair(Stage::Repair, repair::duplicate_types::REPAIR),

@@ -62,10 +62,15 @@ pub(super) fn rules() -> Vec<Rule> {
             Ok(Lowering::Erase)
         }),
     ];
-    rows.map(|row| {
-        row.in_shaders(InShaders::ByTypes).doc(BECOMES, "LangRef: the instruction of that name")
+    let fence = rule("ir.fence", "void ()", |b, call| {
+        b.memory_barrier(order(call, 0)?);
+        Ok(Lowering::Erase)
     })
-    .into()
+    .doc("`OpMemoryBarrier` for local and global memory", "LangRef: orders all memory");
+    let rows = rows.map(|row| {
+        row.in_shaders(InShaders::ByTypes).doc(BECOMES, "LangRef: the instruction of that name")
+    });
+    rows.into_iter().chain([fence]).collect()
 }
 
 /// Applies an operation of `atomicrmw`, and gives the old value.

@@ -22,8 +22,8 @@ pub(super) fn rules() -> Vec<Rule> {
             .doc("an error", "OpenCL has no rounding mode that changes at run time"),
         computed("llvm.allow.runtime.check", "i1 ()", zero)
             .doc("false, which drops the check", EITHER),
-        computed("llvm.allow.ubsan.check", "i1 (const i8)", zero)
-            .doc("false, which drops the check", EITHER),
+        computed("llvm.allow.ubsan.check", "i1 (const i8)", |b, call| b.int(call.result_type, 1))
+            .doc("true, which keeps the check", "the user asked for the check, and LLVM keeps it"),
         computed("llvm.returnaddress", "ptr (const i32)", zero)
             .only_in_kernels()
             .doc("null", ADDRESS),

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::{Rule, amdgpu, atomics, complex, constrained, fixed_point, float, hints, instructions};
 use super::{integer, libm, memory, opencl, queries, strings, traps, vector};
 use crate::overload::Overload;
-use crate::symbol;
+use crate::{opencl_c, symbol};
 
 pub(crate) struct Family {
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line shows it"))]
@@ -56,10 +56,11 @@ pub(crate) fn built_in(symbol: &str) -> Option<&'static Rule> {
     let Some(overload) = Overload::parse(symbol) else {
         return symbol::keys(symbol).find_map(|key| BY_NAME.get(&key).copied());
     };
-    OVERLOADED.iter().copied().find(|rule| {
+    let rule = OVERLOADED.iter().copied().find(|rule| {
         rule.names().any(|pattern| symbol::matches(pattern, overload.name))
             && rule.serves.is_some_and(|serves| serves(&overload))
-    })
+    });
+    rule.filter(|_| opencl_c::is_built_in(symbol))
 }
 
 #[cfg(test)]

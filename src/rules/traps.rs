@@ -31,7 +31,7 @@ pub(super) fn rules() -> Vec<Rule> {
     let stop = |name, signature, basis| {
         rule(name, signature, |_, _| Ok(Lowering::Erase))
             .effects(Effects::NO_RETURN)
-            .doc("a return from the function and from each of its callers", basis)
+            .doc("a report, then a return from the function and from each of its callers", basis)
     };
     vec![
         stop("llvm.trap", "void ()", "LangRef: does not return"),

@@ -15,6 +15,7 @@ pub(crate) use imports::OPENCL_RUNTIME;
 pub(crate) use features::Feature;
 pub(crate) use policy::Policy;
 
+use crate::module::grammar::abort;
 use crate::module::{Module, Version};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +55,10 @@ pub(crate) struct Target {
     widths: u32,
     /// Whether integers of other widths may stay, under an extension.
     pub(crate) takes_any_width: bool,
+    /// Whether new code may use `OpUMulExtended` and its kin.
+    pub(crate) takes_extended_arithmetic: bool,
+    /// Whether `SPV_KHR_abort` is enabled.
+    pub(crate) has_abort: bool,
     takes_any_vector_length: bool,
     has_long_vectors: bool,
     workarounds: Workarounds,
@@ -82,6 +87,8 @@ impl Target {
             max_version: Version::new(1, 6),
             widths: ALL_WIDTHS,
             takes_any_width: false,
+            has_abort: false,
+            takes_extended_arithmetic: true,
             takes_any_vector_length: false,
             has_long_vectors: flavour != Flavour::Vulkan,
             workarounds: match flavour {
@@ -104,6 +111,7 @@ impl Target {
             widths: WIDTHS.into_iter().filter(has_width).fold(32, |all, (bits, _)| all | bits),
             address_bits: module.address_bits(),
             takes_any_width: declares(&ANY_WIDTH),
+            has_abort: module.extensions().any(|it| it == abort::EXTENSION),
             takes_any_vector_length: declares(&ANY_VECTOR_LENGTH),
             has_long_vectors: !is_shader || declares(&[Capability::Vector16]),
             ..Self::of_flavour(match module.generator() {
@@ -128,6 +136,11 @@ impl Target {
     /// Whether this is one of the flavours that run OpenCL kernels, and so have `OpenCL.std`.
     pub(crate) fn is_opencl(&self) -> bool {
         self.flavour != Flavour::Vulkan
+    }
+
+    /// Whether a module can print through `OpenCL.std`. AMD's runtime has its own way.
+    pub(crate) fn has_printf(&self) -> bool {
+        self.flavour == Flavour::OpenCl && self.has_addresses()
     }
 
     /// Whether each branch needs a merge instruction.

@@ -26,6 +26,8 @@ pub fn register(suite: &mut Suite) {
         suite,
         ["llc-22", "llvm-spirv-19", "spirv-dis", RUNTIME],
         scope_and_ordering_are_kept,
+        a_narrow_atomic_covers_the_neighbours_in_its_word,
+        assembly_that_may_touch_memory_is_a_fence,
         an_enabled_extension_is_used,
         a_lone_byte_in_local_memory,
     );
@@ -141,10 +143,24 @@ fn scope_and_ordering_are_kept(work: &Work) {
         ("syncscope(\"device\") seq_cst", 1, 768 + 16),
         ("syncscope(\"subgroup\") acquire", 3, 768 + 2),
     ] {
-        let code = format!("atomicrmw nand ptr addrspace(1) %out, i16 9 {words}");
+        let code = format!("atomicrmw nand ptr addrspace(1) %out, i32 9 {words}");
         let text = listing(work, &code, "llvm-spirv-19");
         assert!(text.contains(&format!("%uint_{scope} %uint_{ordering} %uint_0")), "{text}");
         assert!(!text.contains("Int64Atomics"), "{text}");
+    }
+}
+
+fn a_narrow_atomic_covers_the_neighbours_in_its_word(work: &Work) {
+    let code = "atomicrmw add ptr addrspace(1) %out, i8 9 syncscope(\"workgroup\") release";
+    // Scope 0 is all devices.
+    let text = listing(work, code, "llc-22");
+    assert!(text.contains("%uint_0 %uint_772 %uint_0"), "{text}");
+}
+
+fn assembly_that_may_touch_memory_is_a_fence(work: &Work) {
+    for (constraints, is_fence) in [("r", false), ("r,~{memory}", true)] {
+        let code = format!("call void asm sideeffect \"\", \"{constraints}\"(i32 1)");
+        assert_eq!(listing(work, &code, "llc-22").contains("OpMemoryBarrier"), is_fence);
     }
 }
 
@@ -154,6 +170,10 @@ fn an_enabled_extension_is_used(work: &Work) {
         assert!(!listing(work, code, producer).contains("OpAtomicFAddEXT"));
         let enabled = format!("{producer} --spirv-ext=+SPV_EXT_shader_atomic_float_add");
         assert!(listing(work, code, &enabled).contains("OpAtomicFAddEXT"));
+        let ordered = listing(work, &code.replace("monotonic", "acq_rel"), &enabled);
+        assert!(
+            ordered.contains("OpAtomicFAddEXT") && ordered.matches("OpMemoryBarrier").count() == 2
+        );
     }
 }
 

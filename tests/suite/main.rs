@@ -39,6 +39,8 @@ mod rules;
 mod shader_rules;
 mod shaders;
 mod support;
+mod symbols;
+mod traps;
 mod widths;
 
 fn main() -> std::process::ExitCode {
@@ -51,6 +53,8 @@ fn main() -> std::process::ExitCode {
         emission::register,
         constructs::register,
         quirks::register,
+        symbols::register,
+        traps::register,
         passes::register,
         blame::register,
         layout::register,

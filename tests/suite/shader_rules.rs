@@ -180,19 +180,32 @@ fn only_32_bit_integers(work: &Work) {
 fn fma_rounds_once(work: &Work) {
     let mut random = fastrand::Rng::with_seed(15);
     let (mut shader, mut expected) = (Shader::default(), Vec::new());
-    for (number, ty) in ["float", "double"].repeat(40).into_iter().enumerate() {
+    for (number, ty) in ["float", "double"].repeat(300).into_iter().enumerate() {
         let round = |x: f64| if ty == "float" { f64::from(x as f32) } else { x };
-        let [x, y, noise] = [(); 3].map(|()| round(random.f64() * 200.0 - 100.0));
-        // Most of the product cancels, so that its last bits decide.
-        let z = round(
-            noise * 2f64.powi(-random.i32(0..60)) - round(x * y) * f64::from(random.u8(0..2)),
-        );
+        let range = if ty == "float" { 126 } else { 1022 };
+        let mut near = |exponent: i32| {
+            let sign = if random.bool() { 1.0 } else { -1.0 };
+            round(sign * libm::ldexp(1.0 + random.f64(), exponent.clamp(-range, range)))
+        };
+        // The factors lie at both ends of the range, and so do their products.
+        let [first, product] = [number / 2 % 3, number / 6 % 3].map(|it| (it as i32 - 1) * range);
+        let [x, y] = [first, product - first + (number / 18 % 3) as i32].map(&mut near);
+        let noise = near(product - (number % 71) as i32 + 5);
+        // Most of the product cancels in every other case, so that its last bits decide.
+        let cancelled = round(noise - round(x * y));
+        let z = if random.bool() && cancelled.is_finite() { cancelled } else { noise };
+        let single = (x as f32).mul_add(y as f32, z as f32);
+        let result = if ty == "float" { single.into() } else { x.mul_add(y, z) };
+        // A device may flush subnormal numbers.
+        if [z, result].iter().any(|it| it.abs() < libm::ldexp(1.0, -range)) {
+            continue;
+        }
         let args = [x, y, z].map(|it| format!("{ty} 0x{:x}", it.to_bits())).join(", ");
         shader.add(&format!("%r{number}"), &format!("call {ty} @llvm.fma({args})")).unwrap();
         shader.report(ty, &format!("%r{number}")).unwrap();
-        let single = (x as f32).mul_add(y as f32, z as f32).to_bits().into();
-        expected.push(if ty == "float" { single } else { x.mul_add(y, z).to_bits() });
+        expected.push(if ty == "float" { single.to_bits().into() } else { result.to_bits() });
     }
+    assert!(expected.len() > 300);
     assert_eq!(results(work, &shader, &[]), expected);
 }
 

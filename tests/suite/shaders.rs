@@ -5,6 +5,8 @@ use std::path::Path;
 use crate::modules::assemble;
 use crate::support::{Suite, VULKAN, Work, add, bytes, fixtures, headers, hex_words, repository};
 
+const HLSL: &str = "cc clang-22 --driver-mode=dxc -spirv -fspv-target-env=vulkan1.2 -T cs_6_0 -hlsl-no-stdinc k.hlsl -Fo k.spv";
+
 pub fn register(suite: &mut Suite) {
     for (name, path) in fixtures("shaders", "spvasm").into_iter().filter(|it| it.0 != "frame") {
         suite.add(format!("shaders::{name}"), &["spirv-as", "spirv-val", VULKAN], move |work| {
@@ -22,19 +24,25 @@ pub fn register(suite: &mut Suite) {
         suite,
         ["llc-22", "clang-22", "spirv-val", VULKAN],
         what_the_backend_gets_right_keeps_its_bytes,
-        hlsl_goes_through_cc
+        hlsl_goes_through_cc,
+        lengths_are_in_llvms_data_layout,
+        a_trap_can_only_stop,
     );
     add!(suite, ["spirv-val", VULKAN], the_example_runs);
 }
 
 fn fixture(work: &Work, path: &Path) {
     let text = assemble(work, path);
-    let fixed = work.mend("fix --target-env vulkan1.2 in.spv -o k.spv");
+    let fixed = work.mend(&format!(
+        "fix {} --target-env vulkan1.2 in.spv -o k.spv",
+        headers(&text, "flags").join(" ")
+    ));
     if let [words] = headers(&text, "says")[..] {
         fixed.exits(1).says(words);
         return;
     }
     fixed.ok();
+    assert!(headers(&text, "never").iter().all(|it| !work.dis("k.spv").contains(it)));
     let (expected, input) = (hex_words(headers(&text, "expect")[0]), Vec::from_iter(0..16));
     assert_eq!(work.dispatch("k.spv", &bytes(&input), 16)[..expected.len()], expected);
 }
@@ -83,6 +91,7 @@ fn emission(work: &Work, producer: &str) {
             "call void @llvm.memset(ptr %table, i8 1, i64 16, i1 false)\n%g = getelementptr [4 x i32], ptr %table, i32 0, i32 %a\n%r = load i32, ptr %g",
             0x0101_0101,
         ),
+        ("fence acq_rel\n%r = add i32 %a, 2", 2),
         ("call void @llvm.trap()\n%r = add i32 %a, 1", 0),
     ];
     let on_floats = [
@@ -115,8 +124,44 @@ fn hlsl_goes_through_cc(work: &Work) {
         "[[vk::binding(0)]] RWStructuredBuffer<unsigned> data;
         [numthreads(1, 1, 1)] void main() { data[0] = __builtin_bswap32(data[0]); }",
     );
-    work.mend("cc clang-22 --driver-mode=dxc -spirv -fspv-target-env=vulkan1.2 -T cs_6_0 -hlsl-no-stdinc k.hlsl -Fo k.spv").ok().says("llvm.bswap");
+    work.mend(HLSL).ok().says("llvm.bswap");
     assert_eq!(work.dispatch("k.spv", &[1, 2, 3, 4], 1), [0x0102_0304]);
+}
+
+fn lengths_are_in_llvms_data_layout(work: &Work) {
+    // Three lanes take 16 bytes, so 32 bytes are two rows.
+    for (row, expected) in [(1, 0), (2, 7)] {
+        let code = "%row = getelementptr [4 x <3 x i32>], ptr %table, i32 0, i32 %a
+            store <3 x i32> <i32 7, i32 7, i32 7>, ptr %row
+            call void @llvm.memset(ptr %table, i8 0, i32 32, i1 false)
+            %lanes = load <3 x i32>, ptr %row
+            %r = extractelement <3 x i32> %lanes, i32 2";
+        let ir = shader_ir("i32", code).replace("alloca [4 x i32]", "alloca [4 x <3 x i32>]");
+        work.emit(&ir, "llc-22").ok();
+        assert_eq!(work.dispatch("k.spv", &bytes(&[row]), 3)[2], expected);
+    }
+    // clang packs the struct, so each copy is of 12 bytes.
+    work.write(
+        "k.hlsl",
+        "[[vk::binding(0)]] RWStructuredBuffer<unsigned> data;
+        struct S { unsigned tag; unsigned long big; };
+        [numthreads(1, 1, 1)] void main() {
+          S s[4];
+          s[data[1]].big = (unsigned long)9 << 32;
+          s[data[2]].big = 0;
+          S t = s[data[3]];
+          s[data[4]] = t;
+          data[0] = (unsigned)(s[data[5]].big >> 32);
+        }",
+    );
+    work.mend(HLSL).ok();
+    assert_eq!(work.dispatch("k.spv", &bytes(&[0, 1, 2, 1, 2, 2]), 6)[0], 9);
+}
+
+fn a_trap_can_only_stop(work: &Work) {
+    let ir = shader_ir("i32", "call void @llvm.trap()\n%r = add i32 %a, 1");
+    work.emit(&ir, "llc-22").ok().says("; a trap can only stop here");
+    work.mend("emit k.ll --producer llc-22 --trap stop -o k.spv").ok().never_says("only stop");
 }
 
 fn the_example_runs(work: &Work) {

@@ -33,7 +33,7 @@ pub extern "C" fn spirv_mend_options_new() -> Box<SpirvMendOptions> {
 /// | `fold`, `rename` | `NAME=CONSTANT`, `OLD=NEW` |
 /// | `expand` | `copy-memory-sized`, `extended-arithmetic` or `integer-widths` |
 /// | `strip` | `hints`, `nonsemantic` or `debug` |
-/// | `math`, `trap` | `opencl` or `hipstdpar`, `stop` or `unreachable` |
+/// | `math`, `trap` | `opencl` or `hipstdpar`; `report`, `stop` or `unreachable` |
 /// | `no-repair` | The name of a repair, or `all` |
 /// | `max-version`, `lower-version` | `1.0` to `1.6` |
 /// | `forbid` | A capability or an extension |

@@ -21,7 +21,6 @@ pub(super) fn function(b: &Builder, op: Cl, args: &[Value]) -> Option<Value> {
             let difference = unless(b, b.fge(y, x), 0.0, b.fsub(x, y));
             unless(b, b.or(b.is_nan(x), b.is_nan(y)), f64::NAN, difference)
         }
-        (fma, &[x, y, z]) => fused(b, x, y, z),
         (sqrt, &[x]) => square_root(b, x),
         (rsqrt, &[x]) => {
             let inside = unless(b, b.feq(x, f64::INFINITY), 0.0, b.glsl(Glsl::InverseSqrt, &[x]));
@@ -89,25 +88,6 @@ fn square_root(b: &Builder, x: Value) -> Value {
     unless(b, b.flt(x, 0.0), f64::NAN, b.select(is_ordinary(b, x), b.glsl(Glsl::Sqrt, &[x]), x))
 }
 
-/// GLSL's `Fma` may round twice. This is Boldo and Melquiond's emulation, with Dekker's product.
-fn fused(b: &Builder, x: Value, y: Value, z: Value) -> Value {
-    let low_bits = x.ty.fraction_bits() / 2 + 1;
-    let [[x_high, x_low], [y_high, y_low]] = [x, y].map(|it| {
-        let rounded = b.and(b.add(b.bits_of(it), 1u128 << (low_bits - 1)), u128::MAX << low_bits);
-        let high = b.bitcast(rounded, it.ty);
-        [high, b.fsub(it, high)]
-    });
-    let product = b.fmul(x, y);
-    let terms = [(x_high, y_low), (x_low, y_high), (x_low, y_low)];
-    let lost = terms
-        .into_iter()
-        .fold(b.fsub(b.fmul(x_high, y_high), product), |sum, (x, y)| b.fadd(sum, b.fmul(x, y)));
-    let [sum, error] = b.exact_sum(product, z);
-    let correction = b.sum_rounded_to_odd(error, lost);
-    let plain = b.select(is_finite(b, sum), sum, b.glsl(Glsl::Fma, &[x, y, z]));
-    b.select(is_ordinary(b, correction), b.fadd(sum, correction), plain)
-}
-
 fn hypotenuse(b: &Builder, x: Value, y: Value) -> Value {
     let [x, y] = [x, y].map(|it| magnitude(b, it));
     let [_, exponent] = split(b, b.select(b.flt(x, y), y, x));
@@ -117,12 +97,12 @@ fn hypotenuse(b: &Builder, x: Value, y: Value) -> Value {
 }
 
 /// The exponent of the smallest normal number, without its sign.
-fn exponent_range(x: Value) -> i32 {
+pub(super) fn exponent_range(x: Value) -> i32 {
     (1 << (x.ty.bits() - x.ty.fraction_bits() - 2)) - 2
 }
 
 /// GLSL's `Ldexp` is undefined beyond the normal numbers, but three factors reach any.
-fn scale(b: &Builder, x: Value, exponent: Value) -> Value {
+pub(super) fn scale(b: &Builder, x: Value, exponent: Value) -> Value {
     let limit = 3 * exponent_range(x);
     let exponent = b.smax(b.smin(exponent, limit), -limit);
     let part = |of: Value, parts| b.op(Op::SDiv, of.ty, &[of, b.int(of.ty, parts)]);
@@ -134,7 +114,7 @@ fn scale(b: &Builder, x: Value, exponent: Value) -> Value {
 }
 
 /// `frexp`. GLSL's is undefined for infinities and NaN, and drivers get subnormals wrong.
-fn split(b: &Builder, x: Value) -> [Value; 2] {
+pub(super) fn split(b: &Builder, x: Value) -> [Value; 2] {
     let (integer, shift) = (b.int_lanes(32, x.ty.lanes), x.ty.fraction_bits());
     let is_subnormal = b.flt(magnitude(b, x), 2f64.powi(-exponent_range(x)));
     let normal = b.select(is_subnormal, b.fmul(x, 2f64.powi(shift as i32)), x);

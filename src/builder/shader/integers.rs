@@ -61,7 +61,7 @@ fn high_product(b: &Builder, x: Value, y: Value) -> Value {
     let spare = ty.bits() - bits;
     let [left, right] = [x, y].map(|it| b.zext(it, ty));
     let left = if spare == 0 { left } else { b.shl(left, spare) };
-    if ty.bits() == 32 {
+    if ty.bits() == 32 && b.target.takes_extended_arithmetic {
         return b.zext(
             b.extract(b.op(Op::UMulExtended, b.pair_type([ty, ty]), &[left, right]), 1),
             x.ty,

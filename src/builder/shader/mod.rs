@@ -2,6 +2,7 @@
 
 mod elementary;
 mod exact;
+mod fma;
 mod integers;
 
 use spirv::{Op, OpenclStd100Op as Cl};
@@ -35,6 +36,9 @@ pub(super) fn core(b: &Builder, op: Op, ty: Type, operands: &[Value]) -> Option<
 pub(super) fn function(b: &Builder, op: Cl, args: &[Value]) -> Result<Value, &'static str> {
     match args.first() {
         Some(x) if x.ty.is_int() => integers::function(b, op, args).ok_or(NO_FORM),
+        Some(&x) if op == Cl::fma && x.ty.is_float() && args.len() == 3 => {
+            Ok(fma::fused(b, [x, args[1], args[2]]))
+        }
         Some(x) if x.ty.is_float() => match exact::function(b, op, args) {
             Some(value) => Ok(value),
             None => match elementary::function(b, op, args).ok_or(NO_FORM)? {

@@ -1,8 +1,9 @@
 //! Replaces each alias with what it stands for.
 
 use super::context::IrContext;
+use super::signatures;
 use crate::diagnostic::Result;
-use crate::llvm::{Ir, Kind, Place, Value};
+use crate::llvm::{Ir, Kind, Value};
 use crate::passes::pass::Pass;
 use crate::quirks::Quirks;
 
@@ -42,11 +43,5 @@ fn forward(ir: &Ir, alias: Value, target: Value) {
     else {
         return;
     };
-    let function = ir.function_for(alias, ty, target);
-    let (at, args) = (ir.define(function), Vec::from_iter(function.parameters()));
-    let call = at.call(target, &args);
-    for place in (0..args.len()).map(Place::Parameter).chain([Place::Result]) {
-        [function, call].iter().for_each(|it| it.copy_attributes(place, target, place));
-    }
-    at.give_back(Some(call));
+    signatures::forward(ir, ir.function_for(alias, ty, target), target);
 }

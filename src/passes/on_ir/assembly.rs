@@ -2,7 +2,7 @@
 
 use super::causes::is_empty_assembly;
 use super::context::IrContext;
-use super::placeholder;
+use super::{atomics, placeholder};
 use crate::diagnostic::Result;
 use crate::llvm::{Access, Cursor, Ir, Shape, Type, Value, opcode};
 use crate::marker::Facts;
@@ -16,6 +16,10 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
     let code = cx.meeting(ir, Quirks::EMPTY_ASSEMBLY).into_iter().flat_map(Value::instructions);
     for call in Vec::from_iter(code.filter(|&it| is_empty_assembly(it))) {
         let (at, mut results) = (ir.before(call), Vec::new());
+        if may_touch_memory(call) {
+            let facts = atomics::facts(["acq_rel"], Some("singlethread".into()));
+            atomics::write_fence(&at, call, facts);
+        }
         let mut types =
             if call.ty().is_aggregate() { call.ty().members() } else { vec![call.ty()] }
                 .into_iter();
@@ -37,6 +41,12 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Whether assembly clobbers memory or has an operand in it. Accesses must not move across that.
+fn may_touch_memory(call: Value) -> bool {
+    let constraints = call.assembly().unwrap_or_default().1;
+    constraints.split(',').any(|it| it == "~{memory}" || it.contains('*'))
 }
 
 struct Output<'ir> {

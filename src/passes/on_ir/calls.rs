@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::context::IrContext;
 use super::survey::Declaration;
-use super::{builtins, placeholder};
+use super::{builtins, data_layout, placeholder};
 use crate::diagnostic::Result;
 use crate::llvm::{Ir, Shape, Value, opcode};
 use crate::marker::Facts;
@@ -64,25 +64,34 @@ fn is_left(declaration: &Declaration, cx: &IrContext) -> bool {
 
 fn mark_each(ir: &Ir, cx: &IrContext, picks: fn(&Declaration, &IrContext) -> bool) -> Result<()> {
     let picked = cx.survey.declarations.iter().filter(|it| picks(it, cx));
-    mark(ir, &picked.map(|it| it.name.as_str()).collect());
+    mark(ir, cx, &picked.map(|it| it.name.as_str()).collect());
     Ok(())
 }
 
 /// Marks the calls of the declarations that have these names.
-fn mark(ir: &Ir, names: &FxHashSet<&str>) {
+fn mark(ir: &Ir, cx: &IrContext, names: &FxHashSet<&str>) {
     let is_named =
         |function: &Value| !function.has_body() && names.contains(function.name().as_str());
     let declarations: Vec<Value> = ir.functions().filter(is_named).collect();
     let keys: FxHashSet<Value> = declarations.iter().copied().collect();
+    let mut layouts = Some(|| data_layout::stated_layouts(ir));
     for call in
         ir.functions().flat_map(Value::instructions).filter(|it| it.has_opcode(opcode::CALL))
     {
         if let Some(callee) = call.callee().filter(|it| keys.contains(it)) {
-            let (facts, args) = facts_of(call);
+            let (mut facts, args) = facts_of(call);
+            if !cx.target.is_opencl() && is_copy_or_fill(&callee.name()) {
+                // They hold for the whole module, so one marker says them.
+                facts.layouts = layouts.take().map(|find| find()).unwrap_or_default();
+            }
             placeholder::replace(ir, call, &callee.name(), facts, &args);
         }
     }
     declarations.into_iter().for_each(|declaration| ir.erase_unused(declaration));
+}
+
+fn is_copy_or_fill(name: &str) -> bool {
+    ["mem", "bzero", "bcopy"].iter().any(|it| name.trim_start_matches("llvm.").starts_with(it))
 }
 
 /// What a call says that is no value, and its other arguments.

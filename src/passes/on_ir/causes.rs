@@ -1,9 +1,14 @@
 //! The quirks that one instruction or one global runs into.
 
+use rustc_hash::FxHashSet;
+
 use super::types::Types;
 use crate::llvm::{Kind, Shape, Space, Type, Value, opcode};
 use crate::quirks::Quirks;
-use crate::symbol;
+use crate::{opencl_c, symbol};
+
+/// The operations that derive a pointer from their first operand.
+const DERIVING: [i32; 3] = [opcode::GET_ELEMENT_PTR, opcode::BITCAST, opcode::ADDRESS_SPACE_CAST];
 
 fn when(applies: bool, quirks: Quirks) -> Quirks {
     if applies { quirks } else { Quirks::empty() }
@@ -49,6 +54,8 @@ pub(super) fn of_variable(variable: Value, types: &Types) -> Quirks {
     of_memory(ty, types)
         | when(has_addresses, Quirks::POINTER_INITIALIZERS)
         | when([Space::PRIVATE, Space::GENERIC].contains(&space), Quirks::VARIABLE_SPACES)
+        | when(variable.is_thread_local() && variable.is_used(), Quirks::THREAD_LOCALS)
+        | when(is_tested_weak_import(variable), Quirks::WEAK_IMPORTS)
 }
 
 /// Of a function itself, without its code.
@@ -65,6 +72,9 @@ pub(super) fn of_function(function: Value, types: &Types) -> Quirks {
         | pointees.collect()
         | when(function.has_attribute("nonlazybind"), Quirks::LAZY_BINDING)
         | when(is_address_taken(function), Quirks::FUNCTION_ADDRESSES)
+        | when(is_tested_weak_import(function), Quirks::WEAK_IMPORTS)
+        | of_name(function)
+        | when(!calls_past_dimensions(function).is_empty(), Quirks::DIMENSIONS)
         | when(function.has_personality(), Quirks::UNWINDING)
         | when(
             function.is_kernel() && function.parameters().enumerate().any(takes_private),
@@ -105,6 +115,7 @@ fn of_operation(operation: Value, types: &Types) -> Quirks {
             operation.object_type().map(|it| of_memory(it, types)).unwrap_or_default()
                 | when(is_overaligned(operation), Quirks::LARGE_ALIGNMENTS)
         }
+        opcode::FENCE => Quirks::ORDERINGS,
         opcode::LOAD => when(loads_leading_pointer(operation), Quirks::LEADING_POINTERS),
         opcode::SWITCH if takes_boolean() => Quirks::BOOLEAN_SWITCH,
         opcode::SWITCH => when(
@@ -187,8 +198,6 @@ pub(super) fn foreign_by_value(call: Value<'_>) -> Vec<(usize, Value<'_>)> {
 pub(super) fn is_private(pointer: Value) -> bool {
     /// Code that never runs may derive a pointer from itself.
     const MAX_STEPS: usize = 64;
-    const DERIVING: [i32; 3] =
-        [opcode::GET_ELEMENT_PTR, opcode::BITCAST, opcode::ADDRESS_SPACE_CAST];
     let sources = std::iter::successors(Some(pointer), |it| {
         DERIVING.contains(&it.opcode()?).then(|| it.operand(0))
     });
@@ -198,8 +207,8 @@ pub(super) fn is_private(pointer: Value) -> bool {
         .is_some_and(|it| !it.is_global() && it.ty().space() == Some(Space::PRIVATE))
 }
 
-/// Whether the program uses a function for anything but calling it, while no alias or list of
-/// LLVM's own needs it to stay a function.
+/// Whether the program uses a function for anything but calling it, while no alias needs it to stay
+/// a function. Producers translate the functions of OpenCL's blocks by their use.
 pub(super) fn is_address_taken(function: Value) -> bool {
     let (mut pending, mut is_taken) = (function.users(), false);
     while let Some(user) = pending.pop() {
@@ -207,14 +216,64 @@ pub(super) fn is_address_taken(function: Value) -> bool {
             Kind::Instruction => {
                 is_taken |= user.callee() != Some(function) || user.arguments().contains(&function)
             }
-            Kind::Variable if is_reserved(user) => return false,
-            Kind::Variable => is_taken = true,
+            Kind::Variable => is_taken |= !is_reserved(user),
             Kind::Expression | Kind::Composite => pending.extend(user.users()),
             Kind::Alias => return false,
             _ => {}
         }
     }
-    is_taken
+    is_taken && !function.name().contains("_block_invoke")
+}
+
+/// Whether a global is `extern_weak`, and the program can tell if its address is null.
+pub(super) fn is_tested_weak_import(global: Value) -> bool {
+    let mut pending = Vec::from_iter(global.is_weak_import().then_some(global));
+    let mut seen = FxHashSet::default();
+    while let Some(address) = pending.pop() {
+        for user in address.users().into_iter().filter(|&it| seen.insert(it)) {
+            match user.opcode() {
+                Some(opcode) if DERIVING.contains(&opcode) => pending.push(user),
+                Some(opcode::LOAD) => {}
+                Some(opcode::STORE) if user.operand(0) != address => {}
+                _ if user.is_call() && !user.arguments().contains(&address) => {}
+                _ => return true,
+            }
+        }
+    }
+    false
+}
+
+/// What a definition runs into by its name.
+pub(super) fn of_name(function: Value) -> Quirks {
+    if !function.has_body() || function.is_kernel() {
+        return Quirks::empty();
+    }
+    let name = function.name();
+    when(opencl_c::has_built_in_name(&name), Quirks::OWN_DEFINITIONS)
+        | when(opencl_c::has_built_in_prefix(&name), Quirks::OWN_PREFIXES)
+}
+
+/// The calls of a work-item function whose dimension may be past the third.
+pub(super) fn calls_past_dimensions(function: Value<'_>) -> Vec<Value<'_>> {
+    if function.has_body() || value_past_dimensions(&function.name()).is_none() {
+        return Vec::new();
+    }
+    let may_be_past = |call: &Value| {
+        call.callee() == Some(function)
+            && call.ty().width().is_some()
+            && matches!(call.arguments()[..], [dimension]
+                if dimension.ty().width() == Some(32) && dimension.bits().is_none_or(|it| it > 2))
+    };
+    function.users().into_iter().filter(may_be_past).collect()
+}
+
+/// What a work-item function gives for a dimension past the last (OpenCL C 6.15.1).
+pub(super) fn value_past_dimensions(symbol: &str) -> Option<u32> {
+    match symbol::unmangled(symbol)?.strip_prefix("get_").filter(|_| symbol.ends_with('j'))? {
+        "global_size" | "local_size" | "enqueued_local_size" | "num_groups" => Some(1),
+        "global_id" | "local_id" | "group_id" | "global_offset" => Some(0),
+        _ => None,
+    }
 }
 
 /// An atomic access.
@@ -252,6 +311,11 @@ impl<'ir> Atomic<'ir> {
         };
         let space = self.pointer.ty().space();
         let is_unshared = space == Some(Space::PRIVATE) || space == Some(Space::CONSTANT);
-        by_operation | by_type | when(is_unshared, Quirks::PRIVATE_ATOMICS)
+        let orderings = self.instruction.orderings();
+        let is_ordered = orderings.iter().any(|it| !matches!(*it, "unordered" | "monotonic"));
+        by_operation
+            | by_type
+            | when(is_unshared, Quirks::PRIVATE_ATOMICS)
+            | when(is_ordered, Quirks::ORDERINGS)
     }
 }

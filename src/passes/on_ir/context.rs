@@ -40,6 +40,8 @@ pub(crate) struct IrContext<'a> {
     pub(crate) options: &'a Options,
     pub(crate) target: Target,
     pub(crate) producer: &'a dyn ProducerFacts,
+    /// Whether other modules may define what this one imports, and use what it exports.
+    pub(crate) is_for_linking: bool,
     pub(crate) survey: Survey,
     /// Warnings, and the errors that do not keep the producer from finding others.
     pub(crate) findings: RefCell<Vec<Diagnostic>>,

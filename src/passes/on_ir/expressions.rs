@@ -44,15 +44,23 @@ pub(super) struct Expander<'a, 'ir> {
 
 impl<'a, 'ir> Expander<'a, 'ir> {
     pub(super) fn new(at: &'a Cursor<'ir>) -> Self {
-        Self { at, expanded: FxHashMap::default() }
+        Self::replacing(at, FxHashMap::default())
+    }
+
+    /// One that also puts other values in the place of some globals.
+    pub(super) fn replacing(
+        at: &'a Cursor<'ir>,
+        globals: FxHashMap<Value<'ir>, Value<'ir>>,
+    ) -> Self {
+        Self { at, expanded: globals }
     }
 
     pub(super) fn expand(&mut self, constant: Value<'ir>) -> Value<'ir> {
-        if !matches!(constant.kind(), Kind::Expression | Kind::Composite) {
-            return constant;
-        }
         if let Some(&known) = self.expanded.get(&constant) {
             return known;
+        }
+        if !matches!(constant.kind(), Kind::Expression | Kind::Composite) {
+            return constant;
         }
         let (at, ty) = (self.at, constant.ty());
         let operands = Vec::from_iter(constant.operands().map(|it| self.expand(it)));

@@ -43,6 +43,8 @@ struct Plan<'ir> {
     /// The types as they were, and how each is passed now.
     result: (Type<'ir>, Passing<'ir>),
     parameters: Vec<(Type<'ir>, Passing<'ir>)>,
+    /// The types of further parameters, which come last.
+    appended: Vec<Type<'ir>>,
     is_variadic: bool,
 }
 
@@ -67,7 +69,7 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
             && let Some(plan) =
                 Plan::of(ir, call, ty, &unfit, is_flat).filter(|_| !is_fixed(callee))
         {
-            plan.call(ir, call, callee);
+            plan.call(ir, call, callee, Vec::new());
         }
     }
     for function in Vec::from_iter(ir.functions().filter(|&it| !is_fixed(it))) {
@@ -86,10 +88,50 @@ pub(super) fn copy<'ir>(ir: &'ir Ir, old: Value<'ir>) -> Value<'ir> {
     Plan::unchanged(old.object_type().unwrap_or(old.ty())).rebuild(ir, old)
 }
 
+/// Gives a function a body that calls `target`, which has the same type.
+pub(super) fn forward(ir: &Ir, function: Value, target: Value) {
+    let (at, args) = (ir.define(function), Vec::from_iter(function.parameters()));
+    let call = at.call(target, &args);
+    for place in (0..args.len()).map(Place::Parameter).chain([Place::Result]) {
+        function.copy_attributes(place, target, place);
+        call.copy_attributes(place, target, place);
+    }
+    at.give_back(Some(call));
+}
+
+/// A function that replaces `old`, and takes pointers of these types after its parameters.
+pub(super) fn append_parameters<'ir>(
+    ir: &'ir Ir,
+    old: Value<'ir>,
+    pointers: impl Iterator<Item = Type<'ir>>,
+) -> Value<'ir> {
+    let unchanged = Plan::unchanged(old.object_type().unwrap_or(old.ty()));
+    let new = Plan { appended: pointers.collect(), ..unchanged }.rebuild(ir, old);
+    ir.replace(old, new.as_pointer(old.ty()));
+    new
+}
+
+/// Replaces a call with one of a function that [`append_parameters`] made.
+pub(super) fn append_arguments<'ir>(
+    ir: &'ir Ir,
+    old: Value<'ir>,
+    callee: Value<'ir>,
+    pointers: Vec<Value<'ir>>,
+) {
+    let unchanged = Plan::unchanged(old.called_type().unwrap_or(old.ty()));
+    let plan = Plan { appended: pointers.iter().map(|it| it.ty()).collect(), ..unchanged };
+    plan.call(ir, old, callee, pointers);
+}
+
 impl<'ir> Plan<'ir> {
     fn unchanged(ty: Type<'ir>) -> Self {
         let mut parts = Vec::from_iter(ty.parts().into_iter().map(|it| (it, Passing::Unchanged)));
-        Self { result: parts.remove(0), parameters: parts, is_variadic: ty.is_variadic() }
+        Self {
+            result: parts.remove(0),
+            parameters: parts,
+            appended: Vec::new(),
+            is_variadic: ty.is_variadic(),
+        }
     }
 
     /// For a function or a call of type `ty`. `None` if nothing has to change.
@@ -129,13 +171,15 @@ impl<'ir> Plan<'ir> {
         };
         let all = [&self.result].into_iter().take(self.shift()).chain(&self.parameters);
         let result = if self.shift() == 0 { carrier(&self.result) } else { ir.void() };
-        result.function(&Vec::from_iter(all.map(carrier)), self.is_variadic)
+        let parameters = all.map(carrier).chain(self.appended.iter().copied());
+        result.function(&Vec::from_iter(parameters), self.is_variadic)
     }
 
     /// Gives a new function or call those attributes of the old that still hold.
     fn describe(&self, ir: &Ir, new: Value, old: Value) {
         new.copy_attributes(Place::Function, old, Place::Function);
-        if self.passings().any(|it| matches!(it, Passing::InMemory(_))) {
+        if !self.appended.is_empty() || self.passings().any(|it| matches!(it, Passing::InMemory(_)))
+        {
             PROMISES.iter().for_each(|promise| new.set_attribute(promise, false));
         }
         if self.result.1 == Passing::Unchanged {
@@ -153,7 +197,7 @@ impl<'ir> Plan<'ir> {
         }
     }
 
-    fn call(&self, ir: &'ir Ir, old: Value<'ir>, callee: Value<'ir>) {
+    fn call(&self, ir: &'ir Ir, old: Value<'ir>, callee: Value<'ir>, appended: Vec<Value<'ir>>) {
         let (at, function) = (ir.before(old), old.function().unwrap_or(old));
         let slot = |(ty, passing)| match passing {
             Passing::InMemory(copy) => Some(ir.local(function, copy, ir.align_of(ty))),
@@ -166,7 +210,7 @@ impl<'ir> Plan<'ir> {
                 None => arg,
             }
         });
-        let args = Vec::from_iter(result.into_iter().chain(args));
+        let args = Vec::from_iter(result.into_iter().chain(args).chain(appended));
         let ty = self.function_type(ir);
         let callee =
             at.reinterpret(callee, ty.pointer(callee.ty().space().unwrap_or(Space::PRIVATE)));

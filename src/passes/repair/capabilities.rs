@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use spirv::{Capability, Op};
 
 use super::{Mending, Repair, features};
+use crate::module::grammar::abort;
 use crate::module::{Inst, Section, encode, string_words};
 use crate::target::implied;
 use crate::target::needs::{Need, is_in_core, is_wide_atomic};
@@ -23,7 +24,7 @@ fn run(mending: &mut Mending) {
         extensions: module.extensions().collect(),
         mending,
     };
-    for inst in module.find(Op::Capability) {
+    for inst in module.find(Op::Capability).filter(|it| it.capability() != abort::CAPABILITY) {
         // What an unknown capability implies is unknown too.
         let Some(capability) = Capability::from_u32(inst.capability()) else { return };
         declared.capabilities.extend(implied(capability));

@@ -2,6 +2,7 @@
 //! things; what is left afterwards is a module with ordinary markers.
 
 mod initializers;
+mod names;
 mod slots;
 mod widths;
 
@@ -15,6 +16,15 @@ use crate::marker::PLACEHOLDER_PREFIX;
 use crate::module::Module;
 #[cfg(feature = "cli")]
 use crate::{diagnostic::Result, target::Target};
+
+pub(super) const NAMES: Pass = Pass {
+    name: "restore-names",
+    stage: Stage::Repair,
+    work: Work::OnModule {
+        is_due: |module, _| names::hidden(module).next().is_some(),
+        run: |module, _| names::run(module),
+    },
+};
 
 pub(super) const WIDTHS: Pass = Pass {
     name: "restore-widths",
@@ -38,9 +48,10 @@ fn has_placeholder(module: &Module, with: &str) -> bool {
     module.linkages().any(|it| it.name_starts_with(PLACEHOLDER_PREFIX) && it.name().contains(with))
 }
 
-/// Both passes, for a module that keeps its markers.
+/// All of these passes, for a module that keeps its markers.
 #[cfg(feature = "cli")]
 pub(crate) fn all(module: &mut Module, target: Target) -> Result<()> {
+    names::run(module)?;
     widths::run(module, target)?;
     initializers::run(module, target)
 }

@@ -49,9 +49,12 @@ impl Run {
     fn find(b: &Builder, Region { start, access }: Region, length: Option<u64>) -> Option<Self> {
         let (layout, (root, mut path)) = (b.layout(), unchain(b, start)?);
         let mut types = vec![b.module.pointee(root.ty)?];
+        let mut rooms = vec![layout.size(types[0])];
         for &index in &path {
-            let index = b.constant(index).map_or(0, |it| it as u32);
-            types.push(b.ty(b.module.member_at(types.last()?.id, &[index])?));
+            let (whole, index) = (*types.last()?, b.constant(index).map_or(0, |it| it as u32));
+            let part = b.ty(b.module.member_at(whole.id, &[index])?);
+            rooms.push(layout.room_of_part(whole, *rooms.last()?, index, part));
+            types.push(part);
         }
         let holds =
             |size: Option<u64>| size.zip(length).is_some_and(|(size, length)| length <= size);
@@ -79,7 +82,7 @@ impl Run {
         };
 
         // Outwards, since a pointer to the first part of a value stands for all of it.
-        while !holds(layout.size(*types.last()?))
+        while !holds(rooms[path.len()])
             && let [.., outer, inner] = types[..]
             && let Some((&index, outer_path)) = path.split_last()
         {
@@ -101,21 +104,20 @@ impl Run {
             };
         }
         // Inwards, to the array that does the holding.
-        let mut ty = *types.last()?;
-        while let members @ [(0, first), ..] = &layout.members(ty)[..]
-            && (members.len() == 1 || holds(layout.size(*first)))
+        let (mut ty, mut room) = (*types.last()?, rooms[path.len()]);
+        while let [(0, first), ..] = layout.members(ty)[..]
+            && let inner = layout.room_of_part(ty, room, 0, first)
+            && (b.module.def(ty.id)?.operands().len() == 1 || holds(inner))
             && b.module.def(first.id)?.at < b.module.def(ty.id)?.at
         {
             path.push(b.word(0));
-            ty = *first;
+            (ty, room) = (first, inner);
         }
-        match layout.size(ty) {
-            _ if layout.sequence(ty).is_some() => run_from(path, b.word(0), ty),
-            size if length.is_none() || holds(size) => {
-                run(path, None, ty, size.filter(|&it| it > 0)?)
-            }
-            _ => None,
-        }
+        // A vector of three lanes may hold more than its lanes do.
+        run_from(path.clone(), b.word(0), ty).or_else(|| {
+            let fits = holds(room) || (length.is_none() && layout.sequence(ty).is_none());
+            run(path, None, ty, room.filter(|&it| fits && it > 0)?)
+        })
     }
 
     /// Whether only this shader's own variables can be in its storage class.

@@ -1,7 +1,7 @@
 //! OpenCL C's built-ins, as far as a producer leaves them as imports or gets them wrong.
 //!
-//! A row serves a family of overloads. Any other function of the same name is left alone, since it
-//! may be the user's.
+//! A row serves some of the overloads that OpenCL C has. Any other function of the same name is
+//! the program's own, and is left alone.
 
 mod arithmetic;
 pub(crate) mod atomics;

@@ -57,7 +57,7 @@ def fix(
     keep: _Names = (),
     trap_on: _Names = (),
     math: Literal["opencl", "hipstdpar"] = "opencl",
-    trap: Literal["stop", "unreachable"] = "stop",
+    trap: Literal["report", "stop", "unreachable"] = "report",
     expand: _Names = (),
     strip: _Names = (),
     no_repair: _Names = (),

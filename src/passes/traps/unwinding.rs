@@ -9,55 +9,14 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 use spirv::{FunctionControl, Op, StorageClass};
 
-use super::continue_constructs;
-use super::pass::{Context, Pass, Stage, Work};
 use crate::builder::{Builder, Value};
-use crate::diagnostic::{Code, Diagnostic, Error, Log, Result, demangle};
+use crate::diagnostic::{Code, Diagnostic, Log, demangle};
 use crate::module::{
     Field, Function, Graph, Id, IdSet, Inst, Module, Site, Symbols, Type, Words, encode,
 };
-use crate::options::Trap;
-
-pub(super) const PASS: Pass = Pass {
-    name: "traps",
-    stage: Stage::Lower,
-    work: Work::OnModule { is_due: |_, cx| !cx.traps.is_empty(), run },
-};
-
-fn run(module: &mut Module, cx: &mut Context) -> Result<()> {
-    if cx.target.is_structured() {
-        open_continue_constructs(module, cx)?;
-    }
-    let b = Builder::new(module, cx.target);
-    let traps: Vec<Site> = module.sites(cx.traps.iter().filter_map(|&id| module.def(id))).collect();
-    match cx.options.trap {
-        Trap::Stop => Unwinding::plan(&b, &traps).write(&traps, &mut cx.log),
-        Trap::Unreachable => traps.iter().for_each(|&trap| replace(&b, trap, || b.unreachable())),
-    }
-    if let Some(reason) = b.take_refusal() {
-        let diagnostic = Diagnostic::error(Code::Unsupported, format!("a trap {reason}"));
-        return Err(Error::unsupported(Symbols::new(module).locate(diagnostic, traps[0])));
-    }
-    module.commit(b.finish())
-}
-
-fn open_continue_constructs(module: &mut Module, cx: &Context) -> Result<()> {
-    let traps = Vec::from_iter(module.sites(cx.traps.iter().filter_map(|&id| module.def(id))));
-    let (_, calls) = ways_to(module, &traps);
-    let blocks = calls.into_iter().chain(traps).map(|site| site.block).collect();
-    let Some(block) = continue_constructs::open(module, cx.target, &blocks)? else { return Ok(()) };
-    let message =
-        "a trap cannot leave the step of a loop whose body has a `continue` inside a switch";
-    let diagnostic =
-        Diagnostic::error(Code::Unsupported, message).help("move the step into the body");
-    let sites = module.sites(module.def(block).into_iter());
-    Error::unless_empty(
-        sites.map(|site| Symbols::new(module).locate(diagnostic.clone(), site)).collect(),
-    )
-}
 
 /// The functions that may trap, themselves or in a callee, and the calls of them.
-fn ways_to<'m>(module: &'m Module, traps: &[Site]) -> (FxHashSet<Id>, Vec<Site<'m>>) {
+pub(super) fn ways_to<'m>(module: &'m Module, traps: &[Site]) -> (FxHashSet<Id>, Vec<Site<'m>>) {
     let trapping = module.call_graph().reaching(traps.iter().map(|trap| trap.function));
     let calls = module.find(Op::FunctionCall).filter(|call| trapping.contains(&call.callee()));
     let calls = module.sites(calls).collect();
@@ -70,7 +29,7 @@ fn next<'m>(module: &'m Module, inst: Inst) -> Option<Inst<'m>> {
 }
 
 /// Puts `exit`, which ends the block, in the place of a trap.
-fn replace(b: &Builder, trap: Site, exit: impl FnOnce()) {
+pub(super) fn replace(b: &Builder, trap: Site, exit: impl FnOnce()) {
     let ty = b.ty(trap.inst.type_id());
     b.substitute(trap.inst, (!ty.is_void()).then(|| b.undef(ty)));
     match next(b.module, trap.inst).filter(|next| next.is(Op::Unreachable)) {
@@ -82,7 +41,7 @@ fn replace(b: &Builder, trap: Site, exit: impl FnOnce()) {
     }
 }
 
-struct Unwinding<'b, 'm> {
+pub(super) struct Unwinding<'b, 'm> {
     b: &'b Builder<'m>,
     /// The functions that may trap, themselves or in a callee.
     trapping: FxHashSet<Id>,
@@ -103,7 +62,7 @@ struct Reporter {
 }
 
 impl<'b, 'm> Unwinding<'b, 'm> {
-    fn plan(b: &'b Builder<'m>, traps: &[Site]) -> Self {
+    pub(super) fn plan(b: &'b Builder<'m>, traps: &[Site]) -> Self {
         let module = b.module;
         let (trapping, calls) = ways_to(module, traps);
         let exposed = exposed(module, &IdSet::of(module.bound(), trapping.iter().copied()));
@@ -123,7 +82,8 @@ impl<'b, 'm> Unwinding<'b, 'm> {
         Self { b, reporting: reporting.collect(), trapping, calls, exposed }
     }
 
-    fn write(&self, traps: &[Site], log: &mut Log) {
+    /// `report` writes what a trap does before it returns.
+    pub(super) fn write(&self, traps: &[Site], report: impl Fn(Site), log: &mut Log) {
         let b = self.b;
         let mut sites: Vec<(Site, bool)> = traps.iter().map(|&trap| (trap, true)).collect();
         sites.extend(self.calls.iter().map(|&call| (call, false)));
@@ -134,7 +94,10 @@ impl<'b, 'm> Unwinding<'b, 'm> {
             let own_flag = self.reporting.get(&site.function).map(|own| own.flag);
             if is_trap {
                 replace(b, site, || {
-                    own_flag.into_iter().for_each(|flag| set(b, flag, 1));
+                    report(site);
+                    if let Some(flag) = own_flag {
+                        set(b, flag, 1);
+                    }
                     b.return_early(returns);
                 });
             } else if let Some(callee) = self.reporting.get(&site.inst.callee()) {

@@ -10,11 +10,11 @@ use serde_json::json;
 
 use super::flags::{GateFlags, through_library};
 use super::inputs::{Limits, entry, or_close, status_for};
-use super::render;
+use super::render::{self, Sources};
 use super::status::{BAD_INPUT, DONE, Status};
 use crate::baseline::{Baseline, Counted, Identity};
 use crate::check::{Checked, Finding, check};
-use crate::diagnostic::{Code, Error, Result};
+use crate::diagnostic::{Code, Diagnostic, Error, Result, Severity};
 use crate::inputs::{Found, Met, Other, Selection};
 use crate::json::Document;
 use crate::module::Version;
@@ -123,7 +123,10 @@ impl Run<'_> {
                 finding.diagnostic.notes.push(note.into());
             }
             let identity = Identity::of(found.file, &found.place, &finding.diagnostic);
-            self.take(found.file, &found.title(), identity.named(found.symbol), finding, true);
+            // Or else a baseline would accept whatever the module holds.
+            let has_verdict = finding.diagnostic.kind != Code::Validator;
+            let identity = identity.named(found.symbol);
+            self.take(found.file, &found.title(), identity, finding, has_verdict);
         }
         self.tally.module(&checked.findings);
         if !checked.is_ok() {
@@ -136,10 +139,15 @@ impl Run<'_> {
         render::print_text(&(self.report.before_module() + &entry.text()))
     }
 
-    fn other(&mut self, other: Other) {
+    fn other(&mut self, mut other: Other) {
+        // What was not read may hold a faulty module.
+        if matches!(other.diagnostic.kind, Code::Unopened | Code::Limit | Code::NoSpirv) {
+            other.diagnostic.severity = Severity::Error;
+        }
         let status = status_for(&other, &self.command.paths);
-        // A wrong path is no finding to get used to.
-        let may_be_known = status <= BAD_INPUT && !other.place.is_empty();
+        // A wrong path or an unreadable file is no finding to get used to.
+        let is_unreadable = other.diagnostic.kind == Code::Io && other.diagnostic.is_error();
+        let may_be_known = !is_unreadable && !other.place.is_empty();
         let mut finding = Finding::from(other.diagnostic);
         let identity = Identity::of(&other.file, &other.place, &finding.diagnostic);
         self.take(&other.file, &other.place, identity, &mut finding, may_be_known);
@@ -177,8 +185,13 @@ impl Run<'_> {
 
     /// Writes the baseline, unless something was wrong that it cannot hold.
     fn record(&self) -> Result<()> {
-        let file = self.command.write_baseline.as_deref().filter(|_| self.status == DONE);
-        file.map_or(Ok(()), |file| self.baseline.write(file))
+        let Some(file) = &self.command.write_baseline else { return Ok(()) };
+        if self.status == DONE {
+            return self.baseline.write(file);
+        }
+        let message = "the baseline was not written, since not everything could be checked";
+        render::diagnostics([&Diagnostic::error(Code::Io, message)], "", Sources::Hide);
+        Ok(())
     }
 
     fn finish(self) -> Result<Status> {

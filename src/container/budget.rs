@@ -83,9 +83,7 @@ impl Budget {
             // One byte too many shows whether the input has ended.
             let goal = if bytes.is_empty() { size } else { 2 * known };
             let step = goal.max(LEAST_STEP).min(self.room) + 1 - bytes.len() as u64;
-            bytes.try_reserve_exact(step as usize).map_err(|_| {
-                over_limit("there is not enough memory for what this decompresses to".into())
-            })?;
+            bytes.reserve_exact(step as usize);
             match input.by_ref().take(step).read_to_end(&mut bytes) {
                 Ok(count) if count as u64 == step => {}
                 Ok(_) => break,

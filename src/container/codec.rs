@@ -7,6 +7,7 @@ use liblzma::stream::{CONCATENATED, Stream};
 
 pub(super) const GZIP_MAGIC: &[u8] = b"\x1F\x8B\x08";
 pub(super) const XZ_MAGIC: &[u8] = b"\xFD7zXZ\0";
+pub(super) const BZIP2_MAGIC: &[u8] = b"BZh";
 pub(super) const ZSTD_MAGIC: &[u8] = b"\x28\xB5\x2F\xFD";
 
 /// Twice the dictionary of `xz -9`.
@@ -21,20 +22,36 @@ pub(super) struct Codec {
     pub(super) open: Open,
 }
 
-static CODECS: [Codec; 4] = [
+static CODECS: [Codec; 5] = [
     Codec { name: "gzip", starts: |it| it.starts_with(GZIP_MAGIC), open: gzip },
     Codec { name: "xz", starts: |it| it.starts_with(XZ_MAGIC), open: |it| xz(it, CONCATENATED) },
     Codec {
         name: "bzip2",
-        starts: |it| it.starts_with(b"BZh") && it.get(4..10) == Some(b"1AY&SY"),
+        starts: |it| it.starts_with(BZIP2_MAGIC) && it.get(4..10) == Some(b"1AY&SY"),
         open: |it| Ok(Box::new(bzip2::bufread::MultiBzDecoder::new(it))),
     },
     Codec {
         name: "zstd",
-        starts: |it| it.starts_with(ZSTD_MAGIC),
-        open: |it| Ok(Box::new(zstd::Decoder::with_buffer(it)?)),
+        // pzstd starts with a skippable frame.
+        starts: |it| it.starts_with(ZSTD_MAGIC) || matches!(it, [0x50..0x60, 0x2A, 0x4D, 0x18, ..]),
+        open: zstd_frames,
     },
+    Codec { name: "lzma", starts: is_lzma, open: lzma },
 ];
+
+/// The format has no magic number. Its header is a byte of properties, the sizes of the dictionary
+/// and of the data, and the range coder's first byte, which is zero.
+fn is_lzma(start: &[u8]) -> bool {
+    const USUAL_PROPERTIES: u8 = 0x5D;
+    let [properties @ 0..225, a, b, c, d, ref size @ .., 0] = *start.get(..14).unwrap_or(&[])
+    else {
+        return false;
+    };
+    // Encoders round the dictionary's size to 2^n or 2^n + 2^(n-1).
+    let dictionary = u32::from_le_bytes([a, b, c, d]);
+    let is_round = dictionary >= 4096 && matches!(dictionary >> dictionary.trailing_zeros(), 1 | 3);
+    is_round && (size == [0xFF; 8] || (properties == USUAL_PROPERTIES && size.ends_with(&[0; 3])))
+}
 
 pub(super) fn of(start: &[u8]) -> Option<&'static Codec> {
     CODECS.iter().find(|codec| (codec.starts)(start))
@@ -53,6 +70,19 @@ pub(super) fn zlib(input: &mut dyn BufRead) -> io::Result<Box<dyn Read + '_>> {
 
 pub(super) fn zstd_frame(input: &mut dyn BufRead) -> io::Result<Box<dyn Read + '_>> {
     Ok(Box::new(zstd::Decoder::with_buffer(input)?.single_frame()))
+}
+
+pub(super) fn zstd_frames(input: &mut dyn BufRead) -> io::Result<Box<dyn Read + '_>> {
+    Ok(Box::new(zstd::Decoder::with_buffer(input)?))
+}
+
+pub(super) fn bzip2_stream(input: &mut dyn BufRead) -> io::Result<Box<dyn Read + '_>> {
+    Ok(Box::new(bzip2::bufread::BzDecoder::new(input)))
+}
+
+fn lzma(input: &mut dyn BufRead) -> io::Result<Box<dyn Read + '_>> {
+    let stream = Stream::new_lzma_decoder(MAX_XZ_MEMORY)?;
+    Ok(Box::new(liblzma::bufread::XzDecoder::new_stream(input, stream)))
 }
 
 pub(super) fn xz_stream(input: &mut dyn BufRead) -> io::Result<Box<dyn Read + '_>> {

@@ -6,13 +6,13 @@
 use std::io::Read;
 
 use super::codec::{self, Open};
-use super::package::unopened_entry;
-use super::{Content, Part, Reader, Reading, raw};
+use super::package::{self, unopened_entry};
+use super::{Content, Part, Reader, Reading, raw, zip_entries};
 use crate::diagnostic::{Result, Severity};
 use crate::files::Bytes;
 
-/// The headers that zlib writes at its default level and at its best.
-pub(super) const ZLIB_MAGICS: [&[u8]; 2] = [b"\x78\x9C", b"\x78\xDA"];
+/// The headers that zlib writes from its fastest level to its best.
+pub(super) const ZLIB_MAGICS: [&[u8]; 4] = [b"\x78\x01", b"\x78\x5E", b"\x78\x9C", b"\x78\xDA"];
 
 /// Starting a decoder takes about as long as decoding this many bytes.
 const COST_OF_A_START: u64 = 32 << 10;
@@ -27,9 +27,20 @@ pub(super) fn read_xz(reader: &mut Reader, bytes: &Bytes) -> Result<Reading> {
     read_stream(reader, bytes, codec::xz_stream, CHANCE)
 }
 
+pub(super) fn read_zstd(reader: &mut Reader, bytes: &Bytes) -> Result<Reading> {
+    read_stream(reader, bytes, codec::zstd_frame, CHANCE)
+}
+
+pub(super) fn read_bzip2(reader: &mut Reader, bytes: &Bytes) -> Result<Reading> {
+    codec::of(bytes).map_or(Ok(CHANCE), |_| read_stream(reader, bytes, codec::bzip2_stream, CHANCE))
+}
+
 /// A zlib stream that holds a module or a `.qsb`, which starts with a version and a stage.
 pub(super) fn read_zlib(reader: &mut Reader, bytes: &Bytes) -> Result<Reading> {
     const ENOUGH_FOR_A_START: usize = 1024;
+    if !may_start_shader(&bytes[2..]) {
+        return Ok(CHANCE);
+    }
     reader.budget.effort.draw(COST_OF_A_START);
     let start = codec::peek(codec::zlib, &bytes[..bytes.len().min(ENOUGH_FOR_A_START)], 8);
     let is_qsb = matches!(start[..], [0, 0, 0, 1..32, 0, 0, 0, 0..16]);
@@ -38,6 +49,19 @@ pub(super) fn read_zlib(reader: &mut Reader, bytes: &Bytes) -> Result<Reading> {
     }
     let damage = Content::damaged("the compressed shader is truncated or damaged");
     read_stream(reader, bytes, codec::zlib, Ok((0, damage)))
+}
+
+/// Rules out most chance matches by the first block's header (RFC 1951, 3.2), without a decoder.
+fn may_start_shader(deflated: &[u8]) -> bool {
+    let [first, second, third, fourth, fifth, ..] = *deflated else { return false };
+    match first >> 1 & 3 {
+        // Stored: a length, and its complement.
+        0 => [second, third] == [!fourth, !fifth],
+        // Fixed codes: the first literal is that of a magic number or of a `.qsb`.
+        1 => matches!((first >> 3 | second << 5).reverse_bits().wrapping_sub(0x30), 0 | 3 | 7),
+        2 => true,
+        _ => false,
+    }
 }
 
 /// One entry of a zip file, by its own header.
@@ -55,6 +79,15 @@ pub(super) fn read_zip_entry(reader: &mut Reader, bytes: &Bytes) -> Result<Readi
             decode(reader, entry, &label)?
         }
         Err(cause @ zip::result::ZipError::UnsupportedArchive(_)) => {
+            // A streamed entry has its size only in the directory at the end of the zip file.
+            let is_encrypted = bytes[6] & 1 != 0;
+            match zip_entries::whole_file(bytes) {
+                Ok(file) if !is_encrypted => {
+                    return Ok(Ok((file.len(), package::collect(reader, &file)?)));
+                }
+                Ok(file) => reader.budget.effort.draw(file.len() as u64),
+                Err(searched) => reader.budget.effort.draw(searched as u64),
+            }
             return Ok(Ok((0, unopened_entry(&cause).with_severity(Severity::Warning).into())));
         }
         _ => None,

@@ -11,6 +11,7 @@ mod compressed;
 mod embedded;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod exercise;
+mod integrity;
 mod object_file;
 mod offload;
 mod package;
@@ -23,6 +24,7 @@ mod symbols;
 #[cfg(test)]
 mod tests;
 mod text;
+mod zip_entries;
 
 use std::path::Path;
 
@@ -53,6 +55,8 @@ enum Content {
     Compressed(compressed::Format, Box<Part>),
     /// Parts that lie elsewhere, or were decoded from text or a package. They cannot be written back.
     ReadOnly(Vec<Part>),
+    /// Parts that lie in data of an unknown format. It may have a checksum, so it is not rewritten.
+    Unknown(Vec<Part>),
 }
 
 impl Content {
@@ -71,7 +75,7 @@ impl Content {
     fn parts(&self) -> &[Part] {
         match self {
             Self::Module | Self::Other(_) => &[],
-            Self::Group(parts, _) | Self::ReadOnly(parts) => parts,
+            Self::Group(parts, _) | Self::ReadOnly(parts) | Self::Unknown(parts) => parts,
             Self::Compressed(_, inner) => std::slice::from_ref(inner),
         }
     }
@@ -139,7 +143,8 @@ impl Part {
         let way = Way {
             place: joined(&outer.place, &self.label),
             symbol: self.symbol.as_deref().or(outer.symbol),
-            is_read_only: outer.is_read_only || matches!(self.content, Content::ReadOnly(_)),
+            is_read_only: outer.is_read_only
+                || matches!(self.content, Content::ReadOnly(_) | Content::Unknown(_)),
         };
         match &self.content {
             Content::Module => found.push((way, Item::Module(&self.bytes))),
@@ -150,7 +155,7 @@ impl Part {
 
     /// A step that leads to the only thing there is says nothing.
     fn without_lone_label(mut self) -> Self {
-        if let Content::Group(parts, _) = &mut self.content
+        if let Content::Group(parts, _) | Content::Unknown(parts) = &mut self.content
             && let [only] = &mut parts[..]
         {
             only.label.clear();
@@ -186,9 +191,6 @@ pub(crate) fn nothing_in(bytes: &[u8]) -> Diagnostic {
         Code::NoSpirv,
         match bytes {
             [] => "the input is empty",
-            [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => {
-                "found no SPIR-V: this is UTF-16 text, and text is read as UTF-8"
-            }
             _ if memchr::memmem::find(bytes, b"OpMemoryModel ").is_some() => {
                 "found no SPIR-V binary: this looks like assembly text, which spirv-as assembles"
             }

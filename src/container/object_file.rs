@@ -2,6 +2,8 @@
 
 use std::cell::LazyCell;
 
+use object::macho::{FatArch32, FatArch64};
+use object::read::macho::{FatArch, MachOFatFile};
 use object::{FileKind, Object, ObjectSection, SectionKind};
 
 use super::symbols::Symbols;
@@ -12,6 +14,11 @@ use crate::module::is_bitcode;
 
 /// `None` if `bytes` are no object file.
 pub(super) fn read(reader: &mut Reader, bytes: &Bytes) -> Result<Option<Content>> {
+    if let Some(members) =
+        architectures::<FatArch32>(bytes).or_else(|| architectures::<FatArch64>(bytes))
+    {
+        return Ok(Some(Content::Group(reader.members(bytes, members, Reader::member)?, None)));
+    }
     let file = match (object::File::parse(&**bytes), FileKind::parse(&**bytes)) {
         (Ok(file), _) => file,
         (
@@ -35,21 +42,33 @@ pub(super) fn read(reader: &mut Reader, bytes: &Bytes) -> Result<Option<Content>
     if file.sections().next().is_none() {
         return search::read_section(reader, bytes, false).map(Some);
     }
-    let sections =
-        file.sections().filter_map(|section| {
-            let label =
-                String::from_utf8_lossy(section.name_bytes().unwrap_or_default()).into_owned();
-            let (offset, size) = section.file_range()?;
-            let is_data = !matches!(
-                section.kind(),
-                SectionKind::Text | SectionKind::Metadata | SectionKind::Debug
-            );
-            (is_for_offloading(&label) || (is_data && !label.starts_with(".debug")))
-                .then_some(Member { label, offset, size })
-        });
-    let mut sections = reader.members(bytes, sections.collect(), read_section)?;
-    name_after_symbols(&mut sections, &file, bytes);
-    Ok(Some(Content::Group(sections, None)))
+    let sections = file.sections().filter_map(|section| {
+        let label = String::from_utf8_lossy(section.name_bytes().unwrap_or_default()).into_owned();
+        let (offset, size) = section.file_range()?;
+        let is_debug = section.kind() == SectionKind::Debug || label.starts_with(".debug");
+        (is_for_offloading(&label) || !(is_debug || section.kind() == SectionKind::Metadata))
+            .then_some(Member { label, offset, size })
+    });
+    let mut parts = reader.members(bytes, sections.collect(), read_section)?;
+    name_after_symbols(&mut parts, &file, bytes);
+
+    // Installers and single-file programs keep their payload behind the last section.
+    let ranges = file.sections().filter_map(|section| section.file_range());
+    let end = ranges.map(|(offset, size)| offset.saturating_add(size)).max().unwrap_or(0);
+    let appended = bytes.slice(end.min(bytes.len() as u64) as usize..bytes.len());
+    let appended = reader.nested(appended, "appended data".into(), search::read_appended)?;
+    parts.extend(Some(appended).filter(|part| !part.is_empty()));
+    Ok(Some(Content::Group(parts, None)))
+}
+
+/// The Mach-O files in a universal binary. Java's class files have the same magic number.
+fn architectures<Fat: FatArch>(bytes: &[u8]) -> Option<Vec<Member>> {
+    let members = MachOFatFile::<Fat>::parse(bytes).ok()?.arches().iter().map(|arch| {
+        let (offset, size) = arch.file_range();
+        let label = format!("{:?}", arch.architecture());
+        arch.data(bytes).is_ok().then_some(Member { label, offset, size })
+    });
+    members.collect::<Option<Vec<_>>>().filter(|members| !members.is_empty())
 }
 
 /// A bundle is left out: its symbol is the compiler's, and says nothing of the modules in it.

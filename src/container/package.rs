@@ -8,7 +8,7 @@ use object::read::archive::ArchiveFile;
 
 use super::budget::{Allowance, MAX_NAME};
 use super::codec::{self, Codec};
-use super::{Content, Part, Reader, joined};
+use super::{Content, Part, Reader, joined, zip_entries};
 use crate::diagnostic::{Code, Diagnostic, Error, Result, Severity, shortened};
 use crate::files::Bytes;
 
@@ -20,11 +20,17 @@ const TAR_BLOCK: u64 = 512;
 const MAX_TAR_HEADERS: u64 = 16 << 20;
 
 /// Packages that are known, and not read.
-const FOREIGN: [(&[u8], &str); 6] = [
+const FOREIGN: [(&[u8], &str); 12] = [
     (b"7z\xBC\xAF\x27\x1C", "a 7z archive"),
     (b"Rar!\x1A\x07", "a RAR archive"),
     (b"\xED\xAB\xEE\xDB", "an RPM package"),
     (b"\x04\x22\x4D\x18", "an LZ4 file"),
+    (b"\x02\x21\x4C\x18", "an LZ4 file"),
+    (b"LZIP\x01", "an lzip file"),
+    (b"\x89LZO\0", "an lzop file"),
+    (b"\x1F\x9D\x90", "a `compress` file"),
+    (b"xar!\0", "a xar archive"),
+    (b"MSWIM\0", "a WIM image"),
     (b"MSCF\0\0\0\0", "a cabinet file"),
     (b"hsqs", "a SquashFS image"),
 ];
@@ -34,7 +40,7 @@ const FOREIGN: [(&[u8], &str); 6] = [
 pub(crate) fn is_package(bytes: &[u8]) -> bool {
     match codec::of(bytes) {
         Some(_) if bytes.starts_with(codec::ZSTD_MAGIC) => {
-            is_tar(&codec::peek(codec::zstd_frame, bytes, TAR_BLOCK))
+            is_tar(&codec::peek(codec::zstd_frames, bytes, TAR_BLOCK))
         }
         Some(_) => true,
         None => is_tar(bytes) || bytes.starts_with(ZIP_MAGIC) || bytes.starts_with(DEBIAN_MAGIC),
@@ -52,8 +58,12 @@ fn is_tar(bytes: &[u8]) -> bool {
 
 pub(super) fn foreign(bytes: &[u8]) -> Option<Diagnostic> {
     let (_, name) = FOREIGN.iter().find(|(magic, _)| bytes.starts_with(magic))?;
-    let message = format!("this is {name}, which spirv-mend does not open");
-    Some(Diagnostic::warning(Code::Unopened, message).help("unpack it first"))
+    Some(unopened(name))
+}
+
+fn unopened(what: &str) -> Diagnostic {
+    let message = format!("this is {what}, which spirv-mend does not open");
+    Diagnostic::warning(Code::Unopened, message).help("unpack it first")
 }
 
 /// Gives `sink` each member that holds something, as soon as it is read. Only `sink` can fail.
@@ -111,7 +121,7 @@ impl Walk<'_> {
         }
         let (input, room) = (&mut start.as_slice().chain(input), reader.budget.room);
         let read = reader.deeper(|reader| match codec::of(&start) {
-            _ if is_tar(&start) => self.tar(reader, input, place),
+            _ if is_tar(&start) => self.tars(reader, input, place),
             Some(codec) => self.compressed(reader, codec, input, place),
             None if is_package(&start) => match reader.budget.keep(input, size) {
                 Ok(Ok(bytes)) => self.package(reader, &Bytes::new(bytes), place),
@@ -154,22 +164,58 @@ impl Walk<'_> {
         place: &str,
     ) -> Result<()> {
         let input = &mut BufReader::new(input);
-        match (codec.open)(input).map(|it| reader.budget.effort.meter(it)) {
-            Ok(mut decoder) => self.member(reader, &mut decoder, 0, place),
+        let has_ended = match (codec.open)(input).map(|it| reader.budget.effort.meter(it)) {
+            Ok(mut decoder) => {
+                self.member(reader, &mut decoder, 0, place)?;
+                matches!(decoder.read(&mut [0]), Ok(0))
+            }
             Err(cause) => {
-                self.unreadable(reader, place, &format!("the {} data", codec.name), cause)
+                return self.unreadable(reader, place, &format!("the {} data", codec.name), cause);
+            }
+        };
+        // Other data may follow the stream.
+        match has_ended.then(|| next_block(input)) {
+            Some(Ok(Some(block))) => {
+                self.member(reader, &mut block.as_slice().chain(input), 0, place)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Tar files in a row, and whatever follows them. The input is read to its end, where a decoder
+    /// has its checksum.
+    fn tars(&mut self, reader: &mut Reader, input: &mut dyn Read, place: &str) -> Result<()> {
+        loop {
+            let block = match next_block(input) {
+                Ok(Some(block)) => block,
+                Ok(None) => return Ok(()),
+                Err(cause) => return self.unreadable(reader, place, "the tar file", cause),
+            };
+            let rest = &mut block.as_slice().chain(&mut *input);
+            if !is_tar(&block) {
+                return self.member(reader, rest, 0, place);
+            }
+            if let Err(cause) = self.tar(reader, rest, place)? {
+                return self.unreadable(reader, place, "the tar file", cause);
+            }
+            if self.has_given_up {
+                return Ok(());
             }
         }
     }
 
-    fn tar(&mut self, reader: &mut Reader, input: &mut dyn Read, place: &str) -> Result<()> {
+    /// Reads up to the first block of zeros. The inner error is the input's.
+    fn tar(
+        &mut self,
+        reader: &mut Reader,
+        input: &mut dyn Read,
+        place: &str,
+    ) -> Result<io::Result<()>> {
         let headers = Allowance::new(MAX_TAR_HEADERS);
         let mut archive = tar::Archive::new(headers.meter(input));
-        // So it is read to its end, where a decoder has its checksum.
-        archive.set_ignore_zeros(true);
         let mut entries = match archive.entries() {
             Ok(entries) => entries,
-            Err(cause) => return self.unreadable(reader, place, "the tar file", cause),
+            Err(cause) => return Ok(Err(cause)),
         };
         while let Some(entry) = entries.next().filter(|_| !self.has_given_up) {
             headers.reset(u64::MAX);
@@ -177,10 +223,11 @@ impl Walk<'_> {
                 Ok(entry) => {
                     let (place, size) = (within(place, &entry.path_bytes()), entry.size());
                     // The holes of a sparse file are made up, so they count as decompressed.
-                    let is_sparse = entry.header().entry_type().is_gnu_sparse();
-                    let allowance = if is_sparse { &reader.budget.effort } else { &headers };
+                    let kind = entry.header().entry_type();
+                    let allowance =
+                        if kind.is_gnu_sparse() { &reader.budget.effort } else { &headers };
                     let mut entry = allowance.meter(entry);
-                    if size > 0 {
+                    if size > 0 || kind.is_file() {
                         self.member(reader, &mut entry, size, &place)?;
                     }
                     io::copy(&mut entry, &mut io::sink())
@@ -188,31 +235,43 @@ impl Walk<'_> {
                 Err(cause) => Err(cause),
             };
             if let Err(cause) = rest {
-                return self.unreadable(reader, place, "the tar file", cause);
+                return Ok(Err(cause));
             }
             headers.reset(MAX_TAR_HEADERS);
+        }
+        Ok(Ok(()))
+    }
+
+    fn zip(&mut self, reader: &mut Reader, bytes: &Bytes, place: &str) -> Result<()> {
+        let mut archive = match zip_entries::Archive::new(Cursor::new(bytes)) {
+            Ok(archive) => archive,
+            Err(cause) => return self.unreadable(reader, place, "the zip file", cause),
+        };
+        for entry in zip_entries::shadowed(&archive, bytes) {
+            self.zip_entry(reader, entry.open(&mut &entry.data[..]), &within(place, &entry.name))?;
+        }
+        for index in 0..archive.len() {
+            let entry = archive.by_index_data(index);
+            let place = entry.map_or(place.into(), |it| within(place, it.name_raw()));
+            self.zip_entry(reader, archive.by_index(index), &place)?;
         }
         Ok(())
     }
 
-    fn zip(&mut self, reader: &mut Reader, bytes: &[u8], place: &str) -> Result<()> {
-        let mut archive = match zip::ZipArchive::new(Cursor::new(bytes)) {
-            Ok(archive) => archive,
-            Err(cause) => return self.unreadable(reader, place, "the zip file", cause),
-        };
-        for index in 0..archive.len() {
-            let entry = archive.by_index_data(index);
-            let place = entry.map_or(place.into(), |it| within(place, it.name_raw()));
-            match archive.by_index(index) {
-                _ if self.has_given_up => break,
-                Ok(entry) => {
-                    let size = entry.size();
-                    self.member(reader, &mut reader.budget.effort.meter(entry), size, &place)?;
-                }
-                Err(cause) => self.say(reader, &place, unopened_entry(&cause))?,
+    fn zip_entry(
+        &mut self,
+        reader: &mut Reader,
+        entry: zip::result::ZipResult<zip::read::ZipFile<impl Read>>,
+        place: &str,
+    ) -> Result<()> {
+        match entry {
+            _ if self.has_given_up => Ok(()),
+            Ok(entry) => {
+                let size = entry.size();
+                self.member(reader, &mut reader.budget.effort.meter(entry), size, place)
             }
+            Err(cause) => self.say(reader, place, unopened_entry(&cause)),
         }
-        Ok(())
     }
 
     fn debian(&mut self, reader: &mut Reader, bytes: &[u8], place: &str) -> Result<()> {
@@ -224,7 +283,12 @@ impl Walk<'_> {
             })
         });
         for (name, mut data) in members {
-            self.member(reader, &mut data, 0, &within(place, name))?;
+            let place = within(place, name);
+            if name.starts_with(b"data.tar.") && codec::of(data).is_none() && !is_tar(data) {
+                self.say(reader, &place, unopened("compressed in an unknown format"))?;
+            } else {
+                self.member(reader, &mut data, 0, &place)?;
+            }
         }
         listed.or_else(|cause| self.unreadable(reader, place, "the Debian package", cause))
     }
@@ -260,6 +324,18 @@ impl Walk<'_> {
     fn give(&mut self, place: &str, content: Content) -> Result<()> {
         (self.sink)(Part { bytes: Bytes::new([]), label: place.into(), symbol: None, content })
     }
+}
+
+/// The next block that is not all zeros. The last one may be short.
+fn next_block(input: &mut dyn Read) -> io::Result<Option<Vec<u8>>> {
+    let mut block = Vec::new();
+    while input.take(TAR_BLOCK).read_to_end(&mut block)? > 0 {
+        if block.iter().any(|&byte| byte != 0) {
+            return Ok(Some(block));
+        }
+        block.clear();
+    }
+    Ok(None)
 }
 
 pub(super) fn unopened_entry(cause: &zip::result::ZipError) -> Diagnostic {

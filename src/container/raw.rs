@@ -62,6 +62,10 @@ fn length(bytes: &[u8]) -> Option<usize> {
             }
         };
         match shape.op {
+            // An instruction that is cut off stays in, so that the module shows as truncated.
+            _ if next > words.len() && !has_functions && shape.entry.is_some() => {
+                return Some(bytes.len());
+            }
             _ if next > words.len() => break,
             // Or else each header in a row of them would walk to the end of the row.
             _ if !in_function && undecided == MAX_UNDECIDED => break,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::padding::padded;
-use super::{Content, Layout, Part, joined};
+use super::{Content, Layout, Part, integrity, joined};
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::files::Bytes;
 
@@ -61,10 +61,16 @@ impl Part {
                     changes.extend(new.map(|new| (part.bytes.range_in(&self.bytes), new)));
                 }
                 let fixed = Layout { align: 1, ..Layout::default() };
-                Ok((!changes.is_empty())
-                    .then(|| splice(&self.bytes, &changes, layout.unwrap_or(&fixed))))
+                if changes.is_empty() {
+                    return Ok(None);
+                }
+                let mut new = splice(&self.bytes, &changes, layout.unwrap_or(&fixed));
+                if layout.is_none() {
+                    integrity::update(&self.bytes, &mut new, &place)?;
+                }
+                Ok(Some(new))
             }
-            Content::ReadOnly(parts) => {
+            Content::ReadOnly(parts) | Content::Unknown(parts) => {
                 for part in parts {
                     if part.replace(&place, modules, Size::Free)?.is_some() {
                         return Err(read_only(&place));
@@ -128,7 +134,8 @@ fn does_not_fit(place: &str, needed: usize, room: usize) -> Error {
 
 pub(crate) fn read_only(place: &str) -> Error {
     let message = format!(
-        "`{place}` needs mending, but `fix` does not rewrite packages, text or thin archives"
+        "`{place}` needs mending, but `fix` does not rewrite packages, text, thin archives \
+         or data of an unknown format"
     );
     let diagnostic = Diagnostic::error(Code::NoRoom, message)
         .help("fix the file before it is packed, or get the module with `spirv-mend extract` and fix that");

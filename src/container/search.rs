@@ -11,7 +11,7 @@ struct Format {
     magic: &'static [u8],
     noun: &'static str,
     read: fn(&mut Reader, &Bytes) -> Result<Reading>,
-    /// Whether it is looked for in the midst of other data.
+    /// Whether it is looked for in the midst of other data. Otherwise a later row applies there.
     is_sought: bool,
 }
 
@@ -23,27 +23,44 @@ const fn sought(
     Format { magic, noun, read, is_sought: true }
 }
 
-const FORMATS: [Format; 11] = [
+const FORMATS: [Format; 15] = [
     sought(&raw::LITTLE_ENDIAN, "module", raw::read),
     sought(&raw::BIG_ENDIAN, "module", raw::read),
     sought(bundle::MAGIC, "bundle", bundle::read),
     sought(compressed::BUNDLE_MAGIC, "bundle", compressed::read_bundle),
     sought(offload::MAGIC, "offload binary", offload::read),
     Format { is_sought: false, ..sought(codec::ZSTD_MAGIC, "zstd image", compressed::read_frame) },
+    sought(codec::ZSTD_MAGIC, "zstd stream", embedded::read_zstd),
+    sought(codec::BZIP2_MAGIC, "bzip2 stream", embedded::read_bzip2),
     sought(codec::GZIP_MAGIC, "gzip stream", embedded::read_gzip),
     sought(codec::XZ_MAGIC, "xz stream", embedded::read_xz),
     sought(embedded::ZLIB_MAGICS[0], "zlib stream", embedded::read_zlib),
     sought(embedded::ZLIB_MAGICS[1], "zlib stream", embedded::read_zlib),
+    sought(embedded::ZLIB_MAGICS[2], "zlib stream", embedded::read_zlib),
+    sought(embedded::ZLIB_MAGICS[3], "zlib stream", embedded::read_zlib),
     sought(package::ZIP_MAGIC, "zip entry", embedded::read_zip_entry),
 ];
 
 /// A whole file. If it holds nothing but its parts and zeros, they may move.
 pub(super) fn read_file(reader: &mut Reader, bytes: &Bytes) -> Result<Content> {
-    let (parts, has_other_data) = search(reader, bytes, false)?;
+    let (mut parts, has_other_data) = search(reader, bytes, false)?;
+    if has_other_data {
+        let is_row_of_modules = raw::starts_like_module(bytes);
+        if is_row_of_modules && parts.iter().all(Part::is_module) {
+            let reason = "the modules are followed by a truncated one, or by other data";
+            parts.push(reader.damaged(bytes, String::new(), reason)?);
+        }
+        return Ok(Content::Unknown(parts));
+    }
     // LLVM expects one OffloadBinary right behind the other, so padding is not introduced.
     let is_padded = parts.iter().map(|part| part.bytes.len()).sum::<usize>() < bytes.len();
     let layout = Layout { align: if is_padded { bundle::ALIGN } else { 1 }, ..Layout::default() };
-    Ok(Content::Group(parts, (!has_other_data).then_some(layout)))
+    Ok(Content::Group(parts, Some(layout)))
+}
+
+/// What is appended to a file of a known format.
+pub(super) fn read_appended(reader: &mut Reader, bytes: &Bytes) -> Result<Content> {
+    Ok(Content::Unknown(search(reader, bytes, false)?.0))
 }
 
 /// A section, whose contents must stay where they are. In one that `is_for_offloading`, no magic
@@ -62,14 +79,15 @@ fn search(
     bytes: &Bytes,
     is_for_offloading: bool,
 ) -> Result<(Vec<Part>, bool)> {
-    let mut finder = Finder { bytes, next: [None; FORMATS.len()], is_for_offloading };
+    let mut finder = Finder { bytes, next: [None; FORMATS.len()] };
     let (mut parts, mut has_other_data, mut at, mut count) = (Vec::new(), false, 0, 0);
     // After a part, or at the start, a magic number is meant as one.
     let mut is_expected = true;
     while let Some(gap) = bytes[at..].iter().position(|&byte| byte != 0) {
         at += gap;
-        let Some(format) = FORMATS.iter().find(|format| bytes[at..].starts_with(format.magic))
-        else {
+        let mut formats =
+            FORMATS.iter().filter(|it| it.is_sought || is_expected || is_for_offloading);
+        let Some(format) = formats.find(|format| bytes[at..].starts_with(format.magic)) else {
             (has_other_data, is_expected) = (true, false);
             at = finder.next_from(at + 1);
             continue;
@@ -103,16 +121,12 @@ fn search(
 struct Finder<'a> {
     bytes: &'a [u8],
     next: [Option<usize>; FORMATS.len()],
-    is_for_offloading: bool,
 }
 
 impl Finder<'_> {
     /// The first magic number at or after `from`, or the end.
     fn next_from(&mut self, from: usize) -> usize {
-        let sought = FORMATS
-            .iter()
-            .zip(&mut self.next)
-            .filter(|(it, _)| it.is_sought || self.is_for_offloading);
+        let sought = FORMATS.iter().zip(&mut self.next).filter(|(it, _)| it.is_sought);
         let positions = sought.map(|(format, next)| {
             let search = || {
                 memmem::find(&self.bytes[from..], format.magic)

@@ -1,5 +1,7 @@
 //! Modules written out as numbers: arrays in C headers, and hex dumps.
 
+use std::borrow::Cow;
+
 use spirv::MAGIC_NUMBER;
 
 use super::budget::MAX_NAME;
@@ -9,10 +11,7 @@ use crate::files::Bytes;
 
 /// `None` if `bytes` are not text.
 pub(super) fn read(reader: &mut Reader, bytes: &Bytes) -> Result<Option<Content>> {
-    if memchr::memchr(0, bytes).is_some() {
-        return Ok(None);
-    }
-    let text = String::from_utf8_lossy(bytes);
+    let Some(text) = decode(bytes) else { return Ok(None) };
     let text = text.trim_start_matches('\u{feff}');
     // The text column of a dump can look like a comment or a brace, so dumps come first.
     let lists = match dump(text).or_else(|| plain_hex(&without_comments(text))) {
@@ -29,6 +28,17 @@ pub(super) fn read(reader: &mut Reader, bytes: &Bytes) -> Result<Option<Content>
         Ok(Part { symbol, ..part? })
     });
     Ok(Some(Content::ReadOnly(parts.collect::<Result<_>>()?)))
+}
+
+/// Text is UTF-8, unless a byte order mark says UTF-16, as PowerShell writes it.
+fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
+    let to_unit = match bytes {
+        [0xFF, 0xFE, ..] => u16::from_le_bytes,
+        [0xFE, 0xFF, ..] => u16::from_be_bytes,
+        _ => return memchr::memchr(0, bytes).is_none().then(|| String::from_utf8_lossy(bytes)),
+    };
+    let units = Vec::from_iter(bytes.as_chunks().0.iter().map(|&pair| to_unit(pair)));
+    (!units.contains(&0)).then(|| String::from_utf16_lossy(&units).into())
 }
 
 /// The bytes of a list that starts like a module, or what is wrong with the rest of it.

@@ -2,6 +2,7 @@
 //! batch of files is open at a time, so memory does not grow with their number.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use rayon::prelude::*;
 
@@ -16,6 +17,10 @@ use crate::symbol;
 /// The most files that are open, and the most results that wait to be handed over.
 const BATCH: usize = 256;
 const BATCH_BYTES: usize = 32 << 20;
+
+/// Under a limit on memory or on processes, the threads may not start.
+static HAS_THREADS: LazyLock<bool> =
+    LazyLock::new(|| rayon::ThreadPoolBuilder::new().build_global().is_ok());
 
 pub(crate) struct Found<'a> {
     /// From 1, among all modules of the command's inputs.
@@ -123,7 +128,7 @@ impl<'a, R: Send> Scan<'a, R> {
                     continue;
                 }
                 Ok(bytes) => Input::of(bytes, &path, max_decompressed),
-                Err(error) => Input { path, content: Err(error.diagnostics()[0].clone()) },
+                Err(reason) => Input { path, content: Err(reason) },
             };
             if is_expected || !input.is_unrelated() {
                 self.add(input)?;
@@ -238,8 +243,8 @@ impl<'a, R: Send> Scan<'a, R> {
         let (selection, work) = (self.selection, self.work);
         let work = |found: &Found| selection.takes(found).then(|| work(found));
         let results = match modules {
-            [only] => vec![work(only)],
-            all => all.par_iter().with_max_len(1).map(work).collect(),
+            [_, _, ..] if *HAS_THREADS => modules.par_iter().with_max_len(1).map(work).collect(),
+            _ => Vec::from_iter(modules.iter().map(work)),
         };
         for (found, result) in modules.iter().zip(results) {
             if let Some(result) = result {

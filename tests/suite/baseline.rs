@@ -13,6 +13,7 @@ pub fn register(suite: &mut Suite) {
         a_second_finding_of_a_known_kind_fails,
         the_stored_baseline_keeps_its_meaning,
         a_bad_baseline_is_refused,
+        what_has_no_verdict_is_not_accepted,
     );
     add!(suite, ["spirv-as", "spirv-val", "check-sarif"], sarif_keeps_to_its_schema);
 }
@@ -62,6 +63,18 @@ fn a_bad_baseline_is_refused(work: &Work) {
     work.mend("check good.spv --write-baseline good.spv").exits(2).says("would replace");
     work.write("marked.json", format!("\u{feff}{}", text_of(fixture("stored/baseline-1.json"))));
     work.mend("check good.spv --baseline marked.json").ok();
+}
+
+fn what_has_no_verdict_is_not_accepted(work: &Work) {
+    work.copy(&["containers/good.spv"]);
+    work.script("crashing", "kill -SEGV $$");
+    work.sh("mkdir tree; cp good.spv tree; ln -s gone tree/k.spv").ok();
+    for args in ["good.spv --spirv-val ./crashing", "tree"] {
+        work.mend(&format!("check {args} --write-baseline known.json"))
+            .exits(1)
+            .says("not written");
+        assert!(!work.exists("known.json"));
+    }
 }
 
 fn sarif_keeps_to_its_schema(work: &Work) {

@@ -18,7 +18,8 @@ pub fn register(suite: &mut Suite) {
 fn check_walks_folders(work: &Work) {
     work.copy(&["containers/good.spv", "containers/leftover.hipfb"]);
     work.sh("mkdir -p tree/deep empty; cp good.spv tree/deep/; echo notes > tree/README; ln -s .. tree/deep/up").ok();
-    work.mend("check tree").ok().prints("1 module: 1 ok");
+    work.mend("check tree").ok().prints("1 module: 1 ok").never_says("not followed");
+    work.mend("check tree/deep").ok().says("this link to a folder is not followed");
     work.sh("cp leftover.hipfb tree/; : > tree/cut.spv").ok();
     work.mend("check tree").exits(1).says("tree/cut.spv").prints("2 modules: 1 ok, 1 with errors");
     work.mend("check empty").exits(1).says("no SPIR-V");

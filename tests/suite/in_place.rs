@@ -25,6 +25,12 @@ pub fn register(suite: &mut Suite) {
     add!(suite, ["spirv-as", "spirv-val", "clang-22", VULKAN], padded_shaders_run);
     add!(
         suite,
+        ["spirv-val", "clang-22", "objcopy", "ld"],
+        checksums_are_those_of_a_fresh_build,
+        what_may_be_signed_is_refused,
+    );
+    add!(
+        suite,
         ["spirv-as", "spirv-val", "llvm-offload-binary-23"],
         an_empty_entry_keeps_its_place
     );
@@ -47,6 +53,65 @@ fn fixed_in_place(work: &Work, flags: &str) -> String {
     let start = object.windows(4).position(|it| it == b"\x03\x02\x23\x07").unwrap();
     work.write("padded.spv", &object[start..start + size]);
     "padded.spv".into()
+}
+
+/// Makes `data.o`, a COFF object, and `data.exe` around `in.spv`, without time stamps.
+fn build_for_windows(work: &Work) {
+    embed(work, "in.spv", "x86_64-w64-mingw32");
+    work.sh("ld -s -m i386pep --no-insert-timestamp -e 0 data.o -o data.exe").ok();
+}
+
+fn checksums_are_those_of_a_fresh_build(work: &Work) {
+    work.copy(&["containers/leftover19.spv"]);
+    work.write("in.spv", work.read("leftover19.spv"));
+    build_for_windows(work);
+    for file in ["data.o", "data.exe"] {
+        work.mend(&format!("fix {file} -o fixed.{file}")).ok().says("1 of 1 module");
+    }
+    work.write("in.spv", work.read(&work.extract_only("fixed.data.o")));
+    build_for_windows(work);
+    for file in ["data.o", "data.exe"] {
+        assert!(work.read(file) == work.read(&format!("fixed.{file}")), "{file}");
+    }
+}
+
+fn what_may_be_signed_is_refused(work: &Work) {
+    let is_refused = |file: &[u8], cause: &str| {
+        work.write("signed", file);
+        work.mend("fix signed -o signed").exits(1).says(cause);
+        assert!(work.read("signed") == file);
+    };
+    let position = |file: &[u8], of: &[u8]| file.windows(of.len()).position(|it| it == of).unwrap();
+    work.copy(&["containers/leftover19.spv"]);
+    work.write("in.spv", work.read("leftover19.spv"));
+    is_refused(&[&b"PACK"[..], &work.read("in.spv"), b"CRC!"].concat(), "unknown format");
+
+    // The fifth data directory of a PE32+ file is that of its certificates.
+    build_for_windows(work);
+    let mut image = work.read("data.exe");
+    let (directory, end) = (position(&image, b"PE\0\0") + 168, image.len() as u32);
+    image.splice(directory..directory + 8, support::bytes(&[end, 8]));
+    is_refused(&[image, support::bytes(&[8, 0x2_0200])].concat(), "Authenticode");
+
+    // LC_BUILD_VERSION becomes LC_CODE_SIGNATURE.
+    embed(work, "in.spv", "arm64-apple-macos");
+    let mut thin = work.read("data.o");
+    let command = position(&thin, &support::bytes(&[0x32, 24]));
+    let universal = |thin: &[u8]| {
+        let header = [0xCAFE_BABE, 1, 0x100_000C, 0, 32, thin.len() as u32, 5, 0];
+        [header.map(u32::to_be_bytes).as_flattened(), thin].concat()
+    };
+    work.write("unsigned", universal(&thin));
+    work.mend("fix unsigned -o unsigned").ok().says("1 of 1 module");
+    thin[command] = 0x1D;
+    is_refused(&thin, "code signature");
+    is_refused(&universal(&thin), "code signature");
+
+    embed(work, "in.spv", "x86_64-linux-gnu");
+    let appended = [&work.read("data.o")[..], b"~Module signature appended~\n"].concat();
+    is_refused(&appended, "appended signature");
+    work.sh("objcopy --add-section .signature=data.c data.o").ok();
+    is_refused(&work.read("data.o"), "signature section");
 }
 
 fn padded_kernels_run(work: &Work) {

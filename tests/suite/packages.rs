@@ -31,6 +31,8 @@ pub fn register(suite: &mut Suite) {
         the_limit_holds_for_each_member,
         what_cannot_be_opened_is_said,
         a_members_name_stays_text,
+        no_module_is_passed_over,
+        junk_behind_a_tar_file_is_no_fault,
     );
 }
 
@@ -62,7 +64,7 @@ fn compressed_modules_are_found_inside_a_library(work: &Work) {
     let qsb = "import struct, sys, zlib; module = sys.stdin.buffer.read(); \
         data = struct.pack('>3IB', 6, 4, len(module), 0) + module + b'#version 100'; \
         sys.stdout.buffer.write(struct.pack('>I', len(data)) + zlib.compress(data))";
-    for packer in [&format!("python3 -c \"{qsb}\""), "gzip", "xz"] {
+    for packer in [&format!("python3 -c \"{qsb}\""), "gzip", "xz", "zstd", "bzip2"] {
         work.sh(&format!("{packer} < shader.spv > packed")).ok();
         embed(work, "packed", "x86_64-linux-gnu");
         for file in ["packed", "data.o"] {
@@ -94,6 +96,7 @@ fn what_cannot_be_opened_is_said(work: &Work) {
     work.sh("zip -q -P secret locked.zip good.spv; tar cf mixed.tar inner.7z good.spv; tar cf none.tar README").ok();
     work.mend("inspect locked.zip").exits(1).says("cannot be opened").never_says("found no");
     work.mend("inspect mixed.tar").ok().says("a 7z archive").prints("saxpy");
+    work.mend("check mixed.tar").exits(1).says("a 7z archive");
     work.mend("inspect inner.7z").exits(1).says("does not open").never_says("found no");
     work.mend("inspect none.tar").exits(1).says("no member holds any");
 }
@@ -103,4 +106,32 @@ fn a_members_name_stays_text(work: &Work) {
     work.sh("tar -P --transform 's,^,../\x1b[2J,' -cf p.tar good.spv").ok();
     work.mend("inspect p.tar").ok().prints("p.tar > ../\\u{1b}[2Jgood.spv");
     assert_eq!(work.extract_only("p.tar"), "extracted/p.tar.00001.spv");
+}
+
+/// Each command hides `bad.spv` in the file `p`.
+fn no_module_is_passed_over(work: &Work) {
+    const COMMANDS: [&str; 9] = [
+        "zip -q z.zip bad.spv bed.spv; LC_ALL=C sed s/bed.spv/bad.spv/g z.zip > p",
+        r"{ printf 'P*M\030\0\0\0\0'; tar c bad.spv | zstd; } > p",
+        "echo 2.0 > debian-binary; tar c bad.spv | xz -F lzma > data.tar.lzma; ar rc p debian-binary data.tar.lzma",
+        "{ tar cz bed.spv; xz < bad.spv; } > p",
+        "{ echo '#!/bin/sh'; zip -q - bad.spv | cat; } > p",
+        "cat hip.o bad.spv > p",
+        "echo '.incbin \"bad.spv\"' | clang-22 -c -x assembler - -o p",
+        "python3 -c 'import sys, zlib; sys.stdout.buffer.write(zlib.compress(open(\"bad.spv\", \"rb\").read(), 1))' > p",
+        "od -Ax -v -tx1 bad.spv | iconv -t UTF-16 > p",
+    ];
+    work.copy(&["containers/leftover19.spv", "containers/good.spv", "containers/hip.o"]);
+    work.sh("mv leftover19.spv bad.spv; mv good.spv bed.spv").ok();
+    for command in COMMANDS {
+        work.sh(&format!("rm -f p; {command}")).ok();
+        let checked = work.mend("check p --validate off");
+        assert!(checked.stderr.contains("llvm.lround"), "{command}: {}", checked.stderr);
+    }
+}
+
+fn junk_behind_a_tar_file_is_no_fault(work: &Work) {
+    work.copy(&["containers/good.spv"]);
+    work.sh("tar cf one.tar good.spv; { cat one.tar one.tar; yes | head -c 700; } > p.tar").ok();
+    work.mend("check p.tar").ok().prints("2 modules: 2 ok");
 }

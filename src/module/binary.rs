@@ -35,13 +35,16 @@ pub(crate) enum ReadError {
     IdOutOfBounds { id: Id, bound: u32 },
     #[error("the module is over the size limit of 1 GiB")]
     TooLarge,
-    #[error("there is not enough memory for the module")]
+    #[error("there is not enough memory")]
     NoMemory,
 }
 
 impl From<ReadError> for Error {
     fn from(error: ReadError) -> Self {
-        Self::malformed(error)
+        match error {
+            ReadError::NoMemory => Self::io("read the module", error),
+            _ => Self::malformed(error),
+        }
     }
 }
 
@@ -107,6 +110,10 @@ impl Module {
             Some(id) => Err(ReadError::IdOutOfBounds { id, bound }),
             None => Ok(module),
         }
+    }
+
+    pub(crate) fn version_as_read(&self) -> Version {
+        Version(self.words[1])
     }
 
     /// Feeds the header and the instructions to `sink`, in runs that are as long as possible.

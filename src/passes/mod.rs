@@ -5,6 +5,7 @@ mod continue_constructs;
 mod expand;
 pub(crate) mod legalize;
 mod lower;
+mod older_forms;
 #[cfg(feature = "cli")]
 pub(crate) mod on_ir;
 mod pass;

@@ -3,11 +3,12 @@
 
 use spirv::{Capability, Decoration, Op};
 
+use super::older_forms;
 use super::pass::{Context, Pass, Stage, Work};
 use super::repair::version::drop_hints;
 use crate::diagnostic::{Action, Code, Diagnostic, Error, Result, Rewrite};
 use crate::module::{Edits, Inst, Module, Section, Version, encode};
-use crate::target::{Feature, capabilities_of, implied, since};
+use crate::target::{Feature, capabilities_of, extensions, implied, since};
 
 pub(super) const LOWER_VERSION: Pass = Pass {
     name: "lower-version",
@@ -46,6 +47,15 @@ fn lower_version(module: &mut Module, cx: &mut Context) -> Result<()> {
         {
             drop_hints(module, inst, &mut edits);
         }
+    }
+    older_forms::helper_invocation_queries(module, &mut edits);
+    let unknown = module.extensions().filter(|name| !extensions::is_known(name)).map(|name| {
+        let message =
+            format!("the extension {name} is unknown, and may need more than SPIR-V {new}");
+        Diagnostic::error(Code::Version, message).about(&name)
+    });
+    for error in unknown.chain(older_forms::literal_modes(module, new, &mut edits)) {
+        cx.log.say(error);
     }
     let subject = format!("SPIR-V {old} became {new}");
     cx.log.rewrites.push(Rewrite::new(Action::Expanded, LOWER_VERSION.name, subject));

@@ -1,17 +1,15 @@
 //! Capabilities and extensions, and the instructions that use one.
 
 use std::fmt;
-use std::sync::LazyLock;
 
 use rspirv::dr::Operand;
-use rspirv::grammar::INSTRUCTION_TABLE;
 use rustc_hash::FxHashSet;
-use spirv::{Capability, GroupOperation, Op};
+use spirv::{Capability, Decoration, GroupOperation, Op};
 
 use super::needs::{Need, is_in_core, is_wide_atomic};
-use super::{capabilities_of, implied};
+use super::{capabilities_of, extensions, implied};
 use crate::diagnostic::{Error, Result};
-use crate::module::{Inst, Kind, Module, grammar};
+use crate::module::{Inst, Kind, Module};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Feature {
@@ -21,9 +19,15 @@ pub(crate) enum Feature {
 
 impl Feature {
     pub(crate) fn named(name: &str) -> Result<Self> {
+        if let Some(extension) = name.strip_prefix("extension:") {
+            return Ok(Self::Extension(extension.into()));
+        }
         match name.parse() {
             Ok(capability) => Ok(Self::Capability(capability)),
-            Err(()) if name.starts_with("SPV_") => Ok(Self::Extension(name.into())),
+            Err(()) if extensions::is_known(name) => Ok(Self::Extension(name.into())),
+            Err(()) if name.starts_with("SPV_") => Err(Error::usage(format!(
+                "`{name}` is no known extension; if it is spelt right, write `extension:{name}`"
+            ))),
             Err(()) => Err(Error::usage(format!(
                 "`{name}` is no capability, such as Float64, and no extension, such as SPV_KHR_expect_assume"
             ))),
@@ -64,7 +68,7 @@ pub(crate) struct Loss<'m> {
 }
 
 impl<'m> Loss<'m> {
-    /// `None` if the module does not have the feature.
+    /// `None` if the module neither declares nor uses the feature.
     pub(crate) fn of(module: &'m Module, feature: &Feature) -> Option<Self> {
         let all: FxHashSet<Capability> = capabilities_of(module).collect();
         let mut loss = Self { module, lost: vec![feature.clone()], kept: FxHashSet::default() };
@@ -80,7 +84,11 @@ impl<'m> Loss<'m> {
             all.iter().partition(|&&it| implied(it).into_iter().any(falls));
         loss.kept.extend(kept);
         loss.lost.extend(lost.into_iter().map(Feature::Capability));
-        is_declared.then_some(loss)
+        // Producers compute with types that they declare only for storage, as under Float16Buffer.
+        let is_for_arithmetic = [Capability::Int8, Capability::Int16, Capability::Float16]
+            .map(Feature::Capability)
+            .contains(feature);
+        (is_declared || (is_for_arithmetic && !loss.uses().is_empty())).then_some(loss)
     }
 
     pub(crate) fn declarations(&self) -> impl Iterator<Item = Inst<'m>> {
@@ -90,17 +98,19 @@ impl<'m> Loss<'m> {
 
     /// The instructions that cannot do without what is lost.
     pub(crate) fn uses(&self) -> Vec<Inst<'m>> {
-        let lacks = |need: &Need| {
-            let lacks_capability = need.capabilities.iter().any(|it| self.loses(*it))
-                && !need.capabilities.iter().any(|it| self.kept.contains(it));
-            lacks_capability || self.lacks_extension(need)
+        let lacks = |inst: Inst, need: &Need| {
+            // Which of its capabilities a built-in needs depends on the stage.
+            let has_another = !inst.decorates(Decoration::BuiltIn)
+                && need.capabilities.iter().any(|it| self.kept.contains(it));
+            let lacks_capability = need.capabilities.iter().any(|it| self.loses(*it));
+            (lacks_capability && !has_another) || self.lacks_extension(need)
         };
         let tests = Vec::from_iter(self.capabilities().filter_map(use_beyond_grammar));
         let uses = self.module.insts().filter(|&inst| {
             Feature::declared_by(inst).is_none()
-                && (Need::all_of(self.module, inst).iter().any(lacks)
+                && (Need::all_of(self.module, inst).iter().any(|need| lacks(inst, need))
                     || self.lacks_type(inst)
-                    || self.is_set_of_extension(inst)
+                    || self.is_only_in_extension(inst)
                     || tests.iter().any(|test| test(self.module, inst)))
         });
         uses.collect()
@@ -108,14 +118,9 @@ impl<'m> Loss<'m> {
 
     /// Whether [`uses`](Self::uses) finds every use, so that none means that nothing is lost.
     pub(crate) fn shows_every_use(&self) -> bool {
-        use Capability::*;
         let module = self.module;
         let is_shown = |feature: &Feature| match feature {
-            // These also lift rules for instructions that need nothing.
-            Feature::Capability(
-                VariablePointers | VariablePointersStorageBuffer | FloatControls2,
-            ) => false,
-            Feature::Capability(Linkage) => module.has(Op::EntryPoint),
+            Feature::Capability(Capability::Linkage) => module.has(Op::EntryPoint),
             // What an image needs depends on the operands of its type, and on how it is accessed.
             Feature::Capability(_)
                 if ["Image", "Sampled", "Attachment"]
@@ -124,16 +129,18 @@ impl<'m> Loss<'m> {
             {
                 !module.has(Op::TypeImage)
             }
-            Feature::Capability(it) => {
-                NAMED_BY_GRAMMAR.contains(feature)
-                    || use_beyond_grammar(*it).is_some()
-                    || is_for_numbers(*it)
-            }
+            Feature::Capability(it) => is_always_shown(*it),
+            Feature::Extension(name) if is_in_core(name, module.version()) => true,
             Feature::Extension(name) => {
-                NAMED_BY_GRAMMAR.contains(feature) || name == "SPV_KHR_non_semantic_info"
+                (extensions::is_in_grammar(name) && !PERMISSIVE_EXTENSIONS.contains(&name.as_str()))
+                    || name == "SPV_KHR_non_semantic_info"
             }
         };
-        !module.has_unknown_ops() && self.lost.iter().all(is_shown)
+        // An unknown capability may depend on a lost one, and so may its enumerants.
+        let mut declared = module.find(Op::Capability);
+        let is_known =
+            !module.has_unknown_ops() && declared.all(|it| Feature::declared_by(it).is_some());
+        is_known && self.lost.iter().all(is_shown)
     }
 
     fn capabilities(&self) -> impl Iterator<Item = Capability> {
@@ -155,9 +162,15 @@ impl<'m> Loss<'m> {
         need.extensions.contains(&lost.as_str()) && !need.extensions.iter().any(remains)
     }
 
-    /// Some extensions are an instruction set of their own name.
-    fn is_set_of_extension(&self, inst: Inst) -> bool {
-        inst.is(Op::ExtInstImport) && self.lost[0] == Feature::Extension(inst.string(2))
+    /// Whether `inst` imports the extension as an instruction set, or stayed out of the core when
+    /// the rest of the extension went in.
+    fn is_only_in_extension(&self, inst: Inst) -> bool {
+        let extension = match inst.op() {
+            Op::ExtInstImport => inst.string(2),
+            Op::IsHelperInvocationEXT => "SPV_EXT_demote_to_helper_invocation".into(),
+            _ => return false,
+        };
+        self.lost[0] == Feature::Extension(extension)
     }
 
     /// Whether `inst` declares a type that is lost, or computes with one that may only be stored.
@@ -192,26 +205,34 @@ impl<'m> Loss<'m> {
     }
 }
 
-/// The features that some opcode or enumerant needs.
-static NAMED_BY_GRAMMAR: LazyLock<FxHashSet<Feature>> = LazyLock::new(|| {
-    let needs = INSTRUCTION_TABLE.iter().map(|entry| Need::of_opcode(entry.opcode));
-    let needs = needs.chain(grammar::all_enumerants().map(|it| Need::of_enumerant(&it)));
-    let features = needs.flat_map(|Need { capabilities, extensions }| {
-        let extensions = extensions.into_iter().map(|name| Feature::Extension(name.into()));
-        capabilities.into_iter().map(Feature::Capability).chain(extensions)
-    });
-    features.collect()
-});
+/// These also lift rules for instructions that need no extension.
+const PERMISSIVE_EXTENSIONS: [&str; 3] =
+    ["SPV_AMD_shader_ballot", "SPV_EXT_physical_storage_buffer", "SPV_KHR_physical_storage_buffer"];
 
-/// Whether only the types in [`Need::of_type`] need the capability.
-fn is_for_numbers(capability: Capability) -> bool {
+/// Whether each use of a capability is an opcode, an enumerant or a type that asks for it. Many
+/// others also lift rules, or allow values of constants, so one that is not listed is never dropped.
+fn is_always_shown(capability: Capability) -> bool {
     use Capability::*;
-    matches!(capability, Int8 | Int16 | Int64 | Float16 | Float16Buffer | Float64 | Vector16)
-        || matches!(capability, StorageBuffer8BitAccess | StoragePushConstant8)
-        || matches!(
-            capability,
-            StorageBuffer16BitAccess | StoragePushConstant16 | StorageInputOutput16
-        )
+    const SHOWN: &[&[Capability]] = &[
+        &[Int8, Int16, Int64, Float16, Float16Buffer, Float64, Vector16, Matrix],
+        &[StorageBuffer8BitAccess, StoragePushConstant8],
+        &[StorageBuffer16BitAccess, StoragePushConstant16, StorageInputOutput16],
+        &[GenericPointer, Groups, DeviceEnqueue, LiteralSampler, Pipes, PipeStorage],
+        &[NamedBarrier, SubgroupDispatch, UniformDecoration],
+        &[Geometry, Tessellation, MultiViewport, MultiView, DeviceGroup, DrawParameters],
+        &[ShaderLayer, ShaderViewportIndex, ShaderViewportIndexLayerEXT, StencilExportEXT],
+        &[DerivativeControl, MinLod, SampleRateShading, SparseResidency, TransformFeedback],
+        &[DemoteToHelperInvocation, ShaderClockKHR, ShaderNonUniform],
+        &[GroupNonUniform, GroupNonUniformVote, GroupNonUniformBallot, GroupNonUniformQuad],
+        &[GroupNonUniformShuffle, GroupNonUniformShuffleRelative, GroupNonUniformClustered],
+        &[GroupNonUniformRotateKHR, GroupUniformArithmeticKHR, SubgroupBallotKHR, SubgroupVoteKHR],
+        &[DenormPreserve, DenormFlushToZero, SignedZeroInfNanPreserve],
+        &[RoundingModeRTE, RoundingModeRTZ, BitInstructions, DotProduct, FMAKHR],
+        &[ExpectAssumeKHR, OptNoneEXT, ArithmeticFenceEXT, MemoryAccessAliasingINTEL],
+        &[UnstructuredLoopControlsINTEL, FPGALoopControlsALTERA, CacheControlsINTEL],
+        &[SubgroupShuffleINTEL, SubgroupBufferBlockIOINTEL, SplitBarrierINTEL, AsmINTEL],
+    ];
+    SHOWN.iter().any(|row| row.contains(&capability)) || use_beyond_grammar(capability).is_some()
 }
 
 /// A test for the uses of a capability that depend on types or operands, which the grammar ignores.

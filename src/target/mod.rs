@@ -1,6 +1,7 @@
 //! What the consumer of a module accepts. Marking, the builder, the passes and the gate all ask
 //! this one value, and decide nothing of the kind for themselves.
 
+pub(crate) mod extensions;
 mod features;
 mod imports;
 pub(crate) mod needs;

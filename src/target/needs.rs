@@ -6,10 +6,11 @@ use spirv::{BuiltIn, Capability, Op};
 use crate::module::{Field, Inst, Kind, Module, Version, grammar};
 
 /// The extensions that became part of the core, by minor version. rspirv's grammar lacks that.
+/// SPV_KHR_shader_ballot is none of them: the core took its built-ins, but not its instructions.
 const PROMOTED: [(u8, &str); 4] = [
     (
         3,
-        "KHR_16bit_storage KHR_device_group KHR_multiview KHR_shader_ballot KHR_shader_draw_parameters \
+        "KHR_16bit_storage KHR_device_group KHR_multiview KHR_shader_draw_parameters \
          KHR_storage_buffer_storage_class KHR_variable_pointers",
     ),
     (

@@ -42,8 +42,15 @@ impl Policy {
     /// The forbidden features of the module, and those that are newer than the version.
     pub(crate) fn refused_features<'m>(&self, module: &'m Module) -> Vec<Breach<'m>> {
         let too_new = module.find_any([Op::Capability, Op::Extension]).filter_map(|inst| {
-            let (limit, since) = (self.version?, since::of_instruction(module, inst));
-            Some((Feature::declared_by(inst).filter(|_| since > limit)?, Some(since)))
+            let (limit, feature) = (self.version?, Feature::declared_by(inst)?);
+            // Producers use extensions in older versions than these ask for, and drivers take that.
+            let is_lowered = module.version_as_read() > limit;
+            let since = if is_lowered {
+                since::of_feature(&feature)
+            } else {
+                since::of_instruction(module, inst)
+            };
+            (since > limit).then_some((feature, Some(since)))
         });
         let refused = self.forbidden.iter().map(|it| (it.clone(), None)).chain(too_new);
         let breaches = refused.filter_map(|(feature, since)| {

@@ -4,6 +4,7 @@ use rspirv::dr::Operand;
 use spirv::{Capability, Decoration, ExecutionMode, ImageOperands, LoopControl, Op, StorageClass};
 
 use super::needs::enumerants;
+use super::{Feature, extensions, implied};
 use crate::module::grammar::OperandKind;
 use crate::module::{Field, Inst, Kind, Module, Version};
 
@@ -16,6 +17,17 @@ pub(crate) fn of_instruction(module: &Module, inst: Inst) -> Version {
         1,
         operands.iter().map(of_enumerant).fold(opcode.max(of_form(module, inst)), u8::max),
     )
+}
+
+/// The lowest version that has a feature, and all that it implies.
+pub(super) fn of_feature(feature: &Feature) -> Version {
+    match feature {
+        Feature::Extension(name) => extensions::required_version(name),
+        Feature::Capability(capability) => {
+            let all = implied(*capability).into_iter().map(|it| of_enumerant(&it.into()));
+            Version::new(1, all.max().unwrap_or(0))
+        }
+    }
 }
 
 /// For an older opcode with operands that it could not always have.
@@ -46,19 +58,16 @@ pub(crate) fn of_form(module: &Module, inst: Inst) -> u8 {
         Op::GroupNonUniformBroadcast | Op::GroupNonUniformQuadBroadcast => {
             (5, module.def(inst.operand(2)).is_some_and(|lane| !lane.op().is_constant()))
         }
-        Op::Extension => return of_extension(&inst.string(1)),
+        Op::Bitcast => {
+            let sides = [Some(ty()), operand_type(0)];
+            let is_extended =
+                || module.extensions().any(|it| it.ends_with("_physical_storage_buffer"));
+            let has_pointer = sides.iter().flatten().any(|it| it.is_pointer() && it.lanes == 1);
+            (5, has_pointer && sides.iter().flatten().any(|it| it.lanes > 1) && !is_extended())
+        }
         _ => (0, false),
     };
     if applies { minor } else { 0 }
-}
-
-fn of_extension(name: &str) -> u8 {
-    match name.trim_start_matches("SPV_") {
-        "KHR_vulkan_memory_model" => 3,
-        "KHR_workgroup_memory_explicit_layout" | "KHR_ray_tracing" | "EXT_mesh_shader" => 4,
-        "NV_shader_invocation_reorder" | "EXT_shader_invocation_reorder" => 4,
-        _ => 0,
-    }
 }
 
 /// For an opcode that no capability stands for.

@@ -14,7 +14,15 @@ pub fn register(suite: &mut Suite) {
         each_module_is_judged_by_its_own_kind,
         an_unused_capability_is_dropped,
         check_tells_what_needs_a_version,
+        a_misspelt_extension_is_refused,
     );
+    add!(
+        suite,
+        ["glslang", "spirv-val"],
+        what_a_shader_needs_is_not_called_unused,
+        a_demoted_invocation_is_asked_for_in_the_old_way,
+    );
+    add!(suite, ["glslang", "spirv-val", VULKAN], a_specialized_size_is_brought_down);
     add!(suite, ["clang-22", "spirv-val"], a_stray_double_is_found_at_its_line);
     add!(
         suite,
@@ -101,4 +109,47 @@ fn a_shader_is_brought_down(work: &Work) {
         work.dispatch("old.spv", &bytes(&Vec::from_iter(0..64)), 64)[..expected.len()],
         expected
     );
+}
+
+fn a_misspelt_extension_is_refused(work: &Work) {
+    assemble(work, &fixture("modules/lower_version_extensions.spvasm"));
+    work.mend("check in.spv --forbid SPV_KHR_expect_asume").exits(2).says("no known extension");
+    work.mend("check in.spv --forbid extension:SPV_ACME_unheard_of").exits(1).says("is forbidden");
+}
+
+fn glslang(work: &Work, name: &str, environment: &str) {
+    work.copy(&[&format!("gate/{name}")]);
+    work.sh(&format!("glslang --target-env {environment} {name} -o in.spv")).ok();
+}
+
+fn what_a_shader_needs_is_not_called_unused(work: &Work) {
+    for (shader, environment, feature) in [
+        ("layer.vert", "vulkan1.0", "ShaderViewportIndexLayerEXT"),
+        ("ballot.comp", "vulkan1.1", "SPV_KHR_shader_ballot"),
+        ("demote.frag", "vulkan1.1", "SPV_EXT_demote_to_helper_invocation"),
+    ] {
+        glslang(work, shader, environment);
+        work.mend(&format!("fix in.spv -o out.spv --forbid {feature} --validate off"))
+            .exits(1)
+            .says(&format!("{feature} is used"));
+    }
+}
+
+fn a_demoted_invocation_is_asked_for_in_the_old_way(work: &Work) {
+    let source = text_of(fixture("gate/demote.frag"));
+    work.write("k.frag", source.replace("helperInvocationEXT()", "gl_HelperInvocation"));
+    work.sh("glslang --target-env vulkan1.3 k.frag -o in.spv").ok();
+    assert!(!work.dis("in.spv").contains("OpIsHelperInvocationEXT"));
+    work.mend("fix in.spv -o old.spv --lower-version 1.3 --target-env vulkan1.1").ok();
+    assert!(work.dis("old.spv").contains("OpIsHelperInvocationEXT"));
+}
+
+fn a_specialized_size_is_brought_down(work: &Work) {
+    glslang(work, "local_size_id.comp", "vulkan1.3");
+    for version in ["1.5", "1.0"] {
+        work.mend(&format!("fix in.spv -o old.spv --lower-version {version}")).ok();
+        let inspected = work.mend("inspect --json old.spv").ok().json();
+        assert_eq!(inspected["modules"][0]["kernels"][0]["workgroup_size_ids"][0], 0);
+        assert_eq!(work.dispatch("old.spv", &[], 4), [1, 1, 1, 0]);
+    }
 }

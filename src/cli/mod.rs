@@ -24,6 +24,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use render::Sources;
 use status::{DONE, Status, fail};
 
+pub use crate::cleanup::Allocator;
 use crate::diagnostic::{Error, Result};
 use crate::validator::workers;
 
@@ -73,6 +74,7 @@ enum Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
+    crate::cleanup::keep_exit_statuses();
     ExitCode::from(run().unwrap_or_else(|error| fail(&error, "", Sources::Hide)))
 }
 

@@ -3,6 +3,7 @@
 use super::render::{self, Sources};
 use crate::diagnostic::Error;
 use crate::emit::Failure;
+use crate::files;
 
 /// An exit status. A command that fails with one has already said why.
 pub(super) type Status = u8;
@@ -20,6 +21,12 @@ pub(super) fn fail(error: &Error, place: &str, sources: Sources) -> Status {
 
 /// [`fail`], for a failure that may be a wrapped compiler's.
 pub(super) fn fail_compiling(failure: Failure, place: &str) -> Status {
+    if let Some(error) = files::lack_of_room() {
+        if let Failure::Compiler(exit) = &failure {
+            render::relay(&exit.messages);
+        }
+        return fail(&error, "", Sources::Hide);
+    }
     match failure {
         Failure::Mend(error) => fail(&error, place, Sources::Quote),
         Failure::Compiler(exit) => {

@@ -6,6 +6,8 @@ use std::ops::{Deref, Range};
 use std::path::Path;
 use std::sync::Arc;
 
+use super::mapping::Mapping;
+
 #[derive(Clone)]
 pub(crate) struct Bytes {
     store: Arc<dyn AsRef<[u8]> + Send + Sync>,
@@ -22,10 +24,7 @@ impl Bytes {
         if !file.metadata()?.is_file() {
             return Self::read(file);
         }
-        // SAFETY: the map is only read. If another process shrinks the file meanwhile, this one
-        // ends with SIGBUS, as a linker would. Shipped libraries are too large to copy instead.
-        #[allow(unsafe_code)]
-        Ok(Self::new(unsafe { memmap2::Mmap::map(&file)? }))
+        Mapping::of(&file, path).map(Self::new)
     }
 
     pub(crate) fn read(mut stream: impl Read) -> std::io::Result<Self> {

@@ -1,6 +1,7 @@
 //! Inputs, outputs and temporary files.
 
 mod bytes;
+mod mapping;
 mod output;
 mod paths;
 mod scratch;
@@ -10,7 +11,7 @@ use std::path::Path;
 pub(crate) use bytes::Bytes;
 pub(crate) use output::{Draft, make_folder, send, write};
 pub(crate) use paths::{descriptor, folder_of, is_same_file, is_standard, name, shortest};
-pub(crate) use scratch::Scratch;
+pub(crate) use scratch::{Scratch, lack_of_room};
 
 use crate::diagnostic::{Error, Result};
 

@@ -1,10 +1,15 @@
 //! Temporary files that go away on success, on failure and on a signal.
 
+use std::io::{self, ErrorKind, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::cleanup;
 use crate::diagnostic::{Error, Result};
+
+/// The most bytes that a temporary folder held when it was removed.
+static MOST_HELD: AtomicU64 = AtomicU64::new(0);
 
 /// A temporary folder or file.
 pub(crate) struct Scratch(PathBuf);
@@ -44,8 +49,24 @@ impl Scratch {
 
 impl Drop for Scratch {
     fn drop(&mut self) {
+        let entries = walkdir::WalkDir::new(&self.0).min_depth(1).into_iter().flatten();
+        let held = entries.filter_map(|entry| entry.metadata().ok()).map(|it| it.len()).sum();
+        MOST_HELD.fetch_max(held, Ordering::Relaxed);
         let mut live = cleanup::live();
         cleanup::remove(&self.0);
         live.paths.retain(|path| *path != self.0);
     }
+}
+
+/// After a failure: whether the temporary folder was too full for the work. A program that runs out
+/// of room there may leave a truncated file without a word, or delete it. So the room is tried, with
+/// a margin over what the folder held.
+pub(crate) fn lack_of_room() -> Option<Error> {
+    let held = Some(MOST_HELD.load(Ordering::Relaxed)).filter(|&held| held > 0)?;
+    let mut filler = io::repeat(1).take(4 * held + (16 << 10));
+    let cause = tempfile::tempfile().and_then(|mut file| io::copy(&mut filler, &mut file)).err()?;
+    let kinds = [ErrorKind::StorageFull, ErrorKind::QuotaExceeded, ErrorKind::FileTooLarge];
+    let doing = format!("write temporary files in `{}`", std::env::temp_dir().display());
+    let error = Error::io(doing, &cause).note("make room there, or set TMPDIR to another folder");
+    kinds.contains(&cause.kind()).then_some(error)
 }

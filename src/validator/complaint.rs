@@ -11,6 +11,7 @@ pub(super) enum Verdict {
 }
 
 /// Why spirv-val refuses a module.
+#[derive(Clone)]
 pub(crate) struct Complaint {
     /// The position of the instruction that it is about.
     pub(crate) position: Option<usize>,

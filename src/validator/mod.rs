@@ -13,6 +13,7 @@ use std::time::Duration;
 
 pub(crate) use complaint::Complaint;
 use complaint::Verdict;
+use program::Program;
 pub(crate) use program::find_program;
 
 use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Result};
@@ -28,7 +29,7 @@ const ANY_VULKAN: &str = "vulkan1.3";
 /// A `spirv-val` program.
 #[derive(Clone, Debug)]
 pub struct Validator {
-    program: PathBuf,
+    program: Program,
     target_env: Option<String>,
     timeout: Option<Duration>,
     version: Arc<OnceLock<String>>,
@@ -40,7 +41,7 @@ impl Validator {
     /// The program at this path, or of this name on `PATH`.
     pub fn new(program: impl Into<PathBuf>) -> Self {
         Self {
-            program: program.into(),
+            program: Program::new(program.into()),
             target_env: None,
             timeout: None,
             version: Arc::default(),
@@ -80,10 +81,11 @@ impl Validator {
     }
 
     /// Uses the program's library if it has one. Only the `spirv-mend` program can do that, since
-    /// the workers are copies of it.
+    /// the workers are copies of it. It also ends its validators when a signal ends it.
     #[cfg(feature = "cli")]
     pub(crate) fn through_library(self) -> Self {
-        Self { workers: workers::Workers::of(&self.program).map(Arc::new), ..self }
+        let workers = workers::Workers::of(&self.program.path).map(Arc::new);
+        Self { workers, program: self.program.supervised(), ..self }
     }
 
     /// The highest version that the target environment takes.
@@ -94,7 +96,7 @@ impl Validator {
     /// Such as `spirv-val v2026.4`. Versions disagree, so a refusal names it.
     pub(crate) fn version(&self) -> &str {
         self.version.get_or_init(|| {
-            let version = program::version(&self.program, self.time_for(0));
+            let version = self.program.version(self.time_for(0));
             format!("spirv-val {}", version.as_deref().unwrap_or("of unknown version"))
         })
     }
@@ -125,7 +127,7 @@ impl Validator {
         {
             return Ok(verdict);
         }
-        program::verdict(&self.program, module, environment, timeout)
+        self.program.verdict(module, environment, timeout)
     }
 
     fn time_for(&self, bytes: usize) -> Duration {

@@ -15,8 +15,8 @@ use std::time::Duration;
 
 use super::complaint::{Complaint, Verdict};
 use super::library::Library;
-use crate::linked;
 use crate::module::Module;
+use crate::{cleanup, linked};
 
 /// The hidden command that calls [`serve`].
 pub(crate) const COMMAND: &str = "validator-worker";
@@ -94,7 +94,7 @@ struct Worker {
 impl Worker {
     fn start(library: &Path, timeout: Duration) -> io::Result<Self> {
         let (socket, theirs) = UnixStream::pair()?;
-        let process = Command::new(std::env::current_exe()?)
+        let process = cleanup::end_with_parent(&mut Command::new(std::env::current_exe()?))
             .arg(COMMAND)
             .arg(library)
             .env("GLIBC_TUNABLES", ALLOCATOR_TUNING)

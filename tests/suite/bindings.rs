@@ -27,7 +27,7 @@ fn c_programs_use_the_library(work: &Work) {
     };
     run("cc -std=c99 $flags fix.c $libs -o fix; c++ -std=c++11 $flags -xc++ fix.c $libs -o fix++
         cc $flags fix.c -Wl,-Bstatic $libs -Wl,-Bdynamic $(pkg-config --static --libs-only-l spirv-mend | cut -d' ' -f2-) -o alone
-        cc -std=c99 $flags misuse.c $libs -pthread -o misuse")
+        cc -std=c99 $flags misuse.c $libs -pthread -o misuse; cc -std=c99 $flags signals.c $libs -o signals")
     .ok();
 
     work.copy(&["containers/leftover19.spv", "stored/marked-1.spv"]);
@@ -42,6 +42,8 @@ fn c_programs_use_the_library(work: &Work) {
     }
     run("$valgrind ./fix fix.c none.spv").exits(1).says("SPIR-V");
     assert!(!work.exists("none.spv"));
+    work.copy(&["containers/good.spv"]);
+    run("./signals good.spv").ok();
 
     let unknown =
         spirv_mend::rspirv::binary::Assemble::assemble(&crate::library::calling("llvm.unheard.of"));

@@ -6,8 +6,8 @@ use std::path::Path;
 use crate::support::{Suite, Work, add, repository, text_of};
 
 /// The top-level modules. Each may use only those before it.
-const LAYERS: &str = "diagnostic symbol overload opencl_c module target builder marker rules linked validator dump options \
-    cleanup files llvm quirks passes settings gate fix check inspect disassemble json baseline container inputs emit api cli";
+const LAYERS: &str = "diagnostic symbol overload opencl_c module target builder marker rules linked cleanup validator dump \
+    options files llvm quirks passes settings gate fix check inspect disassemble json baseline container inputs emit api cli";
 
 pub fn register(suite: &mut Suite) {
     add!(suite, [], each_layer_uses_only_lower_ones, no_two_files_import_each_other);

@@ -38,6 +38,7 @@ mod refusals;
 mod rules;
 mod shader_rules;
 mod shaders;
+mod signals;
 mod support;
 mod symbols;
 mod traps;
@@ -78,6 +79,7 @@ fn main() -> std::process::ExitCode {
         baseline::register,
         folders::register,
         files::register,
+        signals::register,
         containers::register,
         in_place::register,
         packages::register,

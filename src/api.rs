@@ -23,8 +23,14 @@ use crate::options::Options;
 /// If the words are no module, a marker cannot be lowered, or the validator refuses the result.
 pub fn fix(words: &[u32], options: &Options) -> Result<(Vec<u32>, Report), Error> {
     let mut module = Module::from_words(words)?;
-    let report = crate::fix::fix(&mut module, Author::User, options)?;
+    let report = mend(&mut module, options)?;
     Ok((module.to_words(), report))
+}
+
+fn mend(module: &mut Module, options: &Options) -> Result<Report, Error> {
+    let mut report = crate::fix::fix(module, Author::User, options)?;
+    report.warnings.extend(crate::fix::unmatched_rules(&report, options));
+    Ok(report)
 }
 
 /// [`fix`] for a module that was built with rspirv.
@@ -34,7 +40,7 @@ pub fn fix(words: &[u32], options: &Options) -> Result<(Vec<u32>, Report), Error
 /// Those of [`fix`].
 pub fn fix_module(module: &dr::Module, options: &Options) -> Result<(dr::Module, Report), Error> {
     let mut module = Module::from_words(&module.assemble())?;
-    let report = crate::fix::fix(&mut module, Author::User, options)?;
+    let report = mend(&mut module, options)?;
     let fixed =
         module.to_rspirv().ok_or_else(|| Error::malformed("rspirv cannot hold the result"))?;
     Ok((fixed, report))

@@ -115,13 +115,14 @@ fn examine(mut module: Module, options: &Options, checked: &mut Checked) -> Resu
     let remarks =
         log.diagnostics.into_iter().filter(|it| it.is_error() || it.kind == Code::NotRepaired);
     findings.extend(remarks.chain(unresolved).map(Finding::from));
+    findings.extend(gate::recursion(&module, &target).into_iter().map(Finding::from));
     findings.extend(against_policy(&module, options)?);
 
     let Some((validator, _)) = &options.gate else { return Ok(()) };
     let (faults, is_fixable) = gate::input_faults(&module, validator, plain)?;
     checked.validated = faults.is_empty();
     findings.extend(faults.into_iter().map(|fault| {
-        let severity = if fault.is_error() { invalidity } else { fault.severity };
+        let severity = if fault.kind == Code::Invalid { invalidity } else { fault.severity };
         Finding::new(fault.with_severity(severity), is_fixable)
     }));
     Ok(())

@@ -1,10 +1,11 @@
 //! The way of a module from markers and defects to validated SPIR-V.
 
-use crate::diagnostic::{Diagnostic, Error, Report, Result};
+use crate::diagnostic::{Code, Diagnostic, Error, Report, Result};
 use crate::gate::{self, Author};
 use crate::module::Module;
 use crate::options::{Expand, Options};
 use crate::passes::{self, legalize};
+use crate::symbol;
 use crate::target::{ANY_WIDTH, Feature, Target};
 
 /// What the module says of its consumer, narrowed by what the user said.
@@ -31,4 +32,20 @@ pub(crate) fn fix(module: &mut Module, author: Author, options: &Options) -> Res
     let mut report = Report { rewrites: log.rewrites, warnings, validated: false };
     gate::run(module, author, options, target, &mut report)?;
     Ok(report)
+}
+
+/// A warning for each `--erase`, `--fold` and `--rename` that the report shows no use of. It is no
+/// error, since one command line serves many modules, and a module may be fixed twice.
+pub(crate) fn unmatched_rules(report: &Report, options: &Options) -> Vec<Diagnostic> {
+    let is_used = |name: &str| {
+        let key = symbol::key(name);
+        report.rewrites.iter().any(|it| symbol::key(&it.rule) == key)
+    };
+    let unmatched = options.rules.requested().filter(|(_, name)| !is_used(name));
+    let warnings = unmatched.map(|(option, name)| {
+        Diagnostic::warning(Code::NoMatch, format!("`{option} {name}` matches no call"))
+            .about(name)
+            .help("rules apply to markers and imports, which `spirv-mend inspect` lists")
+    });
+    warnings.collect()
 }

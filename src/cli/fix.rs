@@ -12,6 +12,7 @@ use super::status::{DONE, Status, fail};
 use crate::container::{self, Part};
 use crate::diagnostic::{Result, counted};
 use crate::files::{self, Bytes, Draft};
+use crate::fix::unmatched_rules;
 use crate::gate::Author;
 use crate::inputs::{Found, Input, Met, Scan, Selection};
 use crate::json::{Document, Entry};
@@ -98,7 +99,10 @@ impl<'a> Run<'a> {
         // The file is closed first, so that a large module is in memory only once.
         let (place, module) = (files::name(path), Module::from_bytes(&bytes));
         drop((input, bytes));
-        let mended = module.map_err(Error::from).and_then(|module| mend(module, self.options));
+        let mut mended = module.map_err(Error::from).and_then(|module| mend(module, self.options));
+        if let Ok((_, report)) = &mut mended {
+            report.warnings.extend(unmatched_rules(report, self.options));
+        }
         self.list(Entry::new(1, &place, None), mended.as_ref().map(|it| &it.1));
         match mended {
             Ok((module, report)) => self.publish(None, |out| module.write(out), &place, &report),
@@ -148,6 +152,11 @@ impl<'a> Run<'a> {
             return Ok(status);
         }
 
+        total.warnings = unmatched_rules(&total, options);
+        total
+            .warnings
+            .iter()
+            .for_each(|it| self.report.other(&files::name(path), &it.clone().into()));
         let (changed, all) = (modules.iter().flatten().count(), counted(modules.len(), "module"));
         let rebuilt = match input.and_then(|it| it.content.ok()) {
             Some(file) => file.rebuild(modules)?,

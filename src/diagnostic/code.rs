@@ -61,7 +61,7 @@ codes! {
     Unopened = "unopened": "A package or a member is encrypted, or in a format that is not read.",
     Bitcode = "bitcode": "LLVM bitcode stands where SPIR-V was looked for.",
     NoSpirv = "no-spirv": "A file holds no SPIR-V.",
-    NoMatch = "no-match": "No kernel has the name that was asked for.",
+    NoMatch = "no-match": "No kernel or call has the name that was asked for.",
     NoRoom = "no-room": "A mended module cannot go back into its container.",
     Io = "io": "A file cannot be read or written.",
 }

@@ -1,18 +1,21 @@
 //! The last checks on a rewritten module.
 
 mod blame;
+mod debug_records;
 mod faults;
 mod imports;
 mod leftovers;
+mod recursion;
 
 pub(crate) use blame::Author;
 #[cfg(feature = "cli")]
 pub(crate) use imports::dynamic_shared;
 pub(crate) use imports::unsupplied as unsupplied_imports;
+pub(crate) use recursion::find as recursion;
 
 use crate::builder::Builder;
 use crate::diagnostic::{
-    Action, Code, Diagnostic, Error, ErrorKind, Report, Result, Rewrite, Severity,
+    Action, Code, Diagnostic, Error, ErrorKind, Report, Result, Rewrite, Severity, counted,
 };
 use crate::module::{ExtSet, Module};
 use crate::options::{Gate, Options};
@@ -63,12 +66,18 @@ fn validate(
         let faults = faults::all(module, module.clone(), complaint, validator, &say)?;
         return Err(Error::many(ErrorKind::Rewrite, faults));
     }
-    let message = "dropped the debug records, which spirv-val refuses; line information is kept";
-    let caveat = Diagnostic::warning(Code::DebugInfo, message).note(&complaint.words);
-    *module = last_resort(module, complaint, validator, options, &say)?;
+    let stripped = last_resort(module, complaint.clone(), validator, options, &say)?;
+    let (mended, lost) = match debug_records::without_faulty(module, &complaint, validator)? {
+        Some((mended, count)) => (mended, (count > 0).then(|| counted(count, "debug record"))),
+        None => (stripped, Some("all debug records".into())),
+    };
+    *module = mended;
+    if let Some(lost) = lost {
+        let message = format!("dropped {lost} to satisfy spirv-val; line information is kept");
+        report.warnings.push(Diagnostic::warning(Code::DebugInfo, message).note(&complaint.words));
+    }
     let defect = "spirv-val refuses the debug records";
     report.rewrites.push(Rewrite::new(Action::Repaired, DEBUG_RECORDS, defect));
-    report.warnings.push(caveat);
     report.validated = true;
     options.dump.module(DEBUG_RECORDS, module)
 }

@@ -118,6 +118,8 @@ pub struct Rule {
     pub(crate) basis: &'static str,
     /// The import that the user's rule leaves in the module, which the gate then accepts.
     imports: Option<String>,
+    /// The option that made the rule, if the user expects it to match a call.
+    option: Option<&'static str>,
     /// For OpenCL C's mangled functions: which overloads of its names the row serves. Those names
     /// are patterns.
     serves: Option<fn(&Overload) -> bool>,
@@ -152,6 +154,7 @@ impl Rule {
             becomes: String::new(),
             basis: "the user asked for it by name",
             imports: None,
+            option: None,
             serves: None,
             lower: Arc::new(lower),
         })

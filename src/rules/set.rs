@@ -26,6 +26,11 @@ impl RuleSet {
         symbol::keys(symbol).find_map(named).or_else(trap)
     }
 
+    /// The option and the name of each rule from `--erase`, `--fold` or `--rename`.
+    pub(crate) fn requested(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        self.own.iter().filter_map(|rule| Some((rule.option?, rule.name.as_str())))
+    }
+
     pub(crate) fn trap_on(&mut self, pattern: &str) {
         self.traps.push(pattern.into());
     }

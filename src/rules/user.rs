@@ -12,10 +12,11 @@ const ANY: &str = "any (...)";
 impl Rule {
     /// Removes each call of `name`. A call that has a result is an error.
     pub fn erase(name: &str) -> Self {
-        rule(name, ANY, |_, call| match call.result_type {
+        let erased = rule(name, ANY, |_, call| match call.result_type {
             ty if ty.is_void() => Ok(Lowering::Erase),
             ty => Err(format!("returns {ty}, so it cannot be erased; fold it to a value instead")),
-        })
+        });
+        Self { option: Some("--erase"), ..erased }
     }
 
     /// Replaces each call of `name` with a constant: an integer (decimal or `0x`), a floating-point
@@ -29,11 +30,12 @@ impl Rule {
             Error::usage(format!("`{value}` is not a number, `true`, `false` or `null`"))
         })?;
         let value = value.to_owned();
-        Ok(rule(name, ANY, move |b, call| {
+        let folded = rule(name, ANY, move |b, call| {
             let ty = call.result_type;
             let constant = literal.of_type(b, ty).map(Lowering::Value);
             constant.ok_or_else(|| format!("returns {ty}, which cannot hold the value {value}"))
-        }))
+        });
+        Ok(Self { option: Some("--fold"), ..folded })
     }
 
     /// Turns each call of `old` into a call of `new`: a function of the module, one that has a
@@ -48,7 +50,7 @@ impl Rule {
             }
             None => Ok(call.forward(b, &target, FunctionControl::NONE)),
         });
-        Self { effects, imports: Some(new.into()), ..renamed }
+        Self { effects, imports: Some(new.into()), option: Some("--rename"), ..renamed }
     }
 
     /// Leaves each call of `name` for the runtime to resolve.

@@ -13,6 +13,10 @@ pub fn register(suite: &mut Suite) {
         check_lists_every_defect_in_one_run,
         check_tells_what_fix_cannot_cure,
         unknown_imports_are_warnings,
+        recursion_fails_the_check,
+        a_module_that_is_cut_off_behind_another_is_said,
+        a_rule_that_matches_nothing_is_said,
+        many_faulty_debug_records_cost_no_others,
         each_mode_fails_what_it_should,
         a_rewrite_that_breaks_a_valid_module_is_blamed,
         a_missing_validator_is_said,
@@ -79,6 +83,69 @@ fn unknown_imports_are_warnings(work: &Work) {
     assemble(work, &work.path("imports.spvasm"));
     assert_eq!(work.mend("check --json in.spv").ok().column("subject"), json!(["helper"]));
     assert_eq!(work.mend("check in.spv --allow-import helper").ok().stderr, "");
+}
+
+fn recursion_fails_the_check(work: &Work) {
+    let function = |name: &str, callee: &str| {
+        format!(
+            "%{name} = OpFunction %void None %type\n%{name}0 = OpLabel
+            %{name}1 = OpFunctionCall %void %{callee}\nOpReturn\nOpFunctionEnd\n"
+        )
+    };
+    let text = format!(
+        "; -- annotations\nOpName %even \"even\"\n; -- globals\n%type = OpTypeFunction %void
+        ; -- kernel\n%call = OpFunctionCall %void %even\n; -- after\n{}{}{}",
+        function("even", "odd"),
+        function("odd", "even"),
+        function("unreached", "unreached"),
+    );
+    work.write("recursive.spvasm", text);
+    assemble(work, &work.path("recursive.spvasm"));
+    let report = work.mend("check --json in.spv").exits(1);
+    assert_eq!(report.column("message"), json!(["`even` is recursive"]));
+    assert_eq!(report.column("kernels"), json!([["k"]]));
+}
+
+/// Up to the cut, the second module is a valid library.
+fn a_module_that_is_cut_off_behind_another_is_said(work: &Work) {
+    work.copy(&["containers/good.spv"]);
+    let text = "OpCapability Linkage\nOpCapability Shader\nOpMemoryModel Logical GLSL450
+        OpSourceExtension \"some words\"";
+    work.assemble("library.spv", text, "1.0");
+    let (good, library) = (work.read("good.spv"), work.read("library.spv"));
+    for cut in [&library[..library.len() - 4], &library[..library.len() - 14]] {
+        work.write("row", [&good, cut].concat());
+        work.mend("check row").exits(1).says("truncated");
+    }
+}
+
+fn a_rule_that_matches_nothing_is_said(work: &Work) {
+    work.copy(&["containers/leftover19.spv", "containers/good.spv"]);
+    work.write("row", [work.read("good.spv"), work.read("leftover19.spv")].concat());
+    for input in ["leftover19.spv", "row"] {
+        work.mend(&format!(
+            "fix {input} -o out --fold llvm.lround=1 --erase a --fold b=1 --rename c=d"
+        ))
+        .ok()
+        .says("`--erase a` matches no call")
+        .says("`--fold b` matches")
+        .says("`--rename c` matches")
+        .never_says("`--fold llvm.lround`");
+    }
+}
+
+fn many_faulty_debug_records_cost_no_others(work: &Work) {
+    let faulty = (0..200).map(|n| {
+        format!("%bad{n} = OpExtInst %void %debug DebugTypeQualifier %source ConstType\n")
+    });
+    let text = text_of(fixture("modules/repair_debug_refused.spvasm"));
+    work.write(
+        "many.spvasm",
+        text.replace("; -- kernel", &(String::from_iter(faulty) + "; -- kernel")),
+    );
+    assemble(work, &work.path("many.spvasm"));
+    work.mend("fix in.spv -o in.spv").ok().says("dropped 204 debug records");
+    assert!(work.dis("in.spv").contains("DebugDeclare"));
 }
 
 fn each_mode_fails_what_it_should(work: &Work) {

@@ -2,16 +2,17 @@
 
 use spirv::{Op, OpenclDebuginfo100Op as Debug};
 
+use super::debug_stand_ins::StandIns;
 use super::{Mending, Repair};
 use crate::diagnostic::{Code, Diagnostic, counted};
-use crate::module::{ExtSet, Field, Graph, Id, IdSet, Inst, Module, Section};
+use crate::module::{Edits, ExtSet, Field, Graph, Id, IdSet, Inst, Module, Section, Words, encode};
 
 pub(crate) const NAME: &str = "debug-records";
 
 pub(crate) const REPAIR: Repair = Repair {
     name: NAME,
     defect: "debug records refer forwards or to nothing, or spirv-val refuses them",
-    cure: "they are sorted; those that cannot be are dropped with a warning, and line information stays",
+    cure: "they are sorted; those at fault are dropped with a warning, and a faulty type becomes an unspecified one",
     run,
 };
 
@@ -20,6 +21,8 @@ pub(crate) const REPAIR: Repair = Repair {
 struct Reference {
     id: Id,
     may_point_forwards: bool,
+    /// Whether it is in the list that ends a composite type.
+    is_member: bool,
 }
 
 fn run(mending: &mut Mending) {
@@ -27,17 +30,14 @@ fn run(mending: &mut Mending) {
     if !module.find(Op::ExtInstImport).any(|import| module.ext_set(import.id()).is_debug()) {
         return;
     }
-    let all = module.find_any([Op::ExtInst, Op::ExtInstWithForwardRefsKHR]);
-    let records: Vec<Inst> = all.filter(|&inst| module.is_debug(inst)).collect();
-    let end = module.section_end(Section::Globals);
-    let globals = &records[..records.partition_point(|record| record.at < end)];
+    let (records, end) = (all_records(module), module.section_end(Section::Globals));
     let is_undefined = |id| module.def(id).is_none() && !module.has_unknown_ops();
     let dangles = |record| references(module, record).iter().any(|it| is_undefined(it.id));
     let is_early = |record: Inst| {
         let is_later = |id| module.def(id).is_some_and(|def| def.at >= record.at);
         references(module, record).iter().any(|it| !it.may_point_forwards && is_later(it.id))
     };
-    let mut broken: Vec<Id> = records.iter().filter(|&&it| dangles(it)).map(|it| it.id()).collect();
+    let broken: Vec<Id> = records.iter().filter(|&&it| dangles(it)).map(|it| it.id()).collect();
     let Some(&first) = records
         .iter()
         .find(|&&it| broken.first() == Some(&it.id()) || (it.at < end && is_early(it)))
@@ -45,22 +45,80 @@ fn run(mending: &mut Mending) {
         return;
     };
 
-    let sorted = sort(module, globals, end, &mut broken);
-    let dropped = with_dependants(module, &records, broken);
-    for record in sorted.into_iter().filter(|record| !dropped.contains(record.id())) {
-        mending.edits.append(Section::Globals, record.words);
-    }
-    globals.iter().for_each(|&record| mending.edits.remove(record));
-    let lost: Vec<Inst> = records.iter().copied().filter(|it| dropped.contains(it.id())).collect();
-    lost.iter().for_each(|&record| mending.edits.remove(record));
+    let lost;
+    (mending.edits, lost) = without(module, broken);
     mending.mended(first, "debug records refer forwards or to nothing");
-    if !lost.is_empty() {
+    if lost > 0 {
         let message = format!(
             "dropped {} that no order can mend; line information is kept",
-            counted(lost.len(), "debug record")
+            counted(lost, "debug record")
         );
         mending.remarks.push((first, Diagnostic::warning(Code::DebugInfo, message)));
     }
+}
+
+fn all_records(module: &Module) -> Vec<Inst<'_>> {
+    let all = module.find_any([Op::ExtInst, Op::ExtInstWithForwardRefsKHR]);
+    all.filter(|&inst| module.is_debug(inst)).collect()
+}
+
+/// The edits that sort the records and drop the `faulty` ones with those that cannot do without
+/// them, and how many that are.
+pub(crate) fn without(module: &Module, mut faulty: Vec<Id>) -> (Edits, usize) {
+    let (records, end) = (all_records(module), module.section_end(Section::Globals));
+    let (globals, locals) = records.split_at(records.partition_point(|record| record.at < end));
+    // A composite type whose list of members can be mended gets another chance.
+    let has_stray_member = |record| members(module, record).any(|id| !may_be_member(module, id));
+    faulty.retain(|&id| !module.def(id).is_some_and(has_stray_member));
+    let sorted = sort(module, globals, end, &mut faulty);
+    let mut stand_ins = StandIns::new(module);
+
+    // A loss spreads along references, and stops at a stand-in or at a list of members.
+    let is_replaceable = |id| module.def(id).is_some_and(|it| it.at < end && stand_ins.serve(it));
+    let needs = records.iter().flat_map(|&record| {
+        let required = references(module, record).into_iter().filter(|it| !it.is_member);
+        required.filter(|it| !is_replaceable(it.id)).map(move |it| (record.id(), it.id))
+    });
+    let lost = IdSet::of(module.bound(), Graph::new(needs).reaching(faulty));
+
+    let mut edits = Edits::new(module);
+    // The stand-ins refer to no record, and come first because a cycle has no order.
+    for &record in globals {
+        edits.remove(record);
+        if lost.contains(record.id())
+            && let Some(stand_in) = stand_ins.of(record, &mut edits)
+        {
+            edits.append(Section::Globals, &stand_in);
+        }
+    }
+    for record in sorted.into_iter().filter(|record| !lost.contains(record.id())) {
+        edits.append(Section::Globals, &without_members(module, record, &lost));
+    }
+    for &record in locals.iter().filter(|record| lost.contains(record.id())) {
+        match StandIns::in_function(record) {
+            Some(stand_in) => edits.replace(record, &stand_in),
+            None => edits.remove(record),
+        }
+    }
+    (edits, records.iter().filter(|record| lost.contains(record.id())).count())
+}
+
+fn members(module: &Module, record: Inst) -> impl Iterator<Item = Id> {
+    references(module, record).into_iter().filter(|it| it.is_member).map(|it| it.id)
+}
+
+/// The translator also lists the declarations of methods.
+fn may_be_member(module: &Module, id: Id) -> bool {
+    let kind = module.def(id).filter(|it| module.is_debug(*it)).map(|it| it.number());
+    let kinds = [Debug::DebugTypeMember, Debug::DebugTypeInheritance, Debug::DebugFunction];
+    kinds.iter().any(|&it| kind == Some(it as u32))
+}
+
+fn without_members(module: &Module, record: Inst, lost: &IdSet) -> Words {
+    let head = &record.words[1..record.words.len() - members(module, record).count()];
+    let kept =
+        members(module, record).filter(|&id| may_be_member(module, id) && !lost.contains(id));
+    encode(record.op(), &Vec::from_iter(head.iter().copied().chain(kept)))
 }
 
 fn references(module: &Module, record: Inst) -> Vec<Reference> {
@@ -73,12 +131,19 @@ fn references(module: &Module, record: Inst) -> Vec<Reference> {
         _ => usize::MAX,
     };
     let is_function = record.number() == Debug::DebugFunction as u32 && record.is(Op::ExtInst);
+    let is_composite = record.number() == Debug::DebugTypeComposite as u32;
+    let members_from = if module.set_of(record) == Some(ExtSet::LegacyDebug) { 13 } else { 14 };
     let mut references = Vec::new();
     module.walk(record, |field, at| {
         if field == Field::Id {
             let may_point_forwards =
                 if is_function { at.start == forwards_from } else { at.start >= forwards_from };
-            references.push(Reference { id: record.words[at.start], may_point_forwards });
+            let is_member = is_composite && at.start >= members_from;
+            references.push(Reference {
+                id: record.words[at.start],
+                may_point_forwards,
+                is_member,
+            });
         }
     });
     references
@@ -117,12 +182,4 @@ fn sort<'m>(
         }
     }
     sorted
-}
-
-/// `broken`, and each record that refers to one of them, directly or not.
-fn with_dependants(module: &Module, records: &[Inst], broken: Vec<Id>) -> IdSet {
-    let uses = records.iter().take_while(|_| !broken.is_empty()).flat_map(|&record| {
-        references(module, record).into_iter().map(move |reference| (record.id(), reference.id))
-    });
-    IdSet::of(module.bound(), Graph::new(uses).reaching(broken))
 }

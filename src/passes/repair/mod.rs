@@ -10,6 +10,7 @@ pub(super) mod capabilities;
 pub(super) mod debug_placeholders;
 pub(super) mod debug_records;
 pub(super) mod debug_source;
+mod debug_stand_ins;
 pub(super) mod declaration_order;
 pub(super) mod decorations;
 pub(super) mod duplicate_builtins;
@@ -33,7 +34,7 @@ pub(super) mod variable_order;
 pub(super) mod version;
 pub(super) mod weak_exchange;
 
-pub(crate) use debug_records::NAME as DEBUG_RECORDS;
+pub(crate) use debug_records::{NAME as DEBUG_RECORDS, without as without_debug_records};
 
 use crate::diagnostic::{Action, Code, Diagnostic, Log, Result};
 use crate::module::{Edits, Inst, Module, Symbols};

@@ -128,7 +128,7 @@ impl<'a, R: Send> Scan<'a, R> {
                     continue;
                 }
                 Ok(bytes) => Input::of(bytes, &path, max_decompressed),
-                Err(reason) => Input { path, content: Err(reason) },
+                Err(error) => Input { path, content: Err(error.diagnostics()[0].clone()) },
             };
             if is_expected || !input.is_unrelated() {
                 self.add(input)?;

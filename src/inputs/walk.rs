@@ -11,7 +11,7 @@ use crate::files::{self, Bytes};
 
 pub(super) struct File {
     pub(super) path: PathBuf,
-    pub(super) bytes: Result<Bytes, Diagnostic>,
+    pub(super) bytes: Result<Bytes>,
     /// Whether its name, or the user who named it, says that it holds SPIR-V.
     pub(super) is_expected: bool,
 }
@@ -32,7 +32,7 @@ pub(super) fn files(paths: &[PathBuf]) -> impl Iterator<Item = File> {
             .filter(|_| !files::is_standard(&path))
             .map(|it| (it.dev(), it.ino()));
         identity.is_none_or(|it| seen.insert(it)).then(|| File {
-            bytes: is_expected.clone().and_then(|_| files::read(&path).map_err(cause_of)),
+            bytes: is_expected.clone().and_then(|_| files::read(&path)),
             is_expected: is_expected.unwrap_or(true),
             path,
         })
@@ -40,15 +40,12 @@ pub(super) fn files(paths: &[PathBuf]) -> impl Iterator<Item = File> {
 }
 
 /// Each file, and whether it is expected to hold SPIR-V; or a folder that is not listed.
-fn within(
-    folder: &Path,
-    roots: &[PathBuf],
-) -> impl Iterator<Item = (PathBuf, Result<bool, Diagnostic>)> {
+fn within(folder: &Path, roots: &[PathBuf]) -> impl Iterator<Item = (PathBuf, Result<bool>)> {
     WalkDir::new(folder).sort_by_file_name().into_iter().filter_map(move |entry| match entry {
         Ok(entry) if entry.path_is_symlink() && leads_elsewhere(entry.path(), roots) => {
             let warning = Diagnostic::warning(Code::Io, "this link to a folder is not followed")
                 .help("name it on the command line to have it read");
-            Some((entry.into_path(), Err(warning)))
+            Some((entry.into_path(), Err(Error::unsupported(warning))))
         }
         Ok(entry) => {
             let is_expected = entry.path().extension().is_some_and(|it| it == "spv");
@@ -63,7 +60,7 @@ fn within(
             let path = error.path().unwrap_or(folder).to_owned();
             let cause = error.io_error().map_or(error.to_string(), ToString::to_string);
             let error = Error::io(format!("read `{}`", path.display()), cause);
-            Some((path, Err(cause_of(error))))
+            Some((path, Err(error)))
         }
     })
 }
@@ -72,8 +69,4 @@ fn within(
 fn leads_elsewhere(link: &Path, roots: &[PathBuf]) -> bool {
     let mut roots = roots.iter().filter_map(|root| root.canonicalize().ok());
     link.canonicalize().is_ok_and(|it| it.is_dir() && !roots.any(|root| it.starts_with(root)))
-}
-
-fn cause_of(error: Error) -> Diagnostic {
-    error.diagnostics()[0].clone()
 }

@@ -58,7 +58,12 @@ impl ProducerFacts for Producer {
     fn allows(&self, extension: &str) -> bool {
         let is_about_it =
             |it: &String| it.ends_with(extension) || it.trim_start_matches(['+', '-']) == "all";
-        self.extensions().into_iter().rfind(is_about_it).is_some_and(|it| !it.starts_with('-'))
+        // The backend turns all on for Intel's triples.
+        let is_default = || self.triple().is_some_and(|it| it.split('-').nth(1) == Some("intel"));
+        self.extensions()
+            .into_iter()
+            .rfind(is_about_it)
+            .map_or_else(is_default, |it| !it.starts_with('-'))
     }
 }
 

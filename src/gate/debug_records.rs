@@ -1,6 +1,8 @@
 //! Finds the debug records that spirv-val refuses. It names one at a time, so that one is dropped
 //! and it is asked again.
 
+use spirv::{Op, OpenclDebuginfo100Op as Debug};
+
 use crate::diagnostic::Result;
 use crate::module::{Field, Inst, Module};
 use crate::passes::repair;
@@ -11,7 +13,7 @@ use crate::validator::{Complaint, Validator};
 const SINGLE_ROUNDS: usize = 50;
 
 /// A valid module, and how many records it lost. `None` if a complaint is about no single record,
-/// as when spirv-val does not know their instruction set.
+/// as when spirv-val does not know their instruction set, or if no compilation unit is left.
 pub(super) fn without_faulty(
     module: &Module,
     first: &Complaint,
@@ -35,11 +37,15 @@ pub(super) fn without_faulty(
         (rounds, lost) = (rounds + 1, lost + count);
         complaint = validator.complaint(&module)?;
     }
-    Ok(Some((module, lost)))
+    // The translator's reader crashes on records that belong to no unit.
+    let is_unit =
+        |it: Inst| module.is_debug(it) && it.number() == Debug::DebugCompilationUnit as u32;
+    let has_unit = module.find(Op::ExtInst).any(is_unit);
+    Ok(has_unit.then_some((module, lost)))
 }
 
 /// The kind of a record, and of each instruction that it refers to.
-fn shape(module: &Module, record: Inst) -> Vec<Option<(spirv::Op, u32)>> {
+fn shape(module: &Module, record: Inst) -> Vec<Option<(Op, u32)>> {
     let kind = |inst: Inst| (inst.op(), inst.number());
     let mut shape = vec![Some(kind(record))];
     module.walk(record, |field, at| {

@@ -25,7 +25,7 @@ pub(crate) trait ProducerFacts {
     /// count, since clang passes that on its own for every HIP build.
     fn is_given(&self, extension: &str) -> bool;
 
-    /// Whether an extension is on, by its name or by `+all`.
+    /// Whether an extension is on, by its name, by `+all` or by default.
     fn allows(&self, extension: &str) -> bool;
 
     /// The error for an integer that the producer cannot carry, with those that may.

@@ -9,7 +9,7 @@ use crate::module::{ExtSet, Field, Id, Inst, encode};
 
 pub(crate) const REPAIR: Repair = Repair {
     name: "debug-source",
-    defect: "debug records point past the end of their source's text, which is most often a checksum",
+    defect: "the text of a debug source is no string, or ends before the lines that records point to, as a checksum does",
     cure: "the text is left out, and the file name stays",
     run,
 };
@@ -17,10 +17,13 @@ pub(crate) const REPAIR: Repair = Repair {
 fn run(mending: &mut Mending) {
     let module = mending.module;
     let records = || module.ext_insts(ExtSet::OpenClDebug);
-    let sources = records().filter(|it| it.number() == Debug::DebugSource as u32);
+    let sources = || records().filter(|it| it.number() == Debug::DebugSource as u32);
     let lines = |source: Inst| Some(module.string(source.word(6))?.split('\n').count() as u32);
     let mut with_text: FxHashMap<Id, u32> =
-        sources.filter_map(|it| Some((it.id(), lines(it)?))).collect();
+        sources().filter_map(|it| Some((it.id(), lines(it)?))).collect();
+    for source in sources().filter(|it| it.words.len() > 6 && lines(*it).is_none()) {
+        leave_out_text(mending, source);
+    }
     for record in records() {
         // Wherever a literal follows a source, it is a line.
         let mut last_id = 0;
@@ -32,12 +35,14 @@ fn run(mending: &mut Mending) {
                 && let Some(def) = module.def(source)
             {
                 with_text.remove(&source);
-                mending.edits.replace(def, &encode(Op::ExtInst, &def.words[1..6]));
-                mending.mended(
-                    def,
-                    format!("the text of the debug source %{source} is not the source"),
-                );
+                leave_out_text(mending, def);
             }
         });
     }
+}
+
+fn leave_out_text<'m>(mending: &mut Mending<'m>, source: Inst<'m>) {
+    mending.edits.replace(source, &encode(Op::ExtInst, &source.words[1..6]));
+    let defect = format!("the text of the debug source %{} is not the source", source.id());
+    mending.mended(source, defect);
 }

@@ -60,17 +60,25 @@ impl Builder<'_> {
         args: [Value; N],
         body: impl FnOnce([Value; N]) -> Value,
     ) -> Value {
+        self.shared_with(FunctionControl::NONE, name, result, args, body)
+    }
+
+    /// [`shared`](Self::shared), with a hint on inlining.
+    pub(crate) fn shared_with<const N: usize>(
+        &self,
+        control: FunctionControl,
+        name: &'static str,
+        result: Type,
+        args: [Value; N],
+        body: impl FnOnce([Value; N]) -> Value,
+    ) -> Value {
         let key = (name, self.function_type(result, args.map(|arg| arg.ty.id)));
         let known = self.functions.borrow().shared.get(&key).copied();
         let function = known.unwrap_or_else(|| {
             let id = self.fresh_id();
-            let code = self.function_code(
-                id,
-                FunctionControl::NONE.bits(),
-                result,
-                &args.map(Value::ty),
-                |it| body(std::array::from_fn(|index| it[index])),
-            );
+            let code = self.function_code(id, control.bits(), result, &args.map(Value::ty), |it| {
+                body(std::array::from_fn(|index| it[index]))
+            });
             self.append(Section::Definitions, &code);
             let mut functions = self.functions.borrow_mut();
             functions.shared.insert(key, id);

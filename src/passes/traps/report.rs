@@ -7,7 +7,7 @@
 //! OpenCL's `%s` takes only literals in constant memory, so all text goes into the format.
 
 use rustc_hash::FxHashSet;
-use spirv::{BuiltIn, Op, StorageClass};
+use spirv::{BuiltIn, FunctionControl, Op, StorageClass};
 
 use super::strings::literals_behind;
 use crate::builder::{Access, Builder, Value};
@@ -134,7 +134,16 @@ impl<'b, 'm> Reporter<'b, 'm> {
                 b.module.pointee(variable.ty).unwrap_or_else(|| b.type_of(b.size_type().kind, 3));
             let number = if ty.bits() == 64 { "%lu" } else { "%u" };
             format += &format!(", work-item ({number}, {number}, {number})");
-            args.extend(b.lanes(b.op(Op::Load, ty, &[b.use_variable(variable)])));
+            // Intel's runtime stops vectorizing a kernel that itself reads the other dimensions.
+            let variable = b.use_variable(variable);
+            let read = |[]: [Value; 0]| b.op(Op::Load, ty, &[variable]);
+            args.extend(b.lanes(b.shared_with(
+                FunctionControl::DONT_INLINE,
+                "global_id",
+                ty,
+                [],
+                read,
+            )));
         }
         b.printf(&format!("{format}{cause}\n"), &args);
     }

@@ -4,14 +4,14 @@ use rspirv::binary::Assemble;
 use rspirv::dr::{self, Operand};
 use spirv::{Op, Word};
 
-use crate::check::Checked;
 use crate::diagnostic::{Error, Report};
-use crate::disassemble::Style;
-use crate::gate::Author;
+use crate::driver::check::Checked;
 use crate::inspect::Description;
+use crate::inspect::disassemble::Style;
 use crate::marker;
 use crate::module::{ExtSet, Module};
 use crate::options::Options;
+use crate::validate::Author;
 
 /// Lowers the markers of a module and mends its defects.
 ///
@@ -28,8 +28,8 @@ pub fn fix(words: &[u32], options: &Options) -> Result<(Vec<u32>, Report), Error
 }
 
 fn mend(module: &mut Module, options: &Options) -> Result<Report, Error> {
-    let mut report = crate::fix::fix(module, Author::User, options)?;
-    report.warnings.extend(crate::fix::unmatched_rules(&report, options));
+    let mut report = crate::driver::fix::fix(module, Author::User, options)?;
+    report.warnings.extend(crate::driver::fix::unmatched_rules(&report, options));
     Ok(report)
 }
 
@@ -55,7 +55,7 @@ pub fn fix_module(module: &dr::Module, options: &Options) -> Result<(dr::Module,
 /// If the words are no module, or the validator cannot be started. A fault of the module is a
 /// finding, and no error.
 pub fn check(words: &[u32], options: &Options) -> Result<Checked, Error> {
-    crate::check::check(Module::from_words(words)?, options)
+    crate::driver::check::check(Module::from_words(words)?, options)
 }
 
 /// Tells what a module holds. It starts no validator.
@@ -73,7 +73,7 @@ pub fn inspect(words: &[u32]) -> Result<Description, Error> {
 ///
 /// If the words are no module.
 pub fn disassemble(words: &[u32], style: &Style) -> Result<String, Error> {
-    Ok(crate::disassemble::disassemble(&Module::from_words(words)?, style))
+    Ok(crate::inspect::disassemble::disassemble(&Module::from_words(words)?, style))
 }
 
 /// The words of a `.spv` file. [`u32::to_le_bytes`] turns them back into the same bytes.

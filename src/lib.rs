@@ -32,46 +32,34 @@
 mod api;
 mod builder;
 mod diagnostic;
-mod disassemble;
-mod dump;
-mod fix;
-mod gate;
+mod driver;
+mod inspect;
 mod marker;
 mod module;
-mod opencl_c;
+mod names;
 mod options;
-mod overload;
 mod passes;
+mod report;
 mod rules;
-mod settings;
-mod symbol;
+mod spirv_val;
 mod target;
-mod validator;
+mod validate;
 
-#[cfg(feature = "cli")]
-mod baseline;
-mod check;
-#[cfg(feature = "cli")]
-mod cleanup;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 #[cfg(feature = "cli")]
+mod compile;
+#[cfg(feature = "cli")]
 mod container;
 #[cfg(feature = "cli")]
-mod emit;
-#[cfg(feature = "cli")]
-mod files;
-#[cfg(feature = "cli")]
 mod inputs;
-mod inspect;
-pub mod json;
 #[cfg(feature = "cli")]
-mod linked;
+mod ir;
 #[cfg(feature = "cli")]
 mod llvm;
 #[cfg(feature = "cli")]
-mod quirks;
+mod os;
 
 /// What the fuzzers in `fuzz/` call.
 #[cfg(fuzzing)]
@@ -79,16 +67,17 @@ pub mod fuzzing {
     pub use crate::container::exercise::read_and_rebuild;
 }
 
+pub use crate::driver::check::{Checked, Finding};
+pub use crate::driver::settings::Settings;
 pub use api::{check, disassemble, fix, fix_module, inspect, words_from_bytes, write_marker};
 pub use builder::{Builder, Value};
-pub use check::{Checked, Finding};
 pub use diagnostic::{Action, Diagnostic, Error, ErrorKind, Location, Report, Rewrite, Severity};
-pub use disassemble::Style;
+pub use inspect::disassemble::Style;
 pub use inspect::{Description, Import, Kernel};
 pub use module::Type;
 pub use options::{Expand, Gate, Options, Strip, Trap};
+pub use report::json;
 pub use rspirv;
 pub use rules::{Call, Lowering, Rule};
-pub use settings::Settings;
 pub use spirv;
-pub use validator::Validator;
+pub use spirv_val::Validator;

@@ -8,8 +8,8 @@ use super::emit::EmitFlags;
 use super::environment::arguments;
 use super::render::{self, Sources};
 use super::status::{BAD_INPUT, DONE, Status, fail_compiling};
+use crate::compile::clang::{Build, Event, Stopped};
 use crate::diagnostic::Result;
-use crate::emit::clang::{Build, Event, Stopped};
 use crate::options::Gate;
 
 /// Run a clang command with the patched emission path, in the manner of ccache

@@ -12,13 +12,14 @@ use super::flags::{GateFlags, through_library};
 use super::inputs::{Limits, entry, or_close, status_for};
 use super::render::{self, Sources};
 use super::status::{BAD_INPUT, DONE, Status};
-use crate::baseline::{Baseline, Counted, Identity};
-use crate::check::{Checked, Finding, check};
 use crate::diagnostic::{Code, Diagnostic, Error, Result, Severity};
+use crate::driver::check::{Checked, Finding, check};
+use crate::inputs::baseline::{Baseline, Counted, Identity};
 use crate::inputs::{Found, Met, Other, Selection};
-use crate::json::Document;
 use crate::module::Version;
-use crate::{Options, Settings, files};
+use crate::os::files;
+use crate::report::json::Document;
+use crate::{Options, Settings};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Format {

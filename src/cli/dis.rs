@@ -8,8 +8,8 @@ use super::inputs::{Limits, SelectionFlags};
 use super::render;
 use super::status::{DONE, Status};
 use crate::diagnostic::{Code, Diagnostic, Error, Result, printable};
-use crate::disassemble::{Style, disassemble};
 use crate::inputs::Found;
+use crate::inspect::disassemble::{Style, disassemble};
 
 /// Disassemble, markers included, into text that spirv-as reads
 #[derive(Args)]

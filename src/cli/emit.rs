@@ -9,9 +9,9 @@ use clap::Args;
 use super::flags::RewriteFlags;
 use super::render::{self, Sources};
 use super::status::{DONE, Status, fail_compiling};
-use crate::emit::{Emitted, Emitter, Library, Tool};
-use crate::files;
+use crate::compile::{Emitted, Emitter, Library, Tool};
 use crate::options::{Gate, Options};
+use crate::os::files;
 
 /// Turn LLVM bitcode or IR text into finished SPIR-V
 #[derive(Args)]

@@ -4,8 +4,8 @@ use std::ffi::OsString;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 
+use crate::compile::clang::CCACHE_VARIABLE;
 use crate::diagnostic::{Error, Result};
-use crate::emit::clang::CCACHE_VARIABLE;
 
 /// The words of a variable, as a shell would split them.
 pub(super) fn words_of(variable: &str) -> Result<Vec<OsString>> {

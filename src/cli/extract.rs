@@ -8,9 +8,9 @@ use super::inputs::{Limits, SelectionFlags};
 use super::render;
 use super::status::Status;
 use crate::diagnostic::{Result, demangle, printable};
-use crate::files;
 use crate::inputs::Found;
 use crate::module::Module;
+use crate::os::files;
 
 /// Write each embedded module as a .spv file: its exact words, little-endian
 #[derive(Args)]

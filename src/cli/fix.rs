@@ -11,12 +11,13 @@ use super::render::{self, Sources};
 use super::status::{DONE, Status, fail};
 use crate::container::{self, Part};
 use crate::diagnostic::{Result, counted};
-use crate::files::{self, Bytes, Draft};
-use crate::fix::unmatched_rules;
-use crate::gate::Author;
+use crate::driver::fix::unmatched_rules;
 use crate::inputs::{Found, Input, Met, Scan, Selection};
-use crate::json::{Document, Entry};
 use crate::module::Module;
+use crate::os::files;
+use crate::os::files::{Bytes, Draft};
+use crate::report::json::{Document, Entry};
+use crate::validate::Author;
 use crate::{Error, Gate, Options, Report};
 
 /// Rewrite a module, or the modules of a container
@@ -199,6 +200,6 @@ impl<'a> Run<'a> {
 }
 
 fn mend(mut module: Module, options: &Options) -> Result<(Module, Report)> {
-    let report = crate::fix::fix(&mut module, Author::User, options)?;
+    let report = crate::driver::fix::fix(&mut module, Author::User, options)?;
     Ok((module, report))
 }

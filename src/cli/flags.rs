@@ -7,9 +7,9 @@ use clap::Args;
 
 use super::render::{self, Sources};
 use crate::diagnostic::{Result, printable};
-use crate::dump::Dump;
+use crate::driver::settings::{Math, Settings, Validate, pair};
 use crate::module::Version;
-use crate::settings::{Math, Settings, Validate, pair};
+use crate::options::dump::Dump;
 use crate::{Expand, Gate, Options, Report, Strip, Trap};
 
 #[derive(Args, Clone)]

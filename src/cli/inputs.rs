@@ -10,8 +10,8 @@ use super::status::{BAD_INPUT, BAD_SETUP, DONE, Status, fail};
 use crate::container::DEFAULT_MAX_DECOMPRESSED_MIB;
 use crate::diagnostic::{Code, Result};
 use crate::inputs::{Found, Met, Other, Scan, Selection};
-use crate::json::{Document, Entry};
 use crate::module::Module;
+use crate::report::json::{Document, Entry};
 
 #[derive(Args)]
 pub(super) struct Limits {

@@ -15,7 +15,7 @@ use super::status::{DONE, Status, fail};
 use crate::diagnostic::{Result, demangle, summarize};
 use crate::inputs::{Found, Met, Selection};
 use crate::inspect::{Description, Kernel, inspect};
-use crate::json::Document;
+use crate::report::json::Document;
 
 /// List modules and what they hold. It starts no validator; that is `check`
 #[derive(Args)]

@@ -24,9 +24,9 @@ use clap::{CommandFactory, Parser, Subcommand};
 use render::Sources;
 use status::{DONE, Status, fail};
 
-pub use crate::cleanup::Allocator;
 use crate::diagnostic::{Error, Result};
-use crate::validator::workers;
+pub use crate::os::cleanup::Allocator;
+use crate::os::validator_pool;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -66,7 +66,7 @@ enum Command {
     },
     #[command(hide = true)]
     StandIn(shim::StandIn),
-    #[command(name = workers::COMMAND, hide = true)]
+    #[command(name = validator_pool::COMMAND, hide = true)]
     Worker {
         library: PathBuf,
     },
@@ -74,7 +74,7 @@ enum Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    crate::cleanup::keep_exit_statuses();
+    crate::os::cleanup::keep_exit_statuses();
     ExitCode::from(run().unwrap_or_else(|error| fail(&error, "", Sources::Hide)))
 }
 
@@ -90,7 +90,7 @@ fn run() -> Result<Status> {
         Command::Dis(command) => command.run(),
         Command::Rules(command) => command.run(),
         Command::StandIn(command) => command.run(),
-        Command::Worker { library } => workers::serve(&library)
+        Command::Worker { library } => validator_pool::serve(&library)
             .map(|()| DONE)
             .map_err(|cause| Error::io("serve as a validator", cause)),
         Command::Completions { shell } => {

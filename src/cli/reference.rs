@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use crate::diagnostic::Code;
+use crate::ir::quirks::{Cure, MEASURED, QUIRKS};
 use crate::passes::{ON_IR, PASSES, repairs};
-use crate::quirks::{Cure, MEASURED, QUIRKS};
 use crate::rules::{FAMILIES, InShaders, Marking, Rule};
 
 const INTRODUCTION: &str = "\

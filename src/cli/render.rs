@@ -6,7 +6,7 @@ use std::path::Path;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use crate::diagnostic::{Diagnostic, Error, Location, Result, printable};
-use crate::files;
+use crate::os::files;
 
 /// Whether to open the source files that debug information names.
 #[derive(Clone, Copy, PartialEq, Eq)]

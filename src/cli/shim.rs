@@ -9,11 +9,11 @@ use super::emit::EmitFlags;
 use super::environment::words_of;
 use super::render;
 use super::status::{DONE, Status};
+use crate::compile::Tool;
+use crate::compile::shim::{FLAGS_VARIABLE, install};
 use crate::diagnostic::{Result, printable};
-use crate::emit::Tool;
-use crate::emit::shim::{FLAGS_VARIABLE, install};
-use crate::files;
 use crate::options::Gate;
+use crate::os::files;
 
 /// Put llvm-spirv stand-ins into a folder, for PATH, COMPILER_PATH or clang's -B
 #[derive(Args)]

@@ -1,9 +1,9 @@
 //! Exit statuses, and what is said before one.
 
 use super::render::{self, Sources};
+use crate::compile::Failure;
 use crate::diagnostic::Error;
-use crate::emit::Failure;
-use crate::files;
+use crate::os::files;
 
 /// An exit status. A command that fails with one has already said why.
 pub(super) type Status = u8;

@@ -8,7 +8,7 @@ use object::read::archive::{ArchiveFile, ArchiveMember};
 
 use super::{Content, Member, Part, Reader};
 use crate::diagnostic::Result;
-use crate::files::Bytes;
+use crate::os::files::Bytes;
 
 pub(super) fn is_archive(bytes: &[u8]) -> bool {
     bytes.starts_with(&object::archive::MAGIC) || is_thin(bytes)

@@ -2,7 +2,7 @@
 
 use super::{Content, Layout, Member, Reader, Reading};
 use crate::diagnostic::Result;
-use crate::files::Bytes;
+use crate::os::files::Bytes;
 
 pub(super) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 

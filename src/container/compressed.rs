@@ -6,7 +6,7 @@ use md5::{Digest, Md5};
 
 use super::{Content, Reader, Reading, codec};
 use crate::diagnostic::Result;
-use crate::files::Bytes;
+use crate::os::files::Bytes;
 
 pub(super) const BUNDLE_MAGIC: &[u8] = b"CCOB";
 

@@ -9,7 +9,7 @@ use super::codec::{self, Open};
 use super::package::{self, unopened_entry};
 use super::{Content, Part, Reader, Reading, raw, zip_entries};
 use crate::diagnostic::{Result, Severity};
-use crate::files::Bytes;
+use crate::os::files::Bytes;
 
 /// The headers that zlib writes from its fastest level to its best.
 pub(super) const ZLIB_MAGICS: [&[u8]; 4] = [b"\x78\x01", b"\x78\x5E", b"\x78\x9C", b"\x78\xDA"];

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Item, Part, is_package, read_package};
-use crate::files::Bytes;
+use crate::os::files::Bytes;
 
 const MAX_DECOMPRESSED_MIB: u64 = 4;
 

@@ -34,7 +34,7 @@ use reader::{Member, Reader};
 pub(crate) use rebuild::read_only;
 
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::files::Bytes;
+use crate::os::files::Bytes;
 
 /// A stretch of a file, or of what was decoded from one.
 pub(crate) struct Part {

@@ -9,8 +9,8 @@ use object::{FileKind, Object, ObjectSection, SectionKind};
 use super::symbols::Symbols;
 use super::{Content, Member, Part, Reader, raw, search};
 use crate::diagnostic::Result;
-use crate::files::Bytes;
 use crate::module::is_bitcode;
+use crate::os::files::Bytes;
 
 /// `None` if `bytes` are no object file.
 pub(super) fn read(reader: &mut Reader, bytes: &Bytes) -> Result<Option<Content>> {

@@ -10,7 +10,7 @@ use super::budget::{Allowance, MAX_NAME};
 use super::codec::{self, Codec};
 use super::{Content, Part, Reader, joined, zip_entries};
 use crate::diagnostic::{Code, Diagnostic, Error, Result, Severity, shortened};
-use crate::files::Bytes;
+use crate::os::files::Bytes;
 
 pub(super) const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 const DEBIAN_MAGIC: &[u8] = b"!<arch>\ndebian-binary";

@@ -4,8 +4,8 @@ use spirv::{MAGIC_NUMBER, Op};
 
 use super::{Content, Reader, Reading};
 use crate::diagnostic::Result;
-use crate::files::Bytes;
 use crate::module::{HEADER_WORDS, grammar};
+use crate::os::files::Bytes;
 
 pub(super) const LITTLE_ENDIAN: [u8; 4] = MAGIC_NUMBER.to_le_bytes();
 pub(super) const BIG_ENDIAN: [u8; 4] = MAGIC_NUMBER.to_be_bytes();

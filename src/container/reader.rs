@@ -5,8 +5,8 @@ use std::io::{self, Read};
 use super::budget::{Budget, MAX_NAME, over_limit};
 use super::{Content, Part, archive, object_file, package, raw, search, text};
 use crate::diagnostic::{Result, shortened};
-use crate::files::Bytes;
 use crate::module::is_bitcode;
+use crate::os::files::Bytes;
 
 const MAX_DEPTH: usize = 16;
 const MAX_PARTS: usize = 500_000;

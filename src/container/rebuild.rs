@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::padding::padded;
 use super::{Content, Layout, Part, integrity, joined};
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
-use crate::files::Bytes;
+use crate::os::files::Bytes;
 
 /// For each module in the order in which they were found: its new bytes, if it changed.
 type Replacements<'a> = dyn Iterator<Item = Option<Vec<u8>>> + 'a;

@@ -5,7 +5,7 @@ use memchr::memmem;
 use super::{Content, Layout, Part, Reader, Reading};
 use super::{bundle, codec, compressed, embedded, offload, package, raw};
 use crate::diagnostic::Result;
-use crate::files::Bytes;
+use crate::os::files::Bytes;
 
 struct Format {
     magic: &'static [u8],

@@ -7,7 +7,7 @@ use spirv::MAGIC_NUMBER;
 use super::budget::MAX_NAME;
 use super::{Content, Part, Reader, raw};
 use crate::diagnostic::Result;
-use crate::files::Bytes;
+use crate::os::files::Bytes;
 
 /// `None` if `bytes` are not text.
 pub(super) fn read(reader: &mut Reader, bytes: &Bytes) -> Result<Option<Content>> {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use zip::read::{ZipFile, ZipReadOptions};
 use zip::result::ZipResult;
 
-use crate::files::Bytes;
+use crate::os::files::Bytes;
 
 pub(super) type Archive<'a> = zip::ZipArchive<Cursor<&'a [u8]>>;
 

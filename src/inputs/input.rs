@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use crate::container::{Part, nothing_in};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::files::{self, Bytes};
+use crate::os::files;
+use crate::os::files::Bytes;
 
 /// A file, with what is in it or why that is unknown.
 pub(crate) struct Input {

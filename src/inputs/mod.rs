@@ -1,5 +1,6 @@
 //! The modules in the files and folders that a command is given.
 
+pub(crate) mod baseline;
 mod input;
 mod scan;
 mod walk;

@@ -10,9 +10,10 @@ use super::input::Input;
 use super::walk;
 use crate::container::{self, Item, Part, Way};
 use crate::diagnostic::{Code, Diagnostic, Error, Result, Severity, counted, demangle};
-use crate::files::{self, Bytes};
 use crate::module::Module;
-use crate::symbol;
+use crate::names::symbol;
+use crate::os::files;
+use crate::os::files::Bytes;
 
 /// The most files that are open, and the most results that wait to be handed over.
 const BATCH: usize = 256;

@@ -7,7 +7,8 @@ use rustc_hash::FxHashSet;
 use walkdir::WalkDir;
 
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
-use crate::files::{self, Bytes};
+use crate::os::files;
+use crate::os::files::Bytes;
 
 pub(super) struct File {
     pub(super) path: PathBuf,

@@ -1,5 +1,6 @@
 //! What a module holds, for people and for scripts. No validator is started.
 
+pub(crate) mod disassemble;
 mod entry_points;
 mod notes;
 mod reflector;
@@ -20,14 +21,15 @@ use resources::Resources;
 pub(crate) use resources::{Binding, PushConstants, SpecConstant};
 
 use crate::diagnostic::{Log, Result};
+use crate::driver::fix;
 use crate::marker;
 use crate::module::grammar::{OperandKind, name_of};
 use crate::module::{Id, IdSet, Inst, Module};
 use crate::options::Options;
+use crate::passes;
 use crate::target::{OPENCL_RUNTIME, Target};
-use crate::{fix, passes};
 
-/// What a module holds. [`json::of_inspect`](crate::json::of_inspect) adds its interface: arguments,
+/// What a module holds. [`json::of_inspect`](crate::report::json::of_inspect) adds its interface: arguments,
 /// bindings, constants, inputs and outputs.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]

@@ -5,7 +5,8 @@ use serde::Serialize;
 use spirv::{Decoration, Dim, Op, SourceLanguage, StorageClass};
 
 use super::reflector::Reflector;
-use crate::module::{Id, IdSet, Inst, Version, literals};
+use crate::module::text::literals;
+use crate::module::{Id, IdSet, Inst, Version};
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Binding {

@@ -11,7 +11,7 @@ use std::ptr::null_mut;
 
 use super::functions::Text;
 use super::ir::Ir;
-use crate::cleanup;
+use crate::os::cleanup;
 
 /// What clang tells the backend, as far as the C API can too.
 #[derive(Default)]

@@ -100,7 +100,7 @@ impl Ir {
         let mut function = llvm!(llvm, GetNamedFunction(self.module, symbol.as_ptr()));
         if function.is_null() {
             function = llvm!(llvm, AddFunction(self.module, symbol.as_ptr(), ty.raw));
-            if !crate::symbol::is_intrinsic(name) {
+            if !crate::names::symbol::is_intrinsic(name) {
                 llvm!(llvm, SetFunctionCallConv(function, SPIR_FUNC));
             }
         }

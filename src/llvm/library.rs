@@ -62,5 +62,5 @@ impl Llvm {
 
 /// LLVM gives up on some damaged input by calling this, and cannot go on afterwards.
 extern "C" fn on_fatal_error(reason: Text) {
-    crate::cleanup::abandon(&format!("LLVM cannot read the input: {}", terminated(reason)));
+    crate::os::cleanup::abandon(&format!("LLVM cannot read the input: {}", terminated(reason)));
 }

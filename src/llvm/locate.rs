@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::linked;
+use crate::os::linked;
 
 /// `None` for a program that is linked statically, and for a script.
 pub(crate) fn library_of(program: &Path) -> Option<PathBuf> {

@@ -14,7 +14,7 @@ pub(crate) use facts::Facts;
 
 use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Result};
 use crate::module::{Edits, ExtSet, Id, Inst, Module, Site, Symbols, encode};
-use crate::symbol;
+use crate::names::symbol;
 
 /// The one instruction of the marker set.
 pub(crate) const CALL: u32 = 1;

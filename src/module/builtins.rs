@@ -1,6 +1,6 @@
 //! What is known of the effects of OpenCL's built-ins.
 
-use crate::symbol::unmangled;
+use crate::names::symbol::unmangled;
 use rspirv::grammar::OPENCL_STD_100_INSTRUCTION_TABLE;
 use spirv::{FunctionControl, OpenclStd100Op};
 

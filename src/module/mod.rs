@@ -3,27 +3,21 @@
 //! A pass reads a [`Module`], collects [`Edits`] (directly or through a builder) and applies
 //! them. Words that no edit names are never decoded and encoded again, so they cannot be damaged.
 
+pub(crate) mod analysis;
 mod binary;
 pub(crate) mod builtins;
-mod cfg;
-mod disassemble;
 mod edit;
 mod enumerants;
 mod export;
 mod flow;
 pub(crate) mod grammar;
-mod graph;
-mod id_names;
 mod ids;
 mod inst;
-mod layout;
-pub(crate) mod literals;
 mod names;
 mod operands;
-mod sweep;
 mod symbols;
+pub(crate) mod text;
 mod types;
-mod users;
 mod version;
 mod whole;
 
@@ -33,17 +27,17 @@ use rspirv::dr::Operand;
 use rustc_hash::FxHashMap;
 use spirv::Op;
 
+pub(crate) use crate::module::analysis::cfg::Cfg;
+pub(crate) use crate::module::analysis::graph::{Graph, Shortcuts};
+pub(crate) use crate::module::analysis::layout::{Layout, Leaf, StatedLayout};
+pub(crate) use crate::module::text::disassemble::Listing;
 #[cfg(feature = "cli")]
 pub(crate) use binary::is_bitcode;
-pub(crate) use cfg::Cfg;
-pub(crate) use disassemble::Listing;
 pub(crate) use edit::{Edits, Section};
 pub(crate) use flow::{Block, Function, Site};
-pub(crate) use graph::{Graph, Shortcuts};
 use ids::Definitions;
 pub(crate) use ids::{Id, IdSet};
 pub(crate) use inst::{Inst, Words, encode, string_words};
-pub(crate) use layout::{Layout, Leaf, StatedLayout};
 pub(crate) use operands::{ExtSet, Field};
 pub(crate) use symbols::{EntryPoint, Linkage, Symbols};
 pub use types::Type;

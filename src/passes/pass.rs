@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-#[cfg(feature = "cli")]
-use super::on_ir::IrContext;
 use super::repair::Repair;
 #[cfg(feature = "cli")]
 use crate::diagnostic::{Code, Diagnostic};
 use crate::diagnostic::{Log, Result};
+#[cfg(feature = "cli")]
+use crate::ir::IrContext;
 #[cfg(feature = "cli")]
 use crate::llvm::Ir;
 use crate::marker::Callee;
@@ -73,7 +73,7 @@ pub(crate) enum Work {
 #[cfg(feature = "cli")]
 impl Pass {
     /// A pass of the [`Stage::Prepare`].
-    pub(super) const fn prepare(
+    pub(crate) const fn prepare(
         name: &'static str,
         is_due: fn(&IrContext) -> bool,
         run: fn(&Ir, &IrContext) -> Result<()>,

@@ -1,8 +1,6 @@
 //! Runs the table.
 
 #[cfg(feature = "cli")]
-use super::on_ir::{IrContext, Survey};
-#[cfg(feature = "cli")]
 use super::pass::Pass;
 use super::pass::{Context, Stage, Work};
 #[cfg(feature = "cli")]
@@ -11,6 +9,8 @@ use super::table::PASSES;
 #[cfg(feature = "cli")]
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::diagnostic::{ErrorKind, Log, Result};
+#[cfg(feature = "cli")]
+use crate::ir::{IrContext, Survey};
 #[cfg(feature = "cli")]
 use crate::llvm::Ir;
 use crate::module::Module;

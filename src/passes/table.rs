@@ -1,15 +1,15 @@
 //! The table of passes.
 
+use super::check::{addresses, types};
+use super::fit::{expand, policy, strip, widths};
+use super::lower::{markers, placeholders, restore, traps};
+use super::pass::{Pass, Stage, Work};
+use super::repair::{self, Repair};
 #[cfg(feature = "cli")]
-use super::on_ir::{
+use crate::ir::{
     aliases, assembly, atomics, bodies, by_value, calls, constructors, dimensions, expressions,
     function_addresses, functions, instructions, layouts, own_functions, prepare, realign,
     recursion, signatures, split, thread_locals, variables, weak_imports, wide_constants,
-};
-use super::pass::{Pass, Stage, Work};
-use super::repair::{self, Repair};
-use super::{
-    addresses, expand, legalize, lower, placeholders, policy, restore, strip, traps, types,
 };
 
 /// The passes that run before the producer, in that order.
@@ -74,11 +74,11 @@ pub(crate) static PASSES: &[Pass] = &[
     restore::WIDTHS,
     restore::INITIALIZERS,
     types::PASS,
-    lower::PASS,
+    markers::PASS,
     traps::PASS,
     expand::COPIES,
     expand::EXTENDED_ARITHMETIC,
-    legalize::PASS,
+    widths::PASS,
     strip::HINTS,
     strip::NONSEMANTIC,
     strip::DEBUG,

@@ -1,7 +1,7 @@
 //! What the user is told of an intrinsic that has no rule.
 
 use crate::diagnostic::{Code, Diagnostic};
-use crate::symbol;
+use crate::names::symbol;
 
 /// The error for an intrinsic that nothing can lower.
 pub(crate) fn no_rule(intrinsic: &str) -> Diagnostic {

@@ -42,8 +42,8 @@ pub(crate) use table::built_in;
 
 use crate::builder::{Builder, Value};
 use crate::diagnostic::{Error, Result};
-use crate::overload::Overload;
-use crate::symbol;
+use crate::names::overload::Overload;
+use crate::names::symbol;
 #[cfg(feature = "cli")]
 use crate::target::Target;
 

@@ -2,7 +2,7 @@
 
 use super::table::built_in;
 use super::{Rule, traps};
-use crate::symbol;
+use crate::names::symbol;
 use crate::target::Target;
 
 /// The table, under the rules that the user added.

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Rule, amdgpu, atomics, complex, constrained, fixed_point, float, hints, instructions};
 use super::{integer, libm, memory, opencl, queries, strings, traps, vector};
-use crate::overload::Overload;
-use crate::{opencl_c, symbol};
+use crate::names::overload::Overload;
+use crate::names::{opencl_c, symbol};
 
 pub(crate) struct Family {
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line shows it"))]

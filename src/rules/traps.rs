@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use super::{Call, Effects, Lowering, Rule, rule};
 use crate::builder::Builder;
 use crate::diagnostic::demangle;
-use crate::symbol;
+use crate::names::symbol;
 
 /// The rule for each import that the user's patterns match.
 pub(super) static HANDLER: LazyLock<Rule> = LazyLock::new(|| {

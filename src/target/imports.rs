@@ -2,7 +2,7 @@
 
 use super::{Flavour, HIPSTDPAR_PREFIX, Target};
 use crate::module::builtins;
-use crate::symbol;
+use crate::names::symbol;
 
 pub(crate) const OPENCL_RUNTIME: &str = "the OpenCL runtime";
 

@@ -7,11 +7,12 @@ use md5::{Digest, Md5};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
-use crate::baseline::Identity;
-use crate::check::Finding;
 use crate::cli::status::{BAD_SETUP, Status};
 use crate::diagnostic::{Code, Location, printable};
-use crate::{files, json};
+use crate::driver::check::Finding;
+use crate::inputs::baseline::Identity;
+use crate::os::files;
+use crate::report::json;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";

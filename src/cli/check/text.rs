@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use crate::baseline::Counted;
-use crate::check::Finding;
 use crate::cli::render::{self, Sources};
 use crate::diagnostic::{counted, printable};
+use crate::driver::check::Finding;
+use crate::inputs::baseline::Counted;
 
 pub(super) fn show(finding: &Finding, place: &str) {
     if !finding.is_known {

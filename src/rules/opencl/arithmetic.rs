@@ -4,7 +4,7 @@ use spirv::OpenclStd100Op as Cl;
 
 use super::family;
 use crate::builder::{Builder, Value};
-use crate::overload::{Element, Overload};
+use crate::names::overload::{Element, Overload};
 use crate::rules::integer::reverse;
 use crate::rules::{Call, Effects, Lowering, Outcome, Rule};
 

@@ -7,7 +7,7 @@ use spirv::{MemorySemantics, Op, Scope, StorageClass};
 use super::{family, kind_of};
 use crate::builder::{Access, Builder, Order, Update};
 use crate::module::Type;
-use crate::overload::{Element, Overload};
+use crate::names::overload::{Element, Overload};
 use crate::rules::atomics::{BECOMES, modify};
 use crate::rules::{Call, Effects, Lowering, Outcome, Rule};
 

@@ -5,7 +5,7 @@ use spirv::{Decoration, FPRoundingMode, Op};
 use super::{family, kind_of};
 use crate::builder::{Builder, Value};
 use crate::module::Type;
-use crate::overload::{Element, Overload};
+use crate::names::overload::{Element, Overload};
 use crate::rules::{Call, Effects, Lowering, Outcome, Rule};
 
 pub(super) fn rules() -> Vec<Rule> {

@@ -5,7 +5,7 @@ use spirv::{Dim, ImageOperands, Op};
 use super::family;
 use crate::builder::{Builder, Value};
 use crate::module::{Inst, Kind, Version};
-use crate::overload::{Element, Overload};
+use crate::names::overload::{Element, Overload};
 use crate::rules::{Call, Effects, Lowering, Outcome, Rule};
 
 pub(super) fn rules() -> Vec<Rule> {

@@ -5,7 +5,7 @@ use spirv::{FPRoundingMode, Op, OpenclStd100Op as Cl, StorageClass};
 use super::family;
 use crate::builder::{Builder, Value};
 use crate::module::Kind;
-use crate::overload::{Element, Overload};
+use crate::names::overload::{Element, Overload};
 use crate::rules::{Call, Effects, Lowering, Outcome, Rule, rule};
 
 pub(super) fn rules() -> Vec<Rule> {

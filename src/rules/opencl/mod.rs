@@ -12,7 +12,7 @@ mod memory;
 use super::{Call, Outcome, Rule, rule};
 use crate::builder::{Builder, Value};
 use crate::module::Kind;
-use crate::overload::{Element, Overload, Parameter};
+use crate::names::overload::{Element, Overload, Parameter};
 
 pub(super) fn rules() -> Vec<Rule> {
     let families =

@@ -1,0 +1,119 @@
+//! One run of the producer: survey, prepare, mark and produce.
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+use super::in_process;
+use super::process::Exit;
+use super::producer::Producer;
+use super::source::Source;
+use super::stock::Stock;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::ir::quirks::Quirks;
+use crate::ir::{IrContext, Survey};
+use crate::llvm::{Ir, Llvm};
+use crate::options::Options;
+use crate::os::files::Scratch;
+use crate::passes::{self, Pass};
+use crate::target::{Target, vulkan_environment};
+
+/// What every attempt on one source has in common.
+#[derive(Clone, Copy)]
+pub(super) struct Setup<'a> {
+    pub(super) llvm: &'static Llvm,
+    pub(super) source: &'a Source,
+    pub(super) producer: &'a Producer,
+    pub(super) options: &'a Options,
+    pub(super) is_for_linking: bool,
+    pub(super) scratch: &'a Scratch,
+    pub(super) output: &'a Path,
+    /// Set by the first call of [`Setup::stock`].
+    pub(super) stock: &'a OnceCell<Stock>,
+}
+
+pub(super) struct Attempt {
+    pub(super) exit: Exit,
+    /// Whether the producer was allowed integers of any width, only to get them through.
+    pub(super) carries_odd_widths: bool,
+    /// What the IR's triple says, if the IR could be read.
+    pub(super) target: Option<Target>,
+    /// The version of Vulkan that a shader is for, as spirv-val names it.
+    pub(super) environment: Option<String>,
+    pub(super) findings: Vec<Diagnostic>,
+}
+
+impl<'a> Setup<'a> {
+    /// The IR as the producer will see it. A backend overrides the triple and the data layout.
+    pub(super) fn parse(&self) -> Result<Ir> {
+        let mut ir = self.source.parse(self.llvm)?;
+        if !self.producer.is_translator() {
+            ir.retarget(&self.producer.triple_for(&ir.triple()));
+        }
+        Ok(ir)
+    }
+
+    /// What the producer makes of the untouched IR, judged by the validator of `options`.
+    pub(super) fn stock(&self, options: &Options) -> Result<Stock> {
+        if let Some(&known) = self.stock.get() {
+            return Ok(known);
+        }
+        let (ir, output) = (self.parse()?, &self.scratch.path().join("stock.spv"));
+        let exit = self.producer.clone().for_triple(&ir.triple()).run(&self.input(&ir)?, output)?;
+        let stock = Stock::of(&exit, output, options)?;
+        Ok(*self.stock.get_or_init(|| stock))
+    }
+
+    pub(super) fn survey(&self, ir: &Ir) -> IrContext<'a> {
+        let target = Target::of_triple(&ir.triple());
+        IrContext {
+            options: self.options,
+            target,
+            producer: self.producer,
+            is_for_linking: self.is_for_linking,
+            survey: Survey::of(ir, &target),
+            findings: Default::default(),
+        }
+    }
+
+    /// Runs the passes on IR, with `retries` among them, and then the producer.
+    pub(super) fn attempt(&self, mut ir: Ir, retries: &[&Pass]) -> Result<Attempt> {
+        let mut cx = self.survey(&ir);
+        // Debug records keep their types, whatever becomes of the code.
+        let records_odd_widths = ir.has_debug_info() && cx.meets(Quirks::ODD_WIDTHS);
+        passes::run_on_ir(&mut ir, &mut cx, retries)?;
+
+        let carries_odd_widths =
+            records_odd_widths || cx.meets(Quirks::ODD_WIDTHS | Quirks::LOOP_WIDTHS);
+        let mut producer = self.producer.clone().for_triple(&ir.triple());
+        if carries_odd_widths {
+            producer = producer.with_any_width();
+        }
+        if cx.meets(Quirks::UNTYPED_BY_VALUE) {
+            producer = producer.with_extension("-SPV_KHR_untyped_pointers");
+        }
+        let exit = match in_process::produce(&ir, self.llvm, &producer, self.scratch, self.output) {
+            true => Exit::default(),
+            false => producer.run(&self.input(&ir)?, self.output)?,
+        };
+        let triple = producer.triple().unwrap_or_default();
+        if exit.succeeded() {
+            // Freeing a module takes almost as long as reading it, and the process is about to end.
+            std::mem::forget(ir);
+        }
+        Ok(Attempt {
+            exit,
+            carries_odd_widths,
+            target: Some(cx.target),
+            environment: vulkan_environment(&triple).map(Into::into),
+            findings: cx.findings.take(),
+        })
+    }
+
+    /// The file for the producer: the source itself, if that will do.
+    fn input(&self, ir: &Ir) -> Result<PathBuf> {
+        match ir.is_changed() || (self.producer.is_translator() && !self.source.is_bitcode()) {
+            true => self.scratch.store("marked.bc", &ir.to_bitcode()),
+            false => Ok(self.source.path.clone()),
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! A job of spirv-link, and the mending of what it links.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use super::emission::Emission;
+use super::job::Job;
+use super::plan::Plan;
+use crate::compile::emitter::{Emitted, Emitter, read_output};
+use crate::compile::process::Failure;
+use crate::compile::producer::Producer;
+use crate::compile::stock;
+use crate::compile::stock::Stock;
+use crate::diagnostic::{Report, Result};
+use crate::module::is_bitcode;
+use crate::options::Options;
+use crate::os::files;
+use crate::os::files::Scratch;
+use crate::validate::Author;
+
+/// Each unit infers the types of its pointers, and has the lowest version that it can. Older
+/// linkers lack these flags, so they are the second choice.
+const LENIENT: [&str; 2] = ["--allow-pointer-mismatch", "--use-highest-version"];
+
+/// `units` are the earlier jobs that made its inputs.
+pub(super) fn link(
+    planned: &Job,
+    plan: &Plan,
+    units: &[Emission],
+    emitter: &Emitter,
+    source: &str,
+    scratch: &Scratch,
+) -> Result<Emitted, Failure> {
+    let output = scratch.path().join("linked.spv");
+    let mut job = planned.writing_to(&output);
+    // The new offload driver of LLVM 22 gives the linker bitcode, which it cannot read.
+    let holds_bitcode = |arg: &OsString| {
+        let path = planned.path(arg);
+        path.is_file() && files::read(&path).is_ok_and(|it| is_bitcode(&it))
+    };
+    let bitcode: Vec<OsString> = job.args.extract_if(.., |arg| holds_bitcode(arg)).collect();
+    let mut report = Report::default();
+    if !bitcode.is_empty() {
+        let compiled;
+        (compiled, report) = compile(bitcode, plan, emitter, source, scratch)?;
+        job.args.push(compiled.into());
+    }
+
+    let mut exit = job.run(true)?;
+    if !exit.succeeded() {
+        let has_flags = Job {
+            args: LENIENT.into_iter().chain(["--version"]).map(Into::into).collect(),
+            ..job.clone()
+        };
+        if has_flags.run(true)?.succeeded() {
+            job.args.extend(LENIENT.map(Into::into));
+            exit = job.run(true)?;
+        }
+    }
+    let exit = exit.or_fail()?;
+    let mut module = read_output(&output, &job.name())?;
+    emitter.options.dump.module("linker", &module)?;
+    if !emitter.keep_markers {
+        let of_link =
+            crate::driver::fix::fix(&mut module, Author::Producer(&job.name()), emitter.options)?;
+        if stock::needs_excuse(&of_link) {
+            stock_link(planned, units, emitter.options, scratch)?.excuse(&of_link)?;
+        }
+        report.rewrites.extend(of_link.rewrites);
+        report.warnings.extend(of_link.warnings);
+        report.validated = of_link.validated;
+    }
+    emitter.conclude(module, report, exit)
+}
+
+/// What comes of the job if its units are made by the stock producer.
+fn stock_link(
+    job: &Job,
+    units: &[Emission],
+    options: &Options,
+    scratch: &Scratch,
+) -> Result<Stock> {
+    let output = scratch.path().join("stock-linked.spv");
+    let mut stock = job.writing_to(&output);
+    for (index, arg) in stock.args.iter_mut().enumerate() {
+        if let Some(unit) = units.iter().find(|unit| unit.output == job.path(&arg)) {
+            let module = scratch.path().join(format!("stock-{index}.spv"));
+            if !unit.run_stock(&module)?.succeeded() {
+                return Ok(Stock::Fails);
+            }
+            *arg = module.into();
+        }
+    }
+    Stock::of(&stock.run(true)?, &output, options)
+}
+
+/// Links files of bitcode, and gives the file of the module that clang's backend makes of them.
+fn compile(
+    mut inputs: Vec<OsString>,
+    plan: &Plan,
+    emitter: &Emitter,
+    source: &str,
+    scratch: &Scratch,
+) -> Result<(PathBuf, Report), Failure> {
+    let (linked, output) = (scratch.path().join("units.bc"), scratch.path().join("units.spv"));
+    let clang = plan.clang().canonicalize().unwrap_or_default();
+    inputs.extend(["-o".into(), linked.clone().into()]);
+    let linker = Job::new(clang.with_file_name("llvm-link"), inputs);
+    Job { folder: plan.folder.clone(), ..linker }.run(false)?.or_fail()?;
+    let producer = Producer::backend_of(&clang).in_build(&plan.folder, plan.spirv_triple());
+    let emission = Emission::new(linked, producer, output);
+    let emitter = Emitter { is_for_linking: true, ..*emitter };
+    let Emitted { module, report, .. } = emission.run(&emitter, source, scratch, false)?;
+    files::write(&emission.output, |out| module.write(out))?;
+    Ok((emission.output, report))
+}

@@ -1,0 +1,142 @@
+//! Runs the producer until it gives a module that can be mended, or finds out why it does not.
+
+use super::attempt::{Attempt, Setup};
+use super::explain::Inquiry;
+use super::process::{Exit, Failure};
+use super::stock::{self, is_invalidity};
+use super::{finish, suspects};
+use crate::diagnostic::{Diagnostic, Error, ErrorKind, Report, Result, Severity};
+use crate::module::Module;
+use crate::options::Options;
+use crate::options::dump::Dump;
+use crate::passes::{self, Pass};
+use crate::rules::{Lowering, Rule};
+
+/// A module that is finished, and the run of the producer that it came from.
+pub(super) struct Product {
+    pub(super) module: Module,
+    pub(super) report: Report,
+    pub(super) attempt: Attempt,
+}
+
+/// Makes a product of what the producer wrote.
+pub(super) type Finish<'a> = &'a dyn Fn(Attempt, &Options) -> Result<Product>;
+
+enum Outcome {
+    Valid(Product),
+    /// It is invalid, as the stock producer's module is, and the gate lets that pass with a warning.
+    Tolerated(Product),
+    Invalid(Error),
+    Failed(Exit),
+}
+
+impl Outcome {
+    fn of(attempt: Attempt, setup: &Setup, finish: Finish) -> Result<Self> {
+        if !attempt.exit.succeeded() {
+            return Ok(Self::Failed(attempt.exit));
+        }
+        match finish(attempt, setup.options) {
+            Ok(product) if stock::needs_excuse(&product.report) => {
+                let options = finish::options_for(&product.attempt, setup.producer, setup.options);
+                Ok(match setup.stock(&options)?.excuse(&product.report) {
+                    Ok(()) => Self::Tolerated(product),
+                    Err(error) => Self::Invalid(error),
+                })
+            }
+            Ok(product) => Ok(Self::Valid(product)),
+            Err(error)
+                if error.kind() != ErrorKind::Rewrite
+                    && error.diagnostics().iter().any(is_invalidity) =>
+            {
+                Ok(Self::Invalid(error))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// What went wrong, in the words of the program that found it.
+    fn words(&self) -> Option<String> {
+        let noted =
+            |all: &[Diagnostic]| all.iter().find(|it| is_invalidity(it))?.notes.first().cloned();
+        match self {
+            Self::Valid(_) => None,
+            Self::Tolerated(product) => noted(&product.report.warnings),
+            Self::Invalid(error) => noted(error.diagnostics()),
+            Self::Failed(exit) => Some(exit.first_words()),
+        }
+    }
+}
+
+pub(super) fn produce(setup: &Setup, finish: Finish) -> Result<Product, Failure> {
+    let first = setup.attempt(setup.parse()?, &[])?;
+    let mut faults = Vec::from_iter(first.findings.iter().filter(|it| it.is_error()).cloned());
+    let result = match Outcome::of(first, setup, finish) {
+        Ok(Outcome::Valid(product)) => Ok(product),
+        Ok(outcome) => recover(outcome, setup, finish),
+        Err(error) => Err(error.into()),
+    };
+    match result {
+        _ if faults.is_empty() => return result,
+        Err(Failure::Mend(error)) => faults.extend_from_slice(error.diagnostics()),
+        _ => {}
+    }
+    Err(Error::many(ErrorKind::Unsupported, faults).into())
+}
+
+fn recover(first: Outcome, setup: &Setup, finish: Finish) -> Result<Product, Failure> {
+    let (cx, words) = (setup.survey(&setup.parse()?), first.words().unwrap_or_default());
+    let is_worth_it =
+        |pass: &&Pass| pass.loss().is_none() || !matches!(first, Outcome::Tolerated(_));
+    let due =
+        Vec::from_iter(passes::retries().filter(|pass| pass.is_due_on_ir(&cx)).filter(is_worth_it));
+    // Each takes something from the producer, so each is tried alone before all are.
+    for retries in due.chunks(1).chain((due.len() > 1).then_some(&due[..])) {
+        let attempt = setup.attempt(setup.parse()?, retries);
+        match (attempt.and_then(|it| Outcome::of(it, setup, finish)), &first) {
+            (Ok(Outcome::Valid(mut product)), _)
+            | (Ok(Outcome::Tolerated(mut product)), Outcome::Failed(_)) => {
+                let losses = retries.iter().filter_map(|pass| pass.loss());
+                product.report.warnings.extend(losses.map(|loss| loss.note(&words)));
+                return Ok(product);
+            }
+            (Err(error), Outcome::Failed(_)) => return Err(error.into()),
+            _ => {}
+        }
+    }
+    let causes =
+        explain(setup, &due, (!matches!(first, Outcome::Failed(_))).then_some(finish), &words)?;
+    match first {
+        Outcome::Valid(mut product) | Outcome::Tolerated(mut product) => {
+            product
+                .report
+                .warnings
+                .extend(causes.into_iter().map(|it| it.with_severity(Severity::Warning)));
+            Ok(product)
+        }
+        _ if !causes.is_empty() => Err(Error::many(ErrorKind::Unsupported, causes).into()),
+        Outcome::Invalid(error) => Err(error.into()),
+        Outcome::Failed(exit) => Err(Failure::Compiler(exit.without_stack_dump())),
+    }
+}
+
+/// With `finish`, a trial fails if its result is invalid, too.
+fn explain(
+    setup: &Setup,
+    retries: &[&Pass],
+    finish: Option<Finish>,
+    words: &str,
+) -> Result<Vec<Diagnostic>> {
+    let hidden = Rule::new(suspects::HIDDEN, "any ()", |b, call| {
+        Ok(Lowering::Value(b.undef(call.result_type())))
+    })?;
+    let options = &Options { dump: Dump::default(), ..setup.options.clone().rule(hidden) };
+    let setup = Setup { options, ..*setup };
+    let trial = |ir| {
+        let attempt = setup.attempt(ir, retries)?;
+        Ok(match finish {
+            Some(finish) => Outcome::of(attempt, &setup, finish).ok().and_then(|it| it.words()),
+            None => (!attempt.exit.succeeded()).then(|| attempt.exit.first_words()),
+        })
+    };
+    Inquiry { setup, trial: &trial, has_diagnostic: finish.is_some() }.causes(words)
+}

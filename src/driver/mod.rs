@@ -1,0 +1,5 @@
+//! The jobs on one module, which the command line and the libraries share.
+
+pub(crate) mod check;
+pub(crate) mod fix;
+pub(crate) mod settings;

@@ -1,0 +1,47 @@
+//! Replaces each alias with what it stands for.
+
+use super::context::IrContext;
+use super::quirks::Quirks;
+use super::signatures;
+use crate::diagnostic::Result;
+use crate::llvm::{Ir, Kind, Value};
+use crate::passes::pass::Pass;
+
+/// The pass on initializers does not look through an alias either.
+pub(crate) const PASS: Pass = Pass::prepare(
+    "aliases",
+    |cx| {
+        cx.survey.all.contains(Quirks::ALIASES)
+            && cx.meets(Quirks::ALIASES | Quirks::POINTER_INITIALIZERS)
+    },
+    run,
+);
+
+fn run(ir: &Ir, _: &IrContext) -> Result<()> {
+    for alias in ir.aliases() {
+        // LLVM's verifier rules out a cycle.
+        let chain =
+            std::iter::successors(Some(alias), |it| it.is(Kind::Alias).then(|| it.operand(0)));
+        let target = chain.last().unwrap_or(alias);
+        if target.ingredients().iter().any(|it| it.is(Kind::Alias)) {
+            continue;
+        }
+        if alias.is_visible() && target.is(Kind::Function) {
+            forward(ir, alias, target);
+        }
+        ir.make_internal(alias);
+        ir.replace(alias, target);
+    }
+    // The C API has no other way to delete an alias.
+    ir.run_passes(&[c"globaldce"], |_| true);
+    Ok(())
+}
+
+/// Keeps the name for other modules, as a function that calls the other.
+fn forward(ir: &Ir, alias: Value, target: Value) {
+    let Some(ty) = target.object_type().filter(|ty| !ty.is_variadic() && !target.is_kernel())
+    else {
+        return;
+    };
+    signatures::forward(ir, ir.function_for(alias, ty, target), target);
+}

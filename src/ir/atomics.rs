@@ -1,0 +1,117 @@
+//! Marks the fences and atomic instructions that a producer refuses or gets wrong, or that no
+//! runtime links.
+
+use super::builtins;
+use super::causes::Atomic;
+use super::context::IrContext;
+use super::placeholder;
+use super::quirks::Quirks;
+use crate::diagnostic::Result;
+use crate::llvm::{Cursor, Ir, Shape, Value, opcode};
+use crate::marker::Facts;
+use crate::passes::pass::{Pass, Stage, Work};
+
+const CURED: Quirks = Quirks::ATOMIC_ACCESSES
+    .union(Quirks::ATOMIC_OPERATIONS)
+    .union(Quirks::FLOAT_ATOMICS)
+    .union(Quirks::NARROW_ATOMICS)
+    .union(Quirks::ORDERINGS)
+    .union(Quirks::POINTER_ATOMICS)
+    .union(Quirks::PRIVATE_ATOMICS);
+
+/// It comes before the passes that change types, which then meet only calls.
+pub(crate) const PASS: Pass = Pass::prepare("mark-atomics", |cx| cx.meets(CURED), run);
+
+/// Also those that are left to the producer at first.
+pub(crate) const ALL: Pass = Pass {
+    name: "mark-all-atomics",
+    stage: Stage::Retry { loss: None },
+    work: Work::OnIr {
+        is_due: |cx| {
+            (cx.survey.updates_atomically || cx.survey.all.contains(Quirks::ATOMIC_ACCESSES))
+                && !cx.target.takes_intrinsics()
+        },
+        run: |ir, cx| {
+            atomics(ir, cx).iter().for_each(|atomic| mark(ir, atomic));
+            Ok(())
+        },
+    },
+};
+
+/// The extension that has an instruction for it, by how its name ends.
+fn extension(atomic: &Atomic) -> Option<&'static str> {
+    match (atomic.instruction.atomic_operation(), atomic.ty.shape()) {
+        (Some(operation), Shape::Float(bits)) => builtins::float_extension(&operation[1..], bits),
+        (_, Shape::Int(16)) => Some("_16bit_atomics"),
+        _ => None,
+    }
+}
+
+fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
+    for atomic in atomics(ir, cx) {
+        let lifted = cx.lifted_by(extension(&atomic));
+        match cx.producer_has(atomic.quirks() - lifted) {
+            Quirks::ORDERINGS if atomic.quirks().intersects(lifted) => {
+                add_fences(ir, atomic.instruction)
+            }
+            quirks if !quirks.is_empty() => mark(ir, &atomic),
+            _ => {}
+        }
+    }
+    let code = cx.meeting(ir, Quirks::ORDERINGS).into_iter().flat_map(Value::instructions);
+    for fence in Vec::from_iter(code.filter(|it| it.has_opcode(opcode::FENCE))) {
+        write_fence(&ir.before(fence), fence, facts(fence.orderings(), fence.sync_scope()));
+        ir.erase(fence);
+    }
+    Ok(())
+}
+
+/// The atomic instructions whose types a marker can carry.
+fn atomics<'ir>(ir: &'ir Ir, cx: &IrContext) -> Vec<Atomic<'ir>> {
+    let unfit = cx.unfit();
+    let atomics = ir.functions().flat_map(Value::instructions).filter_map(Atomic::of);
+    atomics.filter(|it| !unfit.as_value(it.ty)).collect()
+}
+
+/// What a marker says of an atomic instruction: these words of its text, then its scope.
+pub(super) fn facts<'a>(words: impl IntoIterator<Item = &'a str>, scope: Option<String>) -> Facts {
+    let scope = scope.map(|name| format!("syncscope.{name}"));
+    Facts { metadata: words.into_iter().map(Into::into).chain(scope).collect(), ..Facts::default() }
+}
+
+/// Writes a marked fence for the instruction `origin`.
+pub(super) fn write_fence(at: &Cursor, origin: Value, facts: Facts) {
+    placeholder::call(at, origin, "ir.fence", facts, at.ir.void(), &[]);
+}
+
+/// Orders all memory around an atomic instruction that the producer is to translate.
+fn add_fences(ir: &Ir, atomic: Value) {
+    let (orderings, scope) = (atomic.orderings(), atomic.sync_scope());
+    for (side, next) in [("release", Some(atomic)), ("acquire", atomic.next())] {
+        let ordering = match orderings.contains(&"seq_cst") {
+            true => Some("seq_cst"),
+            false => orderings.iter().any(|&it| it == side || it == "acq_rel").then_some(side),
+        };
+        if let Some((ordering, next)) = ordering.zip(next) {
+            write_fence(&ir.before(next), atomic, facts([ordering], scope.clone()));
+        }
+    }
+}
+
+fn mark(ir: &Ir, &Atomic { instruction, ty, .. }: &Atomic) {
+    let words = instruction.atomic_operation().into_iter().chain(instruction.orderings());
+    let facts = facts(words, instruction.sync_scope());
+    let args = &instruction.arguments();
+    let name = match instruction.opcode() {
+        Some(opcode::LOAD) => "ir.load.atomic",
+        Some(opcode::STORE) => "ir.store.atomic",
+        Some(opcode::ATOMIC_RMW) => "ir.atomicrmw",
+        _ => {
+            let at = ir.before(instruction);
+            let old = placeholder::call(&at, instruction, "ir.cmpxchg", facts, ty, args);
+            let members = [old, at.equals(old, args[1])];
+            return ir.replace(instruction, at.pack(instruction.ty(), &members));
+        }
+    };
+    placeholder::replace(ir, instruction, name, facts, args);
+}

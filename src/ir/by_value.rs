@@ -1,0 +1,35 @@
+//! Copies what is passed by value into private memory, where the call says that it lies.
+
+use super::causes::foreign_by_value;
+use super::context::IrContext;
+use super::quirks::Quirks;
+use crate::diagnostic::Result;
+use crate::llvm::{Ir, Kind, Value};
+use crate::passes::pass::Pass;
+
+pub(crate) const PASS: Pass = Pass::prepare("by-value", |cx| cx.meets(Quirks::BY_VALUE_CASTS), run);
+
+fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
+    let code = cx.meeting(ir, Quirks::BY_VALUE_CASTS).into_iter().flat_map(Value::instructions);
+    for call in Vec::from_iter(code) {
+        for (index, source) in foreign_by_value(call) {
+            let cast = call.operand(index);
+            pass_copy(ir, call, index, source);
+            if cast.is(Kind::Instruction) {
+                ir.erase_unused(cast);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Gives a `byval` argument a private copy of what `source` points to.
+pub(super) fn pass_copy(ir: &Ir, call: Value, index: usize, source: Value) {
+    let (Some(ty), Some(function)) = (call.pointee_of(index, "byval"), call.function()) else {
+        return;
+    };
+    let align = call.alignment_of(index).unwrap_or(ir.align_of(ty));
+    let copy = ir.local(function, ty, align);
+    ir.before(call).copy(copy, source, ir.size_of(ty), align);
+    ir.set_operand(call, index, copy);
+}

@@ -1,0 +1,321 @@
+//! The quirks that one instruction or one global runs into.
+
+use rustc_hash::FxHashSet;
+
+use super::quirks::Quirks;
+use super::types::Types;
+use crate::llvm::{Kind, Shape, Space, Type, Value, opcode};
+use crate::names::{opencl_c, symbol};
+
+/// The operations that derive a pointer from their first operand.
+const DERIVING: [i32; 3] = [opcode::GET_ELEMENT_PTR, opcode::BITCAST, opcode::ADDRESS_SPACE_CAST];
+
+fn when(applies: bool, quirks: Quirks) -> Quirks {
+    if applies { quirks } else { Quirks::empty() }
+}
+
+/// What the type of some memory runs into.
+fn of_memory(ty: Type, types: &Types) -> Quirks {
+    types.quirks(ty) - Quirks::AGGREGATE_POINTERS
+}
+
+/// Whether LLVM or the producer gives a variable a meaning of its own.
+pub(crate) fn is_reserved(variable: Value) -> bool {
+    let name = variable.name();
+    symbol::is_intrinsic(&name)
+        || name.contains("__spirv_")
+        || variable.section() == "llvm.metadata"
+}
+
+pub(super) fn lists_constructors(variable: Value) -> bool {
+    matches!(variable.name().as_str(), "llvm.global_ctors" | "llvm.global_dtors")
+}
+
+/// Whether a variable only keeps functions from the optimizer.
+pub(super) fn retains_functions(variable: Value) -> bool {
+    let mut named = variable.initializer().into_iter().flat_map(Value::ingredients);
+    matches!(variable.name().as_str(), "llvm.used" | "llvm.compiler.used")
+        && named.any(|it| it.is(Kind::Function))
+}
+
+pub(super) fn of_variable(variable: Value, types: &Types) -> Quirks {
+    let (Some(ty), Some(space)) = (variable.object_type(), variable.ty().space()) else {
+        return Quirks::empty();
+    };
+    if is_reserved(variable) {
+        return when(lists_constructors(variable), Quirks::CONSTRUCTORS)
+            | when(retains_functions(variable), Quirks::FUNCTION_ADDRESSES);
+    }
+    let ingredients = variable.initializer().map(Value::ingredients).unwrap_or_default();
+    // Producers that take the addresses of functions know some tables of them by their shape.
+    let has_addresses = space != Space::LOCAL
+        && (types.holds_pointer(ty) || !ingredients.is_empty())
+        && !ingredients.iter().any(|it| it.is(Kind::Function) || it.is(Kind::Label));
+    of_memory(ty, types)
+        | when(has_addresses, Quirks::POINTER_INITIALIZERS)
+        | when([Space::PRIVATE, Space::GENERIC].contains(&space), Quirks::VARIABLE_SPACES)
+        | when(variable.is_thread_local() && variable.is_used(), Quirks::THREAD_LOCALS)
+        | when(is_tested_weak_import(variable), Quirks::WEAK_IMPORTS)
+}
+
+/// Of a function itself, without its code.
+pub(super) fn of_function(function: Value, types: &Types) -> Quirks {
+    let ty = function.object_type().unwrap_or(function.ty());
+    let takes_private = |(index, parameter): (usize, Value)| {
+        parameter.ty().space() == Some(Space::PRIVATE)
+            && function.pointee_of(index, "byval").is_none()
+    };
+    let pointees = function.pointees().into_iter().map(|(_, attribute, pointee)| {
+        of_memory(pointee, types) | when(attribute == "byval", Quirks::UNTYPED_BY_VALUE)
+    });
+    types.quirks(ty)
+        | pointees.collect()
+        | when(function.has_attribute("nonlazybind"), Quirks::LAZY_BINDING)
+        | when(is_address_taken(function), Quirks::FUNCTION_ADDRESSES)
+        | when(is_tested_weak_import(function), Quirks::WEAK_IMPORTS)
+        | of_name(function)
+        | when(!calls_past_dimensions(function).is_empty(), Quirks::DIMENSIONS)
+        | when(function.has_personality(), Quirks::UNWINDING)
+        | when(
+            function.is_kernel() && function.parameters().enumerate().any(takes_private),
+            Quirks::PRIVATE_CASTS,
+        )
+        | when(
+            function.is_used() && function.name().starts_with("llvm.masked."),
+            Quirks::MASKED_ACCESSES,
+        )
+}
+
+/// Of an instruction, with the constant expressions that it uses.
+pub(super) fn of_instruction(instruction: Value, types: &Types) -> Quirks {
+    let mut quirks = of_operation(instruction, types);
+    for operand in instruction.operands() {
+        match operand.kind() {
+            Kind::Instruction => continue,
+            Kind::Expression | Kind::Composite => {
+                let expressions = operand.ingredients().into_iter().filter(|it| !it.is_global());
+                quirks |= expressions.map(|it| of_operation(it, types)).collect();
+            }
+            Kind::Assembly => {
+                quirks |= when(is_empty_assembly(instruction), Quirks::EMPTY_ASSEMBLY)
+            }
+            _ => {}
+        }
+        quirks |= types.quirks(operand.ty());
+    }
+    quirks
+}
+
+fn of_operation(operation: Value, types: &Types) -> Quirks {
+    let (ty, opcode) = (operation.ty(), operation.opcode().unwrap_or_default());
+    let first = || operation.operands().next().map(Value::ty);
+    let takes_boolean = || first().and_then(Type::width) == Some(1);
+    let by_opcode = match opcode {
+        opcode::ALLOCA | opcode::GET_ELEMENT_PTR => {
+            operation.object_type().map(|it| of_memory(it, types)).unwrap_or_default()
+                | when(is_overaligned(operation), Quirks::LARGE_ALIGNMENTS)
+        }
+        opcode::FENCE => Quirks::ORDERINGS,
+        opcode::LOAD => when(loads_leading_pointer(operation), Quirks::LEADING_POINTERS),
+        opcode::SWITCH if takes_boolean() => Quirks::BOOLEAN_SWITCH,
+        opcode::SWITCH => when(
+            types.quirks(operation.operand(0).ty()).contains(Quirks::ODD_WIDTHS),
+            Quirks::ODD_SWITCH,
+        ),
+        opcode::PHI => Quirks::LOOP_WIDTHS | when(ty.is_aggregate(), Quirks::AGGREGATE_CHOICES),
+        opcode::SELECT => when(ty.is_aggregate(), Quirks::AGGREGATE_CHOICES),
+        opcode::FREEZE => Quirks::FREEZE | when(ty.is_aggregate(), Quirks::AGGREGATE_CHOICES),
+        opcode::ADDRESS_SPACE_CAST => when(
+            ty.space() == Some(Space::PRIVATE)
+                && first().and_then(Type::space) != Some(Space::GENERIC),
+            Quirks::PRIVATE_CASTS,
+        ),
+        opcode::CALL | opcode::INVOKE => {
+            when(!foreign_by_value(operation).is_empty(), Quirks::BY_VALUE_CASTS)
+        }
+        opcode::ICMP if !takes_boolean() || matches!(operation.predicate(), Some("eq" | "ne")) => {
+            Quirks::empty()
+        }
+        _ => match opcode::name(opcode) {
+            // Producers turn these into logic.
+            None | Some("and" | "or" | "xor" | "trunc" | "zext" | "sext" | "uitofp") => {
+                Quirks::empty()
+            }
+            _ => when(takes_boolean() || ty.width() == Some(1), Quirks::BOOLEAN_ARITHMETIC),
+        },
+    };
+    types.quirks(ty)
+        | by_opcode
+        | Atomic::of(operation).map(|it| it.quirks()).unwrap_or_default()
+        | when(boolean_indices(operation).next().is_some(), Quirks::BOOLEAN_ARITHMETIC)
+}
+
+/// The operands of an instruction that are indices of type `i1`, by their numbers.
+pub(super) fn boolean_indices(operation: Value) -> impl Iterator<Item = usize> {
+    let first = match operation.opcode() {
+        Some(opcode::GET_ELEMENT_PTR | opcode::EXTRACT_ELEMENT) => Some(1),
+        Some(opcode::INSERT_ELEMENT) => Some(2),
+        _ => None,
+    };
+    let indices =
+        first.into_iter().flat_map(move |first| operation.operands().enumerate().skip(first));
+    indices.filter(|(_, it)| it.ty().shape() == Shape::Int(1)).map(|(number, _)| number)
+}
+
+/// Whether an instruction loads a pointer from the start of a variable that is none.
+pub(super) fn loads_leading_pointer(load: Value) -> bool {
+    let is_other = |from: Value| {
+        (from.is(Kind::Variable) || from.has_opcode(opcode::ALLOCA))
+            && from.object_type() != Some(load.ty())
+    };
+    load.has_opcode(opcode::LOAD) && load.ty().space().is_some() && is_other(load.operand(0))
+}
+
+/// Whether an instruction is an `alloca` whose alignment does not fit in a byte.
+pub(super) fn is_overaligned(instruction: Value) -> bool {
+    instruction.has_opcode(opcode::ALLOCA) && instruction.alignment() > u8::MAX.into()
+}
+
+/// Whether a call is of assembly that holds no instruction.
+pub(crate) fn is_empty_assembly(call: Value) -> bool {
+    let is_blank = |text: &str| text.replace("\\0A", "").replace("\\09", "").trim().is_empty();
+    call.has_opcode(opcode::CALL) && call.assembly().is_some_and(|(text, _)| is_blank(&text))
+}
+
+/// The `byval` arguments of a call that are cast to private pointers, although they may point
+/// elsewhere: the index of each, and the pointer before the cast.
+pub(super) fn foreign_by_value(call: Value<'_>) -> Vec<(usize, Value<'_>)> {
+    let casts =
+        call.operands().enumerate().filter(|(_, it)| it.has_opcode(opcode::ADDRESS_SPACE_CAST));
+    let copied = casts.filter(|&(index, _)| call.pointee_of(index, "byval").is_some());
+    copied
+        .map(|(index, cast)| (index, cast.operand(0)))
+        .filter(|&(_, it)| !is_private(it))
+        .collect()
+}
+
+/// Whether a pointer is plainly derived from a private one.
+pub(super) fn is_private(pointer: Value) -> bool {
+    /// Code that never runs may derive a pointer from itself.
+    const MAX_STEPS: usize = 64;
+    let sources = std::iter::successors(Some(pointer), |it| {
+        DERIVING.contains(&it.opcode()?).then(|| it.operand(0))
+    });
+    sources
+        .take(MAX_STEPS)
+        .last()
+        .is_some_and(|it| !it.is_global() && it.ty().space() == Some(Space::PRIVATE))
+}
+
+/// Whether the program uses a function for anything but calling it, while no alias needs it to stay
+/// a function. Producers translate the functions of OpenCL's blocks by their use.
+pub(super) fn is_address_taken(function: Value) -> bool {
+    let (mut pending, mut is_taken) = (function.users(), false);
+    while let Some(user) = pending.pop() {
+        match user.kind() {
+            Kind::Instruction => {
+                is_taken |= user.callee() != Some(function) || user.arguments().contains(&function)
+            }
+            Kind::Variable => is_taken |= !is_reserved(user),
+            Kind::Expression | Kind::Composite => pending.extend(user.users()),
+            Kind::Alias => return false,
+            _ => {}
+        }
+    }
+    is_taken && !function.name().contains("_block_invoke")
+}
+
+/// Whether a global is `extern_weak`, and the program can tell if its address is null.
+pub(super) fn is_tested_weak_import(global: Value) -> bool {
+    let mut pending = Vec::from_iter(global.is_weak_import().then_some(global));
+    let mut seen = FxHashSet::default();
+    while let Some(address) = pending.pop() {
+        for user in address.users().into_iter().filter(|&it| seen.insert(it)) {
+            match user.opcode() {
+                Some(opcode) if DERIVING.contains(&opcode) => pending.push(user),
+                Some(opcode::LOAD) => {}
+                Some(opcode::STORE) if user.operand(0) != address => {}
+                _ if user.is_call() && !user.arguments().contains(&address) => {}
+                _ => return true,
+            }
+        }
+    }
+    false
+}
+
+/// What a definition runs into by its name.
+pub(super) fn of_name(function: Value) -> Quirks {
+    if !function.has_body() || function.is_kernel() {
+        return Quirks::empty();
+    }
+    let name = function.name();
+    when(opencl_c::has_built_in_name(&name), Quirks::OWN_DEFINITIONS)
+        | when(opencl_c::has_built_in_prefix(&name), Quirks::OWN_PREFIXES)
+}
+
+/// The calls of a work-item function whose dimension may be past the third.
+pub(super) fn calls_past_dimensions(function: Value<'_>) -> Vec<Value<'_>> {
+    if function.has_body() || value_past_dimensions(&function.name()).is_none() {
+        return Vec::new();
+    }
+    let may_be_past = |call: &Value| {
+        call.callee() == Some(function)
+            && call.ty().width().is_some()
+            && matches!(call.arguments()[..], [dimension]
+                if dimension.ty().width() == Some(32) && dimension.bits().is_none_or(|it| it > 2))
+    };
+    function.users().into_iter().filter(may_be_past).collect()
+}
+
+/// What a work-item function gives for a dimension past the last (OpenCL C 6.15.1).
+pub(super) fn value_past_dimensions(symbol: &str) -> Option<u32> {
+    match symbol::unmangled(symbol)?.strip_prefix("get_").filter(|_| symbol.ends_with('j'))? {
+        "global_size" | "local_size" | "enqueued_local_size" | "num_groups" => Some(1),
+        "global_id" | "local_id" | "group_id" | "global_offset" => Some(0),
+        _ => None,
+    }
+}
+
+/// An atomic access.
+pub(super) struct Atomic<'ir> {
+    pub(super) instruction: Value<'ir>,
+    pointer: Value<'ir>,
+    /// Of the value in memory.
+    pub(super) ty: Type<'ir>,
+}
+
+impl<'ir> Atomic<'ir> {
+    pub(super) fn of(instruction: Value<'ir>) -> Option<Self> {
+        let is_atomic = || instruction.access().is_some_and(|it| it.is_atomic());
+        let (pointer, value) = match instruction.opcode()? {
+            opcode::LOAD if is_atomic() => (0, instruction),
+            opcode::STORE if is_atomic() => (1, instruction.operand(0)),
+            opcode::ATOMIC_RMW | opcode::COMPARE_EXCHANGE => (0, instruction.operand(1)),
+            _ => return None,
+        };
+        Some(Self { instruction, pointer: instruction.operand(pointer), ty: value.ty() })
+    }
+
+    pub(super) fn quirks(&self) -> Quirks {
+        let by_operation = match self.instruction.atomic_operation() {
+            None => when(self.instruction.access().is_some(), Quirks::ATOMIC_ACCESSES),
+            Some("xchg" | "add" | "sub" | "and" | "or" | "xor") => Quirks::empty(),
+            Some("max" | "min" | "umax" | "umin") => Quirks::empty(),
+            Some("fadd" | "fsub" | "fmax" | "fmin") => Quirks::FLOAT_ATOMICS,
+            Some(_) => Quirks::ATOMIC_OPERATIONS,
+        };
+        let by_type = match self.ty.shape() {
+            Shape::Int(8 | 16) | Shape::Float(16) => Quirks::NARROW_ATOMICS,
+            Shape::Vector(_) => Quirks::ATOMIC_OPERATIONS,
+            _ => when(self.ty.space().is_some(), Quirks::POINTER_ATOMICS),
+        };
+        let space = self.pointer.ty().space();
+        let is_unshared = space == Some(Space::PRIVATE) || space == Some(Space::CONSTANT);
+        let orderings = self.instruction.orderings();
+        let is_ordered = orderings.iter().any(|it| !matches!(*it, "unordered" | "monotonic"));
+        by_operation
+            | by_type
+            | when(is_unshared, Quirks::PRIVATE_ATOMICS)
+            | when(is_ordered, Quirks::ORDERINGS)
+    }
+}

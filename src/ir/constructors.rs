@@ -1,0 +1,41 @@
+//! Refuses the global constructors and destructors that the producer would drop without a word.
+
+use super::causes::lists_constructors;
+use super::context::IrContext;
+use super::quirks::{Family, Quirks};
+use crate::diagnostic::{Code, Diagnostic, Result, Severity, demangle};
+use crate::llvm::{Ir, Kind, Value};
+use crate::passes::pass::Pass;
+
+pub(crate) const PASS: Pass =
+    Pass::prepare("constructors", |cx| cx.meets(Quirks::CONSTRUCTORS), run);
+
+fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
+    // The translator makes an execution mode of a kernel, and the extension carries the list itself.
+    let is_carried = |function: Value| {
+        (function.is_kernel() && cx.producer.version().0 == Family::Translator)
+            || cx.producer.allows("SPV_INTEL_function_pointers")
+    };
+    for list in ir.variables().filter(|&it| lists_constructors(it)) {
+        let named = list.initializer().into_iter().flat_map(Value::ingredients);
+        for function in named.filter(|it| it.is(Kind::Function)) {
+            let (severity, who) = match is_carried(function) {
+                true => (Severity::Warning, "not every runtime runs"),
+                false => (Severity::Error, "nothing would run"),
+            };
+            let name = demangle(&function.name());
+            let message = format!("`{name}` is a global constructor or destructor, which {who}");
+            let finding = Diagnostic::error(Code::Constructor, message)
+                .at(function.location())
+                .inside(Some(&function.name()), [])
+                .help(
+                    "use constant initializers, or do the work in a kernel that the host launches",
+                );
+            cx.say(finding.with_severity(severity));
+            if severity == Severity::Error {
+                ir.erase_unused(list);
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,86 @@
+//! Turns constant expressions into instructions, where a later pass has to change them.
+
+use rustc_hash::FxHashMap;
+
+use super::context::IrContext;
+use super::quirks::Quirks;
+use super::types::Types;
+use crate::diagnostic::Result;
+use crate::llvm::{Cursor, Ir, Kind, Space, Type, Value};
+use crate::passes::pass::Pass;
+
+pub(crate) const PASS: Pass = Pass::prepare(
+    "expressions",
+    |cx| !cx.retypes().is_empty() || cx.meets(Quirks::PRIVATE_CASTS),
+    run,
+);
+
+fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
+    let (unfit, is_flat) = (cx.unfit(), cx.meets(Quirks::PRIVATE_CASTS));
+    let changes = |ty: Type| unfit.in_memory(ty) || (is_flat && ty.space() == Some(Space::PRIVATE));
+    let has_to_change = |constant: Value| {
+        let mut expressions = constant.ingredients().into_iter().filter(|it| !it.is_global());
+        expressions.any(|it| Types::around(it).any(changes))
+    };
+    for function in ir.definitions() {
+        let (code, at) = (Vec::from_iter(function.instructions()), ir.at_start(function));
+        let mut expander = Expander::new(&at);
+        for instruction in code {
+            for (index, operand) in instruction.arguments().into_iter().enumerate() {
+                if has_to_change(operand) {
+                    ir.set_operand(instruction, index, expander.expand(operand));
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Writes each expression once. None can trap, so one place serves a whole function.
+pub(super) struct Expander<'a, 'ir> {
+    at: &'a Cursor<'ir>,
+    expanded: FxHashMap<Value<'ir>, Value<'ir>>,
+}
+
+impl<'a, 'ir> Expander<'a, 'ir> {
+    pub(super) fn new(at: &'a Cursor<'ir>) -> Self {
+        Self::replacing(at, FxHashMap::default())
+    }
+
+    /// One that also puts other values in the place of some globals.
+    pub(super) fn replacing(
+        at: &'a Cursor<'ir>,
+        globals: FxHashMap<Value<'ir>, Value<'ir>>,
+    ) -> Self {
+        Self { at, expanded: globals }
+    }
+
+    pub(super) fn expand(&mut self, constant: Value<'ir>) -> Value<'ir> {
+        if let Some(&known) = self.expanded.get(&constant) {
+            return known;
+        }
+        if !matches!(constant.kind(), Kind::Expression | Kind::Composite) {
+            return constant;
+        }
+        let (at, ty) = (self.at, constant.ty());
+        let operands = Vec::from_iter(constant.operands().map(|it| self.expand(it)));
+        let expanded = match constant.kind() {
+            Kind::Composite => Some(at.pack(ty, &operands)),
+            _ => self.unfolded(operands[0], |first| {
+                at.like(constant, ty, &[&[first], &operands[1..]].concat())
+            }),
+        };
+        *self.expanded.entry(constant).or_insert(expanded.unwrap_or(constant))
+    }
+
+    /// Has `write` make an instruction of `value`, where the cursor would make a constant.
+    pub(super) fn unfolded(
+        &self,
+        value: Value<'ir>,
+        write: impl FnOnce(Value<'ir>) -> Option<Value<'ir>>,
+    ) -> Option<Value<'ir>> {
+        let veil = self.at.freeze(value);
+        self.at.ir.replace(veil, value);
+        write(veil)
+    }
+}

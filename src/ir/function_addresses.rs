@@ -1,0 +1,65 @@
+//! Turns the addresses of functions into numbers.
+//!
+//! Where nothing is called through a pointer, such an address can only be compared. Without an
+//! extension the translators refuse it, and the backends write a null pointer.
+
+use md5::{Digest, Md5};
+
+use super::causes::{is_address_taken, is_reserved, retains_functions};
+use super::context::IrContext;
+use super::quirks::Quirks;
+use super::signatures;
+use crate::diagnostic::Result;
+use crate::llvm::{Ir, Kind, Value};
+use crate::passes::pass::{Pass, Stage, Work};
+
+pub(crate) const PASS: Pass = Pass::prepare(
+    "function-addresses",
+    |cx| cx.meets(Quirks::FUNCTION_ADDRESSES) && !cx.producer.allows("SPV_INTEL_function_pointers"),
+    |ir, cx| if ir.functions().any(is_address_taken) { run(ir, cx) } else { Ok(()) },
+);
+
+/// Also under the extension, and where only `llvm.used` names a function.
+pub(crate) const ALL: Pass = Pass {
+    name: "all-function-addresses",
+    stage: Stage::Retry { loss: None },
+    work: Work::OnIr { is_due: |cx| cx.meets(Quirks::FUNCTION_ADDRESSES), run },
+};
+
+fn run(ir: &Ir, _: &IrContext) -> Result<()> {
+    ir.variables().filter(|&it| retains_functions(it)).for_each(|list| ir.erase_unused(list));
+    let calls_pointer =
+        |call: Value| call.called().is_some_and(|it| !it.is_global() && !it.is(Kind::Assembly));
+    if ir.functions().flat_map(Value::instructions).any(calls_pointer) {
+        return Ok(());
+    }
+    let lists = Vec::from_iter(ir.variables().filter(|&it| is_reserved(it)));
+    for old in Vec::from_iter(ir.functions().filter(|&it| is_address_taken(it))) {
+        // From the name, so that modules which are linked later agree on it.
+        let digest = u128::from_le_bytes(Md5::digest(old.name()).into());
+        let address = ir.size_type().number(digest << 5 | 16).as_pointer(old.ty());
+        let new = signatures::copy(ir, old);
+        for call in old.users().into_iter().filter(|it| it.callee() == Some(old)) {
+            ir.set_operand(call, call.operands().count() - 1, new);
+        }
+        // LLVM's own lists, such as that of annotations, must go on naming a function.
+        for (list, entries) in lists.iter().filter_map(|&it| Some((it, it.initializer()?))) {
+            ir.initialize(list, with_function(entries, old, new));
+        }
+        ir.replace(old, address);
+        if !new.has_body() {
+            ir.erase_unused(new);
+        }
+    }
+    Ok(())
+}
+
+/// A constant table, with `new` in each entry that is `old` or a cast of it.
+fn with_function<'ir>(constant: Value<'ir>, old: Value, new: Value<'ir>) -> Value<'ir> {
+    if constant.is(Kind::Composite) {
+        let members = constant.operands().map(|member| with_function(member, old, new));
+        return constant.ty().composite(&Vec::from_iter(members));
+    }
+    let is_entry = constant.ty().space().is_some() && constant.ingredients().contains(&old);
+    if is_entry { new.as_pointer(constant.ty()) } else { constant }
+}

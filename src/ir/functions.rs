@@ -1,0 +1,58 @@
+//! What front ends other than clang leave on functions, and producers stumble over.
+
+use super::context::IrContext;
+use super::placeholder;
+use super::quirks::Quirks;
+use crate::diagnostic::Result;
+use crate::llvm::Ir;
+use crate::marker::Facts;
+use crate::passes::pass::Pass;
+
+/// Drops the arguments of the calls that the user turned into traps, and what only they needed.
+pub(crate) const HANDLERS: Pass = Pass::prepare(
+    "trap-on",
+    |cx| cx.survey.calls(|name| cx.options.rules.traps_on(name)),
+    |ir, cx| {
+        let handlers =
+            ir.functions().filter(|it| !it.has_body() && cx.options.rules.traps_on(&it.name()));
+        let mut callers = Vec::new();
+        for handler in Vec::from_iter(handlers) {
+            for call in handler
+                .users()
+                .into_iter()
+                .filter(|it| it.callee() == Some(handler) && it.next().is_some())
+            {
+                let facts = Facts { location: call.location(), ..Facts::default() };
+                ir.before(call)
+                    .call(placeholder::declare(ir, &handler.name(), &facts, ir.void(), &[]), &[]);
+                ir.erase(call);
+                callers.extend(call.function());
+            }
+            ir.erase_unused(handler);
+        }
+        ir.run_passes(&[c"function(dce),globaldce"], |it| callers.contains(&it));
+        Ok(())
+    },
+);
+
+/// Removes what means nothing in SPIR-V.
+pub(crate) const TIDY: Pass = Pass::prepare(
+    "tidy-functions",
+    |cx| cx.meets(Quirks::LAZY_BINDING) || cx.survey.all.contains(Quirks::UNWINDING),
+    tidy,
+);
+
+fn tidy(ir: &Ir, _: &IrContext) -> Result<()> {
+    for function in ir.functions() {
+        let calls = function.instructions().filter(|it| it.is_call());
+        calls.chain([function]).for_each(|it| it.set_attribute("nonlazybind", false));
+        if function.has_personality() {
+            ir.drop_personality(function);
+        }
+        if !function.has_body() {
+            ir.erase_unused(function);
+        }
+    }
+    ir.note_change();
+    Ok(())
+}

@@ -1,0 +1,66 @@
+//! Keeps a program's own functions from being taken for OpenCL's built-ins.
+//!
+//! A function is a built-in only if it is undefined and OpenCL C has its very signature. Producers
+//! go by the identifier alone, or by its start. So any other function is hidden behind a prefix that
+//! `restore::names` takes off again: `_Z3anyj` passes as `_Z18spirv-mend.own.anyj`.
+//!
+//! PoCL goes by the identifier too. So unless the module is for linking, callers keep a definition
+//! as `_Z7own.anyj`, and the old name is exported by a function that calls that one.
+
+use super::context::IrContext;
+use super::quirks::Quirks;
+use super::{causes, signatures};
+use crate::diagnostic::Result;
+use crate::llvm::{Ir, Value};
+use crate::names::{opencl_c, symbol};
+use crate::passes::pass::{Pass, Stage, Work};
+
+pub(crate) const PASS: Pass = Pass {
+    name: "hide-own-functions",
+    stage: Stage::Mark,
+    work: Work::OnIr {
+        is_due: |cx| {
+            cx.meets(Quirks::OWN_DEFINITIONS | Quirks::OWN_PREFIXES)
+                || cx.survey.calls(|name| is_own_overload(name, cx))
+        },
+        run,
+    },
+};
+
+/// Whether an undefined function only looks like a built-in.
+fn is_own_overload(name: &str, cx: &IrContext) -> bool {
+    cx.target.is_opencl()
+        && !cx.target.takes_intrinsics()
+        && (opencl_c::has_built_in_name(name) || opencl_c::has_built_in_prefix(name))
+        && !opencl_c::is_built_in(name)
+}
+
+fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
+    for function in Vec::from_iter(ir.functions()) {
+        let (name, quirks) = (function.name(), cx.producer_has(causes::of_name(function)));
+        let Some(hidden) = symbol::with_prefix(&name, symbol::HIDDEN_PREFIX) else { continue };
+        if quirks.contains(Quirks::OWN_DEFINITIONS) && may_rename(function, cx) {
+            export_as(ir, function, &hidden);
+            ir.rename(function, &symbol::with_prefix(&name, "own.").unwrap_or(hidden));
+        } else if !quirks.is_empty() || (!function.has_body() && is_own_overload(&name, cx)) {
+            ir.rename(function, &hidden);
+        }
+    }
+    Ok(())
+}
+
+/// In a module for linking, another definition may take the place of a visible one.
+fn may_rename(function: Value, cx: &IrContext) -> bool {
+    let is_variadic = function.object_type().is_some_and(|it| it.is_variadic());
+    function.is_used() && !(function.is_visible() && (cx.is_for_linking || is_variadic))
+}
+
+/// Moves the linkage of a visible function to a new one, which calls it.
+fn export_as(ir: &Ir, function: Value, name: &str) {
+    let (Some(ty), true) = (function.object_type(), function.is_visible()) else { return };
+    if let Some(export) = ir.declare(name, ty.parts()[0], &Vec::from_iter(function.parameters())) {
+        signatures::forward(ir, export, function);
+        ir.copy_linkage(function, export);
+        ir.make_internal(function);
+    }
+}

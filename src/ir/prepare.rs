@@ -1,0 +1,117 @@
+//! What LLVM's own passes can do for a producer.
+
+use std::ffi::CStr;
+
+use super::context::IrContext;
+use super::quirks::Quirks;
+use crate::diagnostic::{Code, Diagnostic, Error, Result};
+use crate::llvm::{Ir, Value};
+use crate::names::symbol;
+use crate::passes::pass::{Pass, Stage, Work};
+
+pub(crate) const LINE_TABLES: Pass = Pass {
+    name: "line-tables",
+    stage: Stage::Retry {
+        loss: Some((
+            Code::DebugInfo,
+            "dropped the debug records of variables and types; line information is kept",
+        )),
+    },
+    work: Work::OnIr {
+        is_due: |cx| cx.meets(Quirks::DEBUG_EXPRESSIONS),
+        run: |ir, _| everywhere(ir, &[c"strip-nonlinetable-debuginfo"]),
+    },
+};
+
+/// Lets LLVM answer `llvm.objectsize`, while it still knows the objects.
+pub(crate) const OBJECT_SIZES: Pass = Pass::prepare(
+    "object-sizes",
+    |cx| {
+        let is_users = |name: &&str| cx.options.rules.own(name).is_some();
+        cx.survey.calls(|name| symbol::stem(name) == "llvm.objectsize")
+            && !cx.target.takes_intrinsics()
+            && !["llvm.objectsize", "llvm.is.constant"].iter().any(is_users)
+    },
+    |ir, _| everywhere(ir, &[c"lower-constant-intrinsics"]),
+);
+
+/// Nothing in SPIR-V can throw, so no landing pad is ever reached. The later passes know only
+/// plain calls, so this runs for any producer.
+pub(crate) const UNWINDING: Pass = Pass::prepare(
+    "unwinding",
+    |cx| cx.survey.all.contains(Quirks::UNWINDING),
+    |ir, cx| {
+        const PIPELINES: &[&CStr] = &[c"lower-invoke,simplifycfg", c"lowerinvoke,simplifycfg"];
+        ir.run_passes(PIPELINES, |function| {
+            cx.survey.in_function(function).contains(Quirks::UNWINDING)
+        });
+        Ok(())
+    },
+);
+
+pub(crate) const MASKED_ACCESSES: Pass = Pass::prepare(
+    "masked-accesses",
+    |cx| cx.meets(Quirks::MASKED_ACCESSES) || calls_on_unfit(cx, "llvm.masked."),
+    masked_accesses,
+);
+
+fn masked_accesses(ir: &Ir, cx: &IrContext) -> Result<()> {
+    let masked = Vec::from_iter(ir.functions().filter(|it| it.name().starts_with("llvm.masked.")));
+    let calls = Vec::from_iter(masked.iter().flat_map(|it| it.users()));
+    // LLVM's pass steps by whole elements, but such lanes lie closer.
+    let is_packed = |call: &&Value| {
+        let lane = if call.ty().is_void() { call.operand(0).ty() } else { call.ty() }.lane();
+        u64::from(ir.bits_of(lane)) != 8 * ir.size_of(lane)
+    };
+    let faults = calls.iter().filter(is_packed).map(|call| {
+        Diagnostic::error(Code::Width, "a masked access has lanes that are packed in memory")
+            .at(call.location())
+            .inside(call.function().map(Value::name).as_deref(), [])
+            .help("use lanes of 8, 16, 32 or 64 bits")
+    });
+    Error::unless_empty(faults.collect())?;
+    let is_users = masked.iter().any(|it| cx.options.rules.own(&it.name()).is_some());
+    if is_users { Ok(()) } else { everywhere(ir, &[c"scalarize-masked-mem-intrin"]) }
+}
+
+/// The rules take matrices only as whole vectors.
+pub(crate) const MATRICES: Pass = Pass::prepare(
+    "matrices",
+    |cx| calls_on_unfit(cx, "llvm.matrix."),
+    |ir, _| everywhere(ir, &[c"lower-matrix-intrinsics<minimal>"]),
+);
+
+pub(crate) const SWITCHES: Pass = Pass::prepare(
+    "switches",
+    |cx| !switches_to_lower(cx).is_empty(),
+    |ir, cx| {
+        let picks =
+            |function: Value| cx.survey.in_function(function).intersects(switches_to_lower(cx));
+        ir.run_passes(&[c"lower-switch", c"lowerswitch"], picks);
+        Ok(())
+    },
+);
+
+fn switches_to_lower(cx: &IrContext) -> Quirks {
+    let present = cx.survey.all & (Quirks::BOOLEAN_SWITCH | Quirks::ODD_SWITCH);
+    if cx.retypes().contains(Quirks::ODD_WIDTHS) { present } else { cx.producer_has(present) }
+}
+
+/// Whether an intrinsic of this family is called with types that the producer is not to see.
+fn calls_on_unfit(cx: &IrContext, family: &str) -> bool {
+    let mut called =
+        cx.survey.declarations.iter().filter(|it| it.is_used && it.name.starts_with(family));
+    called.any(|it| it.quirks.intersects(cx.retypes()))
+}
+
+/// A typed pointer brings its pointee into the module, even if nothing uses it.
+pub(super) fn drop_idle_casts(ir: &Ir) {
+    if ir.has_typed_pointers() {
+        ir.run_passes(&[c"dce"], |_| true);
+    }
+}
+
+fn everywhere(ir: &Ir, pipeline: &'static [&'static CStr]) -> Result<()> {
+    ir.run_passes(pipeline, |_| true);
+    Ok(())
+}

@@ -1,0 +1,36 @@
+//! Aligns a local variable by hand, where the producer would lose its alignment.
+
+use super::causes::is_overaligned;
+use super::context::IrContext;
+use super::quirks::Quirks;
+use crate::diagnostic::Result;
+use crate::llvm::{Ir, Value, opcode};
+use crate::passes::pass::Pass;
+
+pub(crate) const PASS: Pass =
+    Pass::prepare("realign", |cx| cx.meets(Quirks::LARGE_ALIGNMENTS), run);
+
+fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
+    let code = cx.meeting(ir, Quirks::LARGE_ALIGNMENTS).into_iter().flat_map(Value::instructions);
+    for variable in Vec::from_iter(code.filter(|&it| is_overaligned(it))) {
+        let Some(bytes) = padded_size(ir, variable) else { continue };
+        let (at, size) = (ir.before(variable), ir.size_type());
+        let room = at.alloca(ir.int(8).array(bytes), 1);
+        let negated = at.binary(opcode::SUB, size.null(), at.reinterpret(room, size));
+        let gap = at.binary(opcode::AND, negated, size.number(variable.alignment() - 1));
+        // Only an `alloca` may have a lifetime.
+        variable.users().into_iter().filter(|&it| is_lifetime(it)).for_each(|it| ir.erase(it));
+        ir.replace(variable, at.reinterpret(at.moved(room, gap), variable.ty()));
+    }
+    Ok(())
+}
+
+/// Enough to hold the variable, wherever it starts. `None` if its size is not constant.
+fn padded_size(ir: &Ir, variable: Value) -> Option<u32> {
+    let (count, each) = (variable.operand(0).bits()?, ir.size_of(variable.object_type()?));
+    u32::try_from(count.checked_mul(each.into())?).ok()?.checked_add(variable.alignment())
+}
+
+fn is_lifetime(user: Value) -> bool {
+    user.callee().is_some_and(|it| it.name().starts_with("llvm.lifetime."))
+}

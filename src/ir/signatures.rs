@@ -1,0 +1,277 @@
+//! Keeps the types that the producer is not to see out of the types of functions.
+//!
+//! How a value is passed depends on its type alone, so modules that are linked later agree. The
+//! code that converts it is left to the passes that follow.
+
+use super::context::IrContext;
+use super::quirks::Quirks;
+use super::split::widths;
+use super::stand_in::StandIn;
+use super::types::Unfit;
+use crate::diagnostic::Result;
+use crate::llvm::{Access, Cursor, Ir, Kind, Place, Shape, Space, Type, Value, opcode};
+use crate::names::symbol;
+use crate::passes::pass::Pass;
+
+pub(crate) const PASS: Pass = Pass::prepare(
+    "signatures",
+    |cx| !cx.retypes().is_empty() || cx.meets(Quirks::PRIVATE_CASTS),
+    run,
+);
+
+/// What a function no longer keeps to, once it takes or gives a value through memory.
+const PROMISES: [&str; 7] = [
+    "memory",
+    "readnone",
+    "readonly",
+    "writeonly",
+    "inaccessiblememonly",
+    "argmemonly",
+    "speculatable",
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Passing<'ir> {
+    Unchanged,
+    /// As an integer or a pointer of this type.
+    As(Type<'ir>),
+    /// Through a pointer to a copy of this type. That for a result comes before the other arguments.
+    InMemory(Type<'ir>),
+}
+
+struct Plan<'ir> {
+    /// The types as they were, and how each is passed now.
+    result: (Type<'ir>, Passing<'ir>),
+    parameters: Vec<(Type<'ir>, Passing<'ir>)>,
+    /// The types of further parameters, which come last.
+    appended: Vec<Type<'ir>>,
+    is_variadic: bool,
+}
+
+fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
+    let (unfit, is_flat) = (cx.unfit(), cx.meets(Quirks::PRIVATE_CASTS));
+    // Rules and runtimes know these by their types.
+    let is_fixed = |callee: Value| {
+        let name = callee.name();
+        let is_built_in = symbol::is_intrinsic(&name)
+            || symbol::unmangled(&name).is_some()
+            || name == "printf"
+            || cx.target.supplier(&name).is_some();
+        callee.is(Kind::Assembly)
+            || (callee.is(Kind::Function)
+                && !callee.has_body()
+                && (is_built_in || cx.has_rule(callee)))
+    };
+    let calls =
+        ir.functions().flat_map(Value::instructions).filter(|it| it.has_opcode(opcode::CALL));
+    for call in Vec::from_iter(calls) {
+        if let (Some(callee), Some(ty)) = (call.called(), call.called_type())
+            && let Some(plan) =
+                Plan::of(ir, call, ty, &unfit, is_flat).filter(|_| !is_fixed(callee))
+        {
+            plan.call(ir, call, callee, Vec::new());
+        }
+    }
+    for function in Vec::from_iter(ir.functions().filter(|&it| !is_fixed(it))) {
+        if let Some(plan) =
+            function.object_type().and_then(|ty| Plan::of(ir, function, ty, &unfit, is_flat))
+        {
+            let new = plan.rebuild(ir, function);
+            ir.replace(function, new.as_pointer(function.ty()));
+        }
+    }
+    Ok(())
+}
+
+/// A function that takes over the name and the code of `old`.
+pub(super) fn copy<'ir>(ir: &'ir Ir, old: Value<'ir>) -> Value<'ir> {
+    Plan::unchanged(old.object_type().unwrap_or(old.ty())).rebuild(ir, old)
+}
+
+/// Gives a function a body that calls `target`, which has the same type.
+pub(super) fn forward(ir: &Ir, function: Value, target: Value) {
+    let (at, args) = (ir.define(function), Vec::from_iter(function.parameters()));
+    let call = at.call(target, &args);
+    for place in (0..args.len()).map(Place::Parameter).chain([Place::Result]) {
+        function.copy_attributes(place, target, place);
+        call.copy_attributes(place, target, place);
+    }
+    at.give_back(Some(call));
+}
+
+/// A function that replaces `old`, and takes pointers of these types after its parameters.
+pub(super) fn append_parameters<'ir>(
+    ir: &'ir Ir,
+    old: Value<'ir>,
+    pointers: impl Iterator<Item = Type<'ir>>,
+) -> Value<'ir> {
+    let unchanged = Plan::unchanged(old.object_type().unwrap_or(old.ty()));
+    let new = Plan { appended: pointers.collect(), ..unchanged }.rebuild(ir, old);
+    ir.replace(old, new.as_pointer(old.ty()));
+    new
+}
+
+/// Replaces a call with one of a function that [`append_parameters`] made.
+pub(super) fn append_arguments<'ir>(
+    ir: &'ir Ir,
+    old: Value<'ir>,
+    callee: Value<'ir>,
+    pointers: Vec<Value<'ir>>,
+) {
+    let unchanged = Plan::unchanged(old.called_type().unwrap_or(old.ty()));
+    let plan = Plan { appended: pointers.iter().map(|it| it.ty()).collect(), ..unchanged };
+    plan.call(ir, old, callee, pointers);
+}
+
+impl<'ir> Plan<'ir> {
+    fn unchanged(ty: Type<'ir>) -> Self {
+        let mut parts = Vec::from_iter(ty.parts().into_iter().map(|it| (it, Passing::Unchanged)));
+        Self {
+            result: parts.remove(0),
+            parameters: parts,
+            appended: Vec::new(),
+            is_variadic: ty.is_variadic(),
+        }
+    }
+
+    /// For a function or a call of type `ty`. `None` if nothing has to change.
+    fn of(ir: &'ir Ir, owner: Value, ty: Type<'ir>, unfit: &Unfit, is_flat: bool) -> Option<Self> {
+        let space = if owner.is_kernel() { Space::GLOBAL } else { Space::GENERIC };
+        let passing = |ty: Type<'ir>| match ty.shape() {
+            Shape::Pointer(Space::PRIVATE) if is_flat => Passing::As(ty.moved_to(space)),
+            _ if !unfit.as_value(ty) => Passing::Unchanged,
+            Shape::Int(bits) => Passing::As(widths::container(ir, bits)),
+            _ => Passing::InMemory(StandIn { ir, replaces: &|ty| unfit.as_value(ty) }.of_type(ty)),
+        };
+        let mut plan = Self::unchanged(ty);
+        plan.result.1 = passing(plan.result.0);
+        for (index, parameter) in plan.parameters.iter_mut().enumerate() {
+            if owner.pointee_of(index, "byval").is_none() {
+                parameter.1 = passing(parameter.0);
+            }
+        }
+        let changes = plan.passings().any(|it| it != Passing::Unchanged);
+        changes.then_some(plan)
+    }
+
+    fn passings(&self) -> impl Iterator<Item = Passing<'ir>> {
+        self.parameters.iter().chain([&self.result]).map(|it| it.1)
+    }
+
+    /// How many parameters come before the old ones.
+    fn shift(&self) -> usize {
+        usize::from(matches!(self.result.1, Passing::InMemory(_)))
+    }
+
+    fn function_type(&self, ir: &'ir Ir) -> Type<'ir> {
+        let carrier = |&(ty, passing): &(Type<'ir>, Passing<'ir>)| match passing {
+            Passing::Unchanged => ty,
+            Passing::As(carrier) => carrier,
+            Passing::InMemory(copy) => copy.pointer(Space::PRIVATE),
+        };
+        let all = [&self.result].into_iter().take(self.shift()).chain(&self.parameters);
+        let result = if self.shift() == 0 { carrier(&self.result) } else { ir.void() };
+        let parameters = all.map(carrier).chain(self.appended.iter().copied());
+        result.function(&Vec::from_iter(parameters), self.is_variadic)
+    }
+
+    /// Gives a new function or call those attributes of the old that still hold.
+    fn describe(&self, ir: &Ir, new: Value, old: Value) {
+        new.copy_attributes(Place::Function, old, Place::Function);
+        if !self.appended.is_empty() || self.passings().any(|it| matches!(it, Passing::InMemory(_)))
+        {
+            PROMISES.iter().for_each(|promise| new.set_attribute(promise, false));
+        }
+        if self.result.1 == Passing::Unchanged {
+            new.copy_attributes(Place::Result, old, Place::Result);
+        }
+        let count = if old.is_call() { old.arguments().len() } else { self.parameters.len() };
+        for (index, moved) in (0..count).zip(self.shift()..) {
+            match self.parameters.get(index) {
+                Some((_, Passing::As(_))) => {}
+                Some(&(ty, Passing::InMemory(copy))) => {
+                    new.set_pointee_of(moved, "byval", copy, ir.align_of(ty))
+                }
+                _ => new.copy_attributes(Place::Parameter(moved), old, Place::Parameter(index)),
+            }
+        }
+    }
+
+    fn call(&self, ir: &'ir Ir, old: Value<'ir>, callee: Value<'ir>, appended: Vec<Value<'ir>>) {
+        let (at, function) = (ir.before(old), old.function().unwrap_or(old));
+        let slot = |(ty, passing)| match passing {
+            Passing::InMemory(copy) => Some(ir.local(function, copy, ir.align_of(ty))),
+            _ => None,
+        };
+        let result = slot(self.result);
+        let args = old.arguments().into_iter().enumerate().map(|(index, arg)| {
+            match self.parameters.get(index) {
+                Some(&(ty, passing)) => send(&at, arg, passing, slot((ty, passing))),
+                None => arg,
+            }
+        });
+        let args = Vec::from_iter(result.into_iter().chain(args).chain(appended));
+        let ty = self.function_type(ir);
+        let callee =
+            at.reinterpret(callee, ty.pointer(callee.ty().space().unwrap_or(Space::PRIVATE)));
+        let new = at.call_as(callee, ty, old, &args);
+        self.describe(ir, new, old);
+        ir.replace(old, receive(&at, result.unwrap_or(new), self.result));
+    }
+
+    fn rebuild(&self, ir: &'ir Ir, old: Value<'ir>) -> Value<'ir> {
+        let new = ir.function_for(old, self.function_type(ir), old);
+        self.describe(ir, new, old);
+        if !old.has_body() {
+            return new;
+        }
+        ir.move_body(old, new);
+        let (at, carriers) = (ir.at_start(new), Vec::from_iter(new.parameters()));
+        for ((parameter, &plan), &carrier) in
+            old.parameters().zip(&self.parameters).zip(&carriers[self.shift()..])
+        {
+            ir.pass_name(parameter, carrier);
+            ir.replace(parameter, receive(&at, carrier, plan));
+        }
+        let returns = new.instructions().filter(|it| it.has_opcode(opcode::RETURN));
+        for old in Vec::from_iter(returns.filter(|_| self.result.1 != Passing::Unchanged)) {
+            let at = ir.before(old);
+            let sent = send(&at, old.operand(0), self.result.1, carriers.first().copied());
+            at.give_back((self.shift() == 0).then_some(sent));
+            ir.erase(old);
+        }
+        new
+    }
+}
+
+/// What carries `value`. `memory` is the place for a copy.
+fn send<'ir>(
+    at: &Cursor<'ir>,
+    value: Value<'ir>,
+    passing: Passing<'ir>,
+    memory: Option<Value<'ir>>,
+) -> Value<'ir> {
+    match (passing, memory) {
+        (Passing::As(ty), _) if ty.space().is_some() => at.reinterpret(value, ty),
+        (Passing::As(_), _) => widths::contain(at, value),
+        (Passing::InMemory(_), Some(place)) => {
+            at.store(value, place, 0, Access::aligned(at.ir.align_of(value.ty())));
+            place
+        }
+        _ => value,
+    }
+}
+
+/// The inverse of [`send`].
+fn receive<'ir>(
+    at: &Cursor<'ir>,
+    carrier: Value<'ir>,
+    (ty, passing): (Type<'ir>, Passing),
+) -> Value<'ir> {
+    match passing {
+        Passing::Unchanged => carrier,
+        Passing::As(_) if ty.space().is_some() => at.reinterpret(carrier, ty),
+        Passing::As(_) => widths::take_out(at, carrier, ty),
+        Passing::InMemory(_) => at.load(ty, carrier, 0, Access::aligned(at.ir.align_of(ty))),
+    }
+}

@@ -1,0 +1,58 @@
+//! The intrinsics that make one scalar of a vector, on a vector that is held as its lanes.
+
+use super::driver::Site;
+use crate::ir::placeholder;
+use crate::llvm::{Shape, Value, opcode};
+
+enum Step {
+    Instruction(i32),
+    Intrinsic(&'static str),
+}
+
+pub(super) fn write<'ir>(
+    site @ &Site { instruction, ref at, .. }: &Site<'_, 'ir>,
+    name: &str,
+) -> Option<Value<'ir>> {
+    use Step::*;
+    let ty = instruction.ty();
+    let step = match name.strip_prefix("llvm.vector.reduce.").unwrap_or(name) {
+        "llvm.experimental.cttz.elts" => return Some(first_set(site)),
+        "add" => Instruction(opcode::ADD),
+        "mul" => Instruction(opcode::MUL),
+        "and" => Instruction(opcode::AND),
+        "or" => Instruction(opcode::OR),
+        "xor" => Instruction(opcode::XOR),
+        "fadd" => Instruction(opcode::FADD),
+        "fmul" => Instruction(opcode::FMUL),
+        "smax" => Intrinsic("smax"),
+        "smin" => Intrinsic("smin"),
+        "umax" => Intrinsic("umax"),
+        "umin" => Intrinsic("umin"),
+        "fmax" => Intrinsic("maxnum"),
+        "fmin" => Intrinsic("minnum"),
+        "fmaximum" => Intrinsic("maximum"),
+        "fminimum" => Intrinsic("minimum"),
+        _ => return None,
+    };
+    let suffix = format!(
+        "{}{}",
+        if matches!(ty.shape(), Shape::Int(_)) { 'i' } else { 'f' },
+        at.ir.bits_of(ty)
+    );
+    let mut lanes = instruction.arguments().into_iter().flat_map(|it| site.parts(it));
+    let first = lanes.next()?;
+    lanes.try_fold(first, |sum, lane| match step {
+        Instruction(opcode) => Some(at.binary(opcode, sum, lane)),
+        Intrinsic(name) => {
+            placeholder::call_intrinsic(at, &format!("llvm.{name}.{suffix}"), ty, &[sum, lane])
+        }
+    })
+}
+
+/// The number of the first lane that is not zero; else the length.
+fn first_set<'ir>(site @ &Site { instruction, ref at, .. }: &Site<'_, 'ir>) -> Value<'ir> {
+    let (lanes, number) = (site.operand(0), |lane: usize| instruction.ty().number(lane as u64));
+    lanes.iter().enumerate().rfold(number(lanes.len()), |later, (index, &lane)| {
+        at.select(at.equals(lane, lane.ty().null()), later, number(index))
+    })
+}

@@ -1,0 +1,78 @@
+//! One walk over the IR, which finds the quirks that it would run into.
+
+use rustc_hash::FxHashMap;
+
+use super::quirks::Quirks;
+use super::types::Types;
+use super::{builtins, causes};
+use crate::llvm::{Ir, Shape, Type, Value, opcode};
+use crate::target::Target;
+
+pub(crate) struct Survey {
+    /// What any part of the module runs into.
+    pub(crate) all: Quirks,
+    by_function: FxHashMap<usize, Quirks>,
+    pub(super) declarations: Vec<Declaration>,
+    pub(super) updates_atomically: bool,
+}
+
+/// A function without a body.
+pub(super) struct Declaration {
+    pub(super) name: String,
+    pub(super) is_used: bool,
+    /// What its type runs into, and its calls if it is a built-in.
+    pub(super) quirks: Quirks,
+    pub(super) is_on_halves: bool,
+}
+
+impl Survey {
+    pub(crate) fn of(ir: &Ir, target: &Target) -> Self {
+        let types = Types::new(*target);
+        let mut all: Quirks = ir.variables().map(|it| causes::of_variable(it, &types)).collect();
+        all.set(Quirks::ALIASES, ir.aliases().next().is_some());
+        let (mut by_function, mut declarations) = (FxHashMap::default(), Vec::new());
+        let mut updates_atomically = false;
+        for function in ir.functions() {
+            let code = function.instructions().map(|it| {
+                updates_atomically |=
+                    matches!(it.opcode(), Some(opcode::ATOMIC_RMW | opcode::COMPARE_EXCHANGE));
+                causes::of_instruction(it, &types)
+            });
+            let quirks = causes::of_function(function, &types) | code.collect();
+            all |= quirks;
+            match function.has_body() {
+                true => by_function.extend([(function.key(), quirks)]),
+                false => declarations.push(Declaration::of(function, quirks)),
+            }
+        }
+        if target.takes_intrinsics() {
+            all = Quirks::empty();
+        }
+        all.set(Quirks::DEBUG_EXPRESSIONS, ir.has_debug_info());
+        Self { all, by_function, declarations, updates_atomically }
+    }
+
+    pub(super) fn in_function(&self, function: Value) -> Quirks {
+        self.by_function.get(&function.key()).copied().unwrap_or_default()
+    }
+
+    /// Whether the module calls a function without a body whose name `picks` holds for.
+    pub(super) fn calls(&self, picks: impl Fn(&str) -> bool) -> bool {
+        self.declarations.iter().any(|it| it.is_used && picks(&it.name))
+    }
+}
+
+impl Declaration {
+    fn of(function: Value, quirks: Quirks) -> Self {
+        // An intrinsic is overloaded on its first parameter. Booleans further on are only flags.
+        let parts = function.object_type().map(Type::parts).unwrap_or_default();
+        let operand = match parts[..] {
+            [result, first, ..] if !result.is_void() => Some(first.lane().shape()),
+            _ => None,
+        };
+        let mut quirks = quirks & Quirks::OF_TYPES | builtins::quirks(function);
+        quirks.set(Quirks::BOOLEAN_INTRINSICS, operand == Some(Shape::Int(1)));
+        let is_on_halves = operand == Some(Shape::Float(16));
+        Self { name: function.name(), is_used: function.is_used(), quirks, is_on_halves }
+    }
+}

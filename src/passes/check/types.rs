@@ -1,0 +1,45 @@
+//! Explains the types that producers let through although no runtime can read them.
+
+use spirv::Op;
+
+use crate::diagnostic::{Code, Diagnostic, Error, Result};
+use crate::module::{IdSet, Inst, Module, Symbols};
+use crate::passes::pass::{Context, Pass, Stage, Work};
+
+pub(in crate::passes) const PASS: Pass = Pass {
+    name: "check-types",
+    stage: Stage::Lower,
+    work: Work::OnModule {
+        is_due: |module, _| module.has(Op::TypeFloat) || module.has(Op::TypeVector),
+        run,
+    },
+};
+
+fn run(module: &mut Module, cx: &mut Context) -> Result<()> {
+    let complaint = |inst: Inst| match inst.op() {
+        Op::TypeFloat => (inst.width() == 128).then(fp128),
+        _ => (!cx.target.has_vector_length(inst.lanes())).then(|| odd_vector(inst.lanes())),
+    };
+    let symbols = Symbols::new(module);
+    let faults = module.find_any([Op::TypeFloat, Op::TypeVector]).filter_map(|inst| {
+        let diagnostic = complaint(inst)?;
+        let ty = IdSet::of(module.bound(), [inst.id()]);
+        let uses = module.mentions(&ty).filter(|it| it.result_type() == Some(inst.id()));
+        Some(match module.sites(uses).find(|site| site.block != 0) {
+            Some(site) => symbols.locate(diagnostic, site),
+            None => diagnostic,
+        })
+    });
+    Error::unless_empty(faults.collect())
+}
+
+pub(crate) fn fp128() -> Diagnostic {
+    Diagnostic::error(Code::Type, "SPIR-V has no 128-bit floating-point type (fp128)")
+        .note("in OpenCL C, `long double` is fp128")
+        .help("use `double`")
+}
+
+pub(crate) fn odd_vector(lanes: u32) -> Diagnostic {
+    Diagnostic::error(Code::Type, format!("SPIR-V has no vector of {lanes} components"))
+        .help("use vectors of 2, 3, 4, 8 or 16 components")
+}

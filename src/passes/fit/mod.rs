@@ -1,0 +1,7 @@
+//! The passes that remove or replace what the target lacks.
+
+pub(crate) mod expand;
+pub(crate) mod older_forms;
+pub(crate) mod policy;
+pub(crate) mod strip;
+pub(crate) mod widths;

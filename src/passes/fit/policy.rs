@@ -1,0 +1,99 @@
+//! `--lower-version` and `--forbid`. The repairs and `--strip` do the rewriting; these passes change
+//! the header and the declarations, and refuse what is left.
+
+use spirv::{Capability, Decoration, Op};
+
+use super::older_forms;
+use crate::diagnostic::{Action, Code, Diagnostic, Error, Result, Rewrite};
+use crate::module::{Edits, Inst, Module, Section, Version, encode};
+use crate::passes::pass::{Context, Pass, Stage, Work};
+use crate::passes::repair::version::drop_hints;
+use crate::target::{Feature, capabilities_of, extensions, implied, since};
+
+pub(in crate::passes) const LOWER_VERSION: Pass = Pass {
+    name: "lower-version",
+    stage: Stage::Strip,
+    work: Work::OnModule {
+        is_due: |module, cx| cx.options.policy.version.is_some_and(|it| module.version() > it),
+        run: lower_version,
+    },
+};
+
+pub(in crate::passes) const DROP_UNUSED: Pass = Pass {
+    name: "drop-forbidden",
+    stage: Stage::Strip,
+    work: Work::OnModule { is_due: |_, cx| !cx.options.policy.is_empty(), run: drop_unused },
+};
+
+pub(in crate::passes) const ENFORCE: Pass = Pass {
+    name: "policy",
+    stage: Stage::Declare,
+    work: Work::OnModule {
+        is_due: |_, cx| !cx.options.policy.is_empty(),
+        run: |module, cx| Error::unless_empty(cx.options.policy.breaches(module)),
+    },
+};
+
+fn lower_version(module: &mut Module, cx: &mut Context) -> Result<()> {
+    let (old, new) = (module.version(), cx.options.policy.version.unwrap_or(module.version()));
+    let mut edits = Edits::new(module);
+    edits.set_version(new);
+    // These would need an extension, which an older driver may lack as well.
+    let is_wrap = |inst: Inst| {
+        inst.decorates(Decoration::NoSignedWrap) || inst.decorates(Decoration::NoUnsignedWrap)
+    };
+    for inst in module.insts() {
+        if (new < Version::new(1, 4) && is_wrap(inst)) || since::of_instruction(module, inst) > new
+        {
+            drop_hints(module, inst, &mut edits);
+        }
+    }
+    older_forms::helper_invocation_queries(module, &mut edits);
+    let unknown = module.extensions().filter(|name| !extensions::is_known(name)).map(|name| {
+        let message =
+            format!("the extension {name} is unknown, and may need more than SPIR-V {new}");
+        Diagnostic::error(Code::Version, message).about(&name)
+    });
+    for error in unknown.chain(older_forms::literal_modes(module, new, &mut edits)) {
+        cx.log.say(error);
+    }
+    let subject = format!("SPIR-V {old} became {new}");
+    cx.log.rewrites.push(Rewrite::new(Action::Expanded, LOWER_VERSION.name, subject));
+    let has_subgroups = capabilities_of(module).any(|it| it == Capability::GroupNonUniform);
+    if old >= Version::new(1, 6) && has_subgroups && !cx.target.is_opencl() {
+        let message =
+            "below SPIR-V 1.6, Vulkan gives full subgroups only if the pipeline asks for them";
+        cx.log.say(Diagnostic::warning(Code::Caveat, message));
+    }
+    module.apply(edits)
+}
+
+fn drop_unused(module: &mut Module, cx: &mut Context) -> Result<()> {
+    let policy = &cx.options.policy;
+    let uses = Vec::from_iter(policy.refused_features(module).into_iter().flat_map(|it| it.uses));
+    let dependents = module.dependents(&uses);
+    let maybe_unused =
+        module.insts().filter_map(Inst::result).filter(|&id| dependents.contains(id));
+    module.apply(module.sweep(maybe_unused.collect(), &[]))?;
+
+    let (mut edits, mut lost) = (Edits::new(module), Vec::new());
+    let mut kept = Vec::from_iter(capabilities_of(module));
+    for breach in policy.refused_features(module).iter().filter(|it| it.is_idle()) {
+        breach.loss.declarations().for_each(|inst| edits.remove(inst));
+        lost.extend(breach.loss.lost.iter().cloned());
+        let subject = format!("{}, which nothing uses", breach.feature());
+        cx.log.rewrites.push(Rewrite::new(Action::Stripped, &breach.feature().name(), subject));
+    }
+    module.apply(edits)?;
+
+    // What a dropped capability implied may be in use.
+    kept.retain(|&it| !lost.contains(&Feature::Capability(it)));
+    let (mut edits, mut declared) = (Edits::new(module), Vec::from_iter(capabilities_of(module)));
+    for capability in kept {
+        if !declared.contains(&capability) {
+            declared.extend(implied(capability));
+            edits.append(Section::Capabilities, &encode(Op::Capability, &[capability as u32]));
+        }
+    }
+    module.apply(edits)
+}

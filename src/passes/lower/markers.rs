@@ -1,0 +1,227 @@
+//! The driver: checks each marker against its rule, and puts the rule's code in its place.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+use spirv::{FunctionControl, Op, StorageClass};
+
+use super::rounding::Rounding;
+use crate::builder::{Builder, Value};
+use crate::diagnostic::{Action, Code, Diagnostic, Error, Log, Result};
+use crate::marker::{self, Callee, Marker, Origin};
+use crate::module::{Edits, Id, Module, Symbols};
+use crate::names::symbol;
+use crate::passes::fit::strip;
+use crate::passes::pass::{Context, Pass, Stage, Work};
+use crate::rules::{Call, Effects, Environment, Lowering, Rule, Signature, no_rule};
+use crate::target::Target;
+
+pub(in crate::passes) const PASS: Pass = Pass {
+    name: "lower",
+    stage: Stage::Lower,
+    work: Work::OnModule {
+        is_due: |module, _| module.has(Op::ExtInstImport) || module.has(Op::Decorate),
+        run,
+    },
+};
+
+fn run(module: &mut Module, cx: &mut Context) -> Result<()> {
+    let markers = marker::find(module, |callee| cx.options.rules.claims(&callee.name, &cx.target))?;
+    let scaffolding = marker::scaffolding(module);
+    if markers.is_empty() && scaffolding.is_empty() {
+        return Ok(());
+    }
+    let sets_rounding = markers.iter().any(|it| it.callee.name == "llvm.set.rounding");
+    let layouts = markers.iter().flat_map(|it| it.callee.facts.layouts.iter().cloned());
+    let mut driver = Driver {
+        b: Builder::new(module, cx.target).with_layouts(layouts.collect()),
+        environment: Environment::new(module, sets_rounding),
+        symbols: Symbols::new(module),
+        log: &mut cx.log,
+        traps: FxHashMap::default(),
+        rounding: Rounding::default(),
+        warned: FxHashSet::default(),
+    };
+    let (mut rules, mut faults) = (FxHashMap::default(), Vec::new());
+    for marker in &markers {
+        let callee = &marker.callee;
+        let rule = *rules.entry(callee.id).or_insert_with(|| cx.options.rules.get(&callee.name));
+        let lowered = rule.ok_or_else(|| no_rule(&callee.name).into());
+        if let Err(diagnostic) = lowered.and_then(|rule| driver.lower(marker, rule)) {
+            faults.push(marker.locate(*diagnostic, &driver.symbols));
+        }
+    }
+    let Driver { b, traps, rounding, .. } = driver;
+    Error::unless_empty(faults)?;
+    scaffolding.into_iter().for_each(|id| b.drop_if_unused(id));
+    rounding.finish(&b);
+    let shader_widths = (!cx.target.is_opencl()).then(|| widths(module));
+    module.commit(b.finish())?;
+    if let Some(before) = shader_widths {
+        drop_unused_widths(module, cx.target, &before)?;
+    }
+    cx.traps = traps;
+    if rules.values().flatten().any(|it| it.effects.contains(Effects::BOUNDS_ALIAS_SCOPES)) {
+        let b = Builder::new(module, cx.target);
+        strip::alias_scopes(&b);
+        module.commit(b.finish())?;
+    }
+    Ok(())
+}
+
+struct Driver<'m, 'log> {
+    b: Builder<'m>,
+    environment: Environment<'m>,
+    symbols: Symbols<'m>,
+    log: &'log mut Log,
+    traps: FxHashMap<Id, Rc<Callee>>,
+    rounding: Rounding,
+    warned: FxHashSet<&'static str>,
+}
+
+type Fault = Box<Diagnostic>;
+
+impl Driver<'_, '_> {
+    fn lower(&mut self, marker: &Marker, rule: &Rule) -> Result<(), Fault> {
+        let (b, Marker { site, callee, .. }) = (&self.b, marker);
+        let args = arguments(b, marker)?;
+        let call = Call {
+            callee,
+            result_type: b.ty(site.inst.type_id()),
+            args: &args,
+            environment: &self.environment,
+            caveats: RefCell::default(),
+            is_forwarded: Cell::new(false),
+        };
+        check_signature(b, rule, &call)?;
+        b.set_calls_removable(rule.effects.allow_removal());
+        let is_fenced = rule.effects.contains(Effects::UNFUSED)
+            && !self.rounding.forbid_fusing_in(b, site.function);
+        let outcome = b.before(*site, || {
+            if is_fenced { fenced(b, rule, &call) } else { expand(b, rule, &call) }
+        });
+        let outcome = b.take_refusal().map_or(outcome, |reason| Err(reason.into()));
+        let refused =
+            |reason| Diagnostic::error(Code::Unsupported, format!("`{}` {reason}", callee.name));
+        let Some((mut action, value)) = outcome.map_err(refused)? else { return Ok(()) };
+
+        if rule.effects.contains(Effects::NO_RETURN) {
+            self.traps.insert(site.inst.id(), Rc::clone(callee));
+            action = Action::Expanded;
+        } else {
+            b.substitute(site.inst, value);
+        }
+        if rule.effects.contains(Effects::BOUNDS_FAST_MATH) {
+            self.rounding.fence(marker.args.iter().copied().chain([site.inst.id()]));
+        }
+        for caveat in call.caveats.take().into_iter().filter(|it| self.warned.insert(it)) {
+            self.log.say(marker.locate(Diagnostic::warning(Code::Caveat, caveat), &self.symbols));
+        }
+        let mut rewrite =
+            self.symbols.rewrite(action, rule.name_for(&callee.name), &callee.name, *site);
+        rewrite.location = callee.facts.location.clone().or(rewrite.location);
+        self.log.rewrites.push(rewrite);
+        Ok(())
+    }
+}
+
+fn arguments(b: &Builder, marker: &Marker) -> Result<SmallVec<[Value; 4]>, Fault> {
+    let values = (1..).zip(marker.args).map(|(number, &id)| {
+        let id = if b.target.has_addresses() { id } else { without_bitcasts(b.module, id) };
+        let is_value = b.module.def(id).is_some_and(|def| !def.is(Op::Function));
+        b.value(id).filter(|_| is_value).ok_or_else(|| {
+            let name = &marker.callee.name;
+            let message = format!(
+                "`{name}` expected a value as argument {number}, found %{id}, which is none"
+            );
+            Diagnostic::error(Code::Signature, message).into()
+        })
+    });
+    values.collect()
+}
+
+/// LLVM's backend casts a placeholder's pointers to bytes, even in a shader, where that is invalid.
+fn without_bitcasts(module: &Module, mut id: Id) -> Id {
+    while let Some(cast) = module.def(id).filter(|it| it.is(Op::Bitcast))
+        && let Some(source) = module.def(cast.operand(0)).filter(|it| it.at < cast.at)
+        && module.ty(cast.type_id()).is_pointer()
+        && module.ty(source.type_id()).kind == module.ty(cast.type_id()).kind
+        && !module.ty(cast.type_id()).points_into(StorageClass::PhysicalStorageBuffer)
+    {
+        id = source.id();
+    }
+    id
+}
+
+/// A shader should not ask a device for integers that only its markers had.
+fn drop_unused_widths(module: &mut Module, target: Target, before: &[u32]) -> Result<()> {
+    let after = widths(module);
+    let gone = before.iter().filter(|bits| !after.contains(bits));
+    let unused = Vec::from_iter(gone.filter_map(|&bits| target.capability_for_width(bits)));
+    let mut edits = Edits::new(module);
+    for inst in module.find(Op::Capability) {
+        if unused.iter().any(|&it| it as u32 == inst.capability()) {
+            edits.remove(inst);
+        }
+    }
+    module.apply(edits)
+}
+
+fn widths(module: &Module) -> Vec<u32> {
+    module.find(Op::TypeInt).map(|it| it.width()).collect()
+}
+
+fn check_signature(b: &Builder, rule: &Rule, call: &Call) -> Result<(), Fault> {
+    rule.signature.check(b, call.result_type, call.args).map_err(|mismatch| {
+        let name = call.name();
+        let diagnostic = Diagnostic::error(Code::Signature, format!("`{name}` {mismatch}"))
+            .note(format!("its signature is `{}`", rule.signature))
+            .note(format!("the call is `{}`", Signature::of_call(b, call.result_type, call.args)));
+        Box::new(match symbol::is_intrinsic(name) {
+            true => diagnostic,
+            false => {
+                diagnostic.help(format!("if this is not the C function, pass `--keep {name}`"))
+            }
+        })
+    })
+}
+
+/// What became of a call and the value for its uses, or `None` if it stays.
+type Expansion = Result<Option<(Action, Option<Value>)>, String>;
+
+fn expand(b: &Builder, rule: &Rule, call: &Call) -> Expansion {
+    let lowering = match rule.lower(b, call)? {
+        Lowering::Keep if call.callee.origin == Origin::Import => return Ok(None),
+        Lowering::Keep => call.forward(b, &call.callee.symbol, FunctionControl::NONE),
+        lowering => lowering,
+    };
+    let wrote_code = b.has_written();
+    let ty = call.result_type;
+    let value = match lowering {
+        _ if ty.is_void() => None,
+        Lowering::Value(value) => Some(
+            b.coerce(value, ty)
+                .ok_or_else(|| format!("returns {ty}, but its rule gave {}", value.ty))?,
+        ),
+        _ => return Err(format!("returns {ty}, but its rule gave no value")),
+    };
+    let action = match lowering {
+        _ if call.is_forwarded.get() => Action::Forwarded,
+        _ if wrote_code => Action::Expanded,
+        Lowering::Value(value) if call.args.first() != Some(&value) => Action::Folded,
+        _ => Action::Erased,
+    };
+    Ok(Some((action, value)))
+}
+
+/// [`expand`], between fences.
+fn fenced(b: &Builder, rule: &Rule, call: &Call) -> Expansion {
+    let fence = |value: Value| if value.ty.is_float() { b.fence(value) } else { value };
+    let args = &Vec::from_iter(call.args.iter().copied().map(fence));
+    let inner = Call { args, caveats: RefCell::default(), is_forwarded: Cell::new(false), ..*call };
+    let expansion = expand(b, rule, &inner)?;
+    call.caveats.swap(&inner.caveats);
+    Ok(expansion.map(|(action, value)| (action, value.map(fence))))
+}

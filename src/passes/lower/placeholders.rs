@@ -1,0 +1,34 @@
+//! Turns the placeholders that were given a body back into imports.
+
+use spirv::{LinkageType, Op};
+
+use crate::diagnostic::Result;
+use crate::marker::PLACEHOLDER_PREFIX;
+use crate::module::{Edits, Module, Section};
+use crate::passes::pass::{Pass, Stage, Work};
+
+pub(in crate::passes) const PASS: Pass = Pass {
+    name: "declare-placeholders",
+    stage: Stage::Repair,
+    work: Work::OnModule {
+        is_due: |module, _| module.has(Op::Unreachable),
+        run: |module, _| declare(module),
+    },
+};
+
+pub(crate) fn declare(module: &mut Module) -> Result<()> {
+    let mut edits = Edits::new(module);
+    for linkage in
+        module.linkages().filter(|it| !it.is_import() && it.name_starts_with(PLACEHOLDER_PREFIX))
+    {
+        let Some(function) = module.function(linkage.target()) else { continue };
+        edits.replace(linkage.0, &linkage.with_type(LinkageType::Import));
+        for inst in function.insts() {
+            edits.remove(inst);
+            if matches!(inst.op(), Op::Function | Op::FunctionParameter | Op::FunctionEnd) {
+                edits.append(Section::Declarations, inst.words);
+            }
+        }
+    }
+    module.apply(edits)
+}

@@ -1,0 +1,3 @@
+//! Results in the formats that other programs read.
+
+pub mod json;

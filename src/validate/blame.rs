@@ -1,0 +1,58 @@
+//! Whose fault it is that spirv-val refuses a result.
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::module::Module;
+use crate::spirv_val::{Complaint, Validator};
+use crate::target::{Feature, Policy};
+
+/// Where a module came from.
+#[derive(Clone, Copy)]
+pub(crate) enum Author<'a> {
+    User,
+    /// The producer of this name, which spirv-mend ran.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `emit` runs a producer"))]
+    Producer(&'a str),
+}
+
+pub(super) fn refusal(validator: &Validator, message: &str, complaint: &Complaint) -> Diagnostic {
+    let diagnostic = Diagnostic::error(Code::Invalid, message).note(format!(
+        "{}: {}",
+        validator.version(),
+        complaint.words
+    ));
+    Diagnostic { complaint: Some(complaint.words.clone()), ..diagnostic }
+}
+
+/// Says who made the thing that `complaint` is about.
+pub(super) fn blame(
+    module: &Module,
+    author: Author,
+    was_valid: bool,
+    policy: &Policy,
+    validator: &Validator,
+    complaint: &Complaint,
+) -> Diagnostic {
+    let say = |message: &str| refusal(validator, message, complaint);
+    match (added_declaration(module, complaint), author) {
+        (Some(added), _) => say(&format!("spirv-mend added {added}, which spirv-val refuses"))
+            .note("the result needs it, for what the module uses or for the code of a rule")
+            .help("choose a `--target-env` that has it, or avoid what needs it"),
+        _ if was_valid && !policy.breaches(&module.original()).is_empty() => {
+            say("the module is invalid without a forbidden feature, or at the lower version")
+        }
+        _ if was_valid => say("the rewrite made a valid module invalid").help(
+            "unless a rule of your own is at fault, this is a bug in spirv-mend; please report it",
+        ),
+        (None, Author::User) => say("the input is invalid in a way that spirv-mend cannot mend"),
+        (None, Author::Producer(name)) => say(&format!(
+            "`{name}` wrote a module that is invalid in a way that spirv-mend cannot mend"
+        )),
+    }
+}
+
+/// The capability or extension that `complaint` is about, if the input lacked it.
+fn added_declaration(module: &Module, complaint: &Complaint) -> Option<String> {
+    let inst = complaint.instruction_in(module)?;
+    let name = Feature::declared_by(inst)?.to_string();
+    module.original().find(inst.op()).all(|old| old.words != inst.words).then_some(name)
+}

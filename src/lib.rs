@@ -29,6 +29,9 @@
 //!
 //! The library prints nothing, and starts no process unless it is given a [`Validator`].
 
+// The library's layers also hold what only the command line calls.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
 mod api;
 mod builder;
 mod diagnostic;

@@ -4,7 +4,7 @@ use spirv::Op;
 
 use super::{Builder, Value};
 use crate::module::{Kind, Type};
-use crate::target::Workarounds;
+use crate::target::{Support, Workarounds};
 
 /// A value, or a number that takes the type of the value beside it.
 pub(crate) trait Operand {
@@ -77,14 +77,14 @@ impl Builder<'_> {
 
     /// `OpIsNan` may need a library in a kernel, and a comparison may be folded in a shader.
     pub(crate) fn is_nan(&self, x: Value) -> Value {
-        match self.target.is_opencl() {
+        match self.target.supports(Support::IEEE_ARITHMETIC) {
             true => self.op(Op::FUnordNotEqual, self.bool_type(x.ty), &[x, x]),
             false => self.op(Op::IsNan, self.bool_type(x.ty), &[x]),
         }
     }
 
     pub(crate) fn is_inf(&self, x: Value) -> Value {
-        match self.target.is_opencl() {
+        match self.target.supports(Support::IEEE_ARITHMETIC) {
             true => self.or(self.feq(x, f64::INFINITY), self.feq(x, f64::NEG_INFINITY)),
             false => self.op(Op::IsInf, self.bool_type(x.ty), &[x]),
         }

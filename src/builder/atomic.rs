@@ -7,7 +7,7 @@ use spirv::{Capability, Decoration, MemorySemantics, Op, Scope, StorageClass};
 
 use super::{Access, Builder, Value};
 use crate::module::{Kind, Type};
-use crate::target::Workarounds;
+use crate::target::{Support, Workarounds};
 
 /// Which work-items an atomic access synchronizes with, and how strongly.
 #[derive(Clone, Copy)]
@@ -87,7 +87,7 @@ impl Builder<'_> {
     fn supported(&self, order: Order) -> Order {
         let is_lacking = order.scope == Scope::CrossDevice
             || (order.scope == Scope::Invocation && !order.ordering.is_empty());
-        if is_lacking && !self.target.is_opencl() {
+        if is_lacking && !self.target.supports(Support::OPENCL_MEMORY_MODEL) {
             Order { scope: Scope::Device, ..order }
         } else {
             order
@@ -233,10 +233,12 @@ impl Builder<'_> {
 
     /// In LLVM and in C, an ordering holds for all memory.
     pub(crate) fn semantics(&self, Order { ordering, .. }: Order) -> Value {
-        if !self.target.is_opencl() && ordering == MemorySemantics::SEQUENTIALLY_CONSISTENT {
+        if !self.target.supports(Support::OPENCL_MEMORY_MODEL)
+            && ordering == MemorySemantics::SEQUENTIALLY_CONSISTENT
+        {
             self.refuse("is sequentially consistent, which Vulkan's atomics are not");
         }
-        let global = match self.target.is_opencl() {
+        let global = match !self.target.is_shader() {
             true => MemorySemantics::CROSS_WORKGROUP_MEMORY,
             false => MemorySemantics::UNIFORM_MEMORY,
         };

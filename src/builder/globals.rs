@@ -49,11 +49,13 @@ impl Builder<'_> {
         if self.globals.borrow().capabilities.contains(&(capability as u32)) {
             return;
         }
-        if self.target.is_opencl() || self.target.allows(capability) {
+        if self.target.lacks(capability) {
+            self.refuse(format!("needs the capability {capability:?}, which is forbidden"));
+        } else if self.target.is_shader() && !self.target.allows(capability) {
+            self.refuse("needs a capability that only OpenCL's kernels have");
+        } else {
             self.globals.borrow_mut().capabilities.insert(capability as u32);
             self.append(Section::Capabilities, &encode(Op::Capability, &[capability as u32]));
-        } else {
-            self.refuse("needs a capability that only OpenCL's kernels have");
         }
     }
 
@@ -135,7 +137,7 @@ impl Builder<'_> {
         }
         let scalar = self.intern(op, operands);
         if matches!(lanes, 8 | 16)
-            && (self.target.is_opencl() || !self.target.has_vector_length(lanes))
+            && (!self.target.is_shader() || !self.target.has_vector_length(lanes))
         {
             self.require(Capability::Vector16);
         }

@@ -24,7 +24,7 @@ pub(crate) use memory::Access;
 pub(crate) use splice::merge_last_choice;
 
 use crate::module::{Edits, Id, Kind, Layout, Module, StatedLayout, Type, Words, encode};
-use crate::target::Target;
+use crate::target::{Support, Target};
 
 /// A value of the module that is being rewritten.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -46,7 +46,7 @@ impl Value {
 /// and vectors are handled alike.
 pub struct Builder<'m> {
     pub(crate) module: &'m Module,
-    pub(crate) target: Target,
+    pub(crate) target: &'m Target,
     edits: RefCell<Edits>,
     globals: RefCell<globals::Globals>,
     functions: RefCell<functions::Functions>,
@@ -54,14 +54,14 @@ pub struct Builder<'m> {
     splices: RefCell<splice::Splices>,
     /// Each function with a variable at module scope that new code in it uses.
     variable_uses: RefCell<Vec<(Id, Id)>>,
-    refusal: Cell<Option<&'static str>>,
+    refusal: RefCell<Option<String>>,
     has_padded: Cell<bool>,
     stated_layouts: Vec<StatedLayout>,
     layout: OnceCell<Layout<'m>>,
 }
 
 impl<'m> Builder<'m> {
-    pub(crate) fn new(module: &'m Module, target: Target) -> Self {
+    pub(crate) fn new(module: &'m Module, target: &'m Target) -> Self {
         Self {
             module,
             target,
@@ -71,7 +71,7 @@ impl<'m> Builder<'m> {
             cursor: RefCell::default(),
             splices: RefCell::default(),
             variable_uses: RefCell::default(),
-            refusal: Cell::new(None),
+            refusal: RefCell::default(),
             has_padded: Cell::new(false),
             stated_layouts: Vec::new(),
             layout: OnceCell::new(),
@@ -92,12 +92,12 @@ impl<'m> Builder<'m> {
     }
 
     /// Records what the code needs and the module lacks. The first reason counts.
-    fn refuse(&self, reason: &'static str) {
-        self.refusal.set(self.refusal.get().or(Some(reason)));
+    fn refuse(&self, reason: impl Into<String>) {
+        self.refusal.borrow_mut().get_or_insert_with(|| reason.into());
     }
 
     /// Why the code written since the last call cannot be used, if it cannot.
-    pub(crate) fn take_refusal(&self) -> Option<&'static str> {
+    pub(crate) fn take_refusal(&self) -> Option<String> {
         self.refusal.take()
     }
 
@@ -132,7 +132,9 @@ impl<'m> Builder<'m> {
         let id = self.fresh_id();
         self.emit(op, &[ty.id, id].into_iter().chain(operands).collect::<Words>());
         // A shader's arithmetic may be reordered unless it says otherwise.
-        if !self.target.is_opencl() && matches!(op, Op::FAdd | Op::FSub | Op::FMul | Op::FDiv) {
+        if !self.target.supports(Support::IEEE_ARITHMETIC)
+            && matches!(op, Op::FAdd | Op::FSub | Op::FMul | Op::FDiv)
+        {
             self.decorate(Value { id, ty }, Decoration::NoContraction, &[]);
         }
         Value { id, ty }
@@ -140,7 +142,8 @@ impl<'m> Builder<'m> {
 
     /// Writes a core instruction whose operands are all values.
     pub fn op(&self, op: Op, ty: Type, operands: &[Value]) -> Value {
-        let adapted = (!self.target.is_opencl()).then(|| shader::core(self, op, ty, operands));
+        let adapted = (!self.target.supports(Support::SIGNLESS_INTEGERS))
+            .then(|| shader::core(self, op, ty, operands));
         adapted.flatten().unwrap_or_else(|| self.define(op, ty, operands.iter().map(|it| it.id)))
     }
 
@@ -158,7 +161,7 @@ impl<'m> Builder<'m> {
         operands: &[Value],
         literals: &[u32],
     ) -> Value {
-        if self.target.is_opencl() {
+        if self.target.supports(Support::OPENCL_STD) {
             let operands = operands.iter().map(|it| it.id).chain(literals.iter().copied());
             return self.extended("OpenCL.std", op as u32, ty, operands);
         }

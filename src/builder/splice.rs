@@ -131,7 +131,7 @@ impl Builder<'_> {
         self.extend_interfaces();
         let Splices { tails, loop_bodies, results, maybe_unused } = self.splices.into_inner();
         let mut edits = self.edits.into_inner();
-        if let Some(reason) = self.refusal.get() {
+        if let Some(reason) = self.refusal.take() {
             edits.refuse(Code::Unsupported, format!("the rewrite {reason}"));
         }
         hand_over_results(self.module, &results, &mut edits);

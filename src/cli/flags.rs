@@ -10,6 +10,7 @@ use crate::diagnostic::{Result, printable};
 use crate::driver::settings::{Math, Settings, Validate, pair};
 use crate::module::Version;
 use crate::options::dump::Dump;
+use crate::os::validator_pool::Pool;
 use crate::{Expand, Gate, Options, Report, Strip, Trap};
 
 #[derive(Args, Clone)]
@@ -48,7 +49,7 @@ impl GateFlags {
 
 /// The same options, but with the validator's library where it has one.
 pub(super) fn through_library(options: Options) -> Options {
-    let gate = options.gate.map(|(validator, gate)| (validator.through_library(), gate));
+    let gate = options.gate.map(|(validator, gate)| (validator.hosted_by(Pool::of), gate));
     Options { gate, ..options }
 }
 

@@ -15,6 +15,7 @@ mod render;
 mod rules;
 mod shim;
 mod status;
+mod values;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

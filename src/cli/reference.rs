@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use crate::diagnostic::Code;
 use crate::ir::quirks::{Cure, MEASURED, QUIRKS};
-use crate::passes::{ON_IR, PASSES, repairs};
+use crate::ir::{self, Role};
+use crate::passes::{self, repairs};
 use crate::rules::{FAMILIES, InShaders, Marking, Rule};
 
 const INTRODUCTION: &str = "\
@@ -47,12 +48,17 @@ pub(super) fn write(out: &mut dyn Write) -> io::Result<()> {
     });
     table(out, "Producer quirks", ["Name", "Producers", "Fault", "Cure", "Other versions"], rows)?;
 
-    let passes = Vec::from_iter(ON_IR.iter().chain(PASSES));
-    let rows = passes.chunk_by(|a, b| a.stage.name() == b.stage.name()).map(|passes| {
-        let names: Vec<String> = passes.iter().map(|pass| code(pass.name)).collect();
-        [passes[0].stage.name(), names.join(" ")]
+    let rows = ir::STEPS.iter().map(|step| {
+        let role = match step.pass.role {
+            Role::Prepare => "prepares",
+            Role::Mark => "marks",
+            Role::Retry { .. } => "retries",
+        };
+        [code(step.pass.name), role.into(), codes(step.follows)]
     });
-    table(out, "Passes", ["Stage", "Passes, in order"], rows)?;
+    table(out, "Passes on IR", ["Pass", "Role", "Must follow"], rows)?;
+    let rows = passes::STEPS.iter().map(|step| [code(step.pass.name()), codes(step.follows)]);
+    table(out, "Passes on SPIR-V", ["Pass", "Must follow"], rows)?;
 
     let rows = Code::ALL.iter().map(|(it, meaning)| [code(it.name()), (*meaning).into()]);
     table(out, "Diagnostic codes", ["Code", "Meaning"], rows)
@@ -69,6 +75,10 @@ pub(super) fn in_shaders(rule: &Rule) -> &'static str {
 
 fn code(text: &str) -> String {
     format!("`{text}`")
+}
+
+fn codes(names: &[&str]) -> String {
+    Vec::from_iter(names.iter().map(|it| code(it))).join(" ")
 }
 
 fn table<const N: usize>(

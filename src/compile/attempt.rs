@@ -9,13 +9,13 @@ use super::producer::Producer;
 use super::source::Source;
 use super::stock::Stock;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::quirks::Quirks;
+use crate::ir::quirks::{Quirks, Switch};
+use crate::ir::{self, Pass};
 use crate::ir::{IrContext, Survey};
 use crate::llvm::{Ir, Llvm};
 use crate::options::Options;
 use crate::os::files::Scratch;
-use crate::passes::{self, Pass};
-use crate::target::{Target, vulkan_environment};
+use crate::target::{Profile, Target};
 
 /// What every attempt on one source has in common.
 #[derive(Clone, Copy)]
@@ -35,10 +35,8 @@ pub(super) struct Attempt {
     pub(super) exit: Exit,
     /// Whether the producer was allowed integers of any width, only to get them through.
     pub(super) carries_odd_widths: bool,
-    /// What the IR's triple says, if the IR could be read.
-    pub(super) target: Option<Target>,
-    /// The version of Vulkan that a shader is for, as spirv-val names it.
-    pub(super) environment: Option<String>,
+    /// What the user, the producer's arguments and the IR say of the consumer.
+    pub(super) profile: Profile,
     pub(super) findings: Vec<Diagnostic>,
 }
 
@@ -64,13 +62,15 @@ impl<'a> Setup<'a> {
     }
 
     pub(super) fn survey(&self, ir: &Ir) -> IrContext<'a> {
-        let target = Target::of_triple(&ir.triple());
+        let triple = ir.triple();
+        let target =
+            Target::of_triple(&triple, self.producer.profile(Some(&triple), &self.options.profile));
         IrContext {
             options: self.options,
+            survey: Survey::of(ir, &target),
             target,
             producer: self.producer,
             is_for_linking: self.is_for_linking,
-            survey: Survey::of(ir, &target),
             findings: Default::default(),
         }
     }
@@ -80,22 +80,21 @@ impl<'a> Setup<'a> {
         let mut cx = self.survey(&ir);
         // Debug records keep their types, whatever becomes of the code.
         let records_odd_widths = ir.has_debug_info() && cx.meets(Quirks::ODD_WIDTHS);
-        passes::run_on_ir(&mut ir, &mut cx, retries)?;
+        ir::run_passes(&mut ir, &mut cx, retries)?;
 
         let carries_odd_widths =
-            records_odd_widths || cx.meets(Quirks::ODD_WIDTHS | Quirks::LOOP_WIDTHS);
+            records_odd_widths || cx.meets(Quirks::switching(Switch::AnyWidthOn));
         let mut producer = self.producer.clone().for_triple(&ir.triple());
         if carries_odd_widths {
             producer = producer.with_any_width();
         }
-        if cx.meets(Quirks::UNTYPED_BY_VALUE) {
+        if cx.meets(Quirks::switching(Switch::UntypedPointersOff)) {
             producer = producer.with_extension("-SPV_KHR_untyped_pointers");
         }
         let exit = match in_process::produce(&ir, self.llvm, &producer, self.scratch, self.output) {
             true => Exit::default(),
             false => producer.run(&self.input(&ir)?, self.output)?,
         };
-        let triple = producer.triple().unwrap_or_default();
         if exit.succeeded() {
             // Freeing a module takes almost as long as reading it, and the process is about to end.
             std::mem::forget(ir);
@@ -103,8 +102,7 @@ impl<'a> Setup<'a> {
         Ok(Attempt {
             exit,
             carries_odd_widths,
-            target: Some(cx.target),
-            environment: vulkan_environment(&triple).map(Into::into),
+            profile: cx.target.profile().clone(),
             findings: cx.findings.take(),
         })
     }

@@ -15,6 +15,7 @@ use crate::ir::ProducerFacts;
 use crate::module::Module;
 use crate::options::Options;
 use crate::os::files::Scratch;
+use crate::target::Target;
 use crate::validate;
 
 const IMPORT_HELP: &str = "define it, or make an `inline` function `static`; if it is linked in \
@@ -49,7 +50,7 @@ impl Emitter<'_> {
         let finish = |attempt: Attempt, options: &Options| {
             let mut module = read_output(output, &producer.name())?;
             options.dump.module("producer", &module)?;
-            let options = &finish::options_for(&attempt, producer, options);
+            let options = &finish::options_for(&attempt, options);
             let finish = if self.keep_markers { finish::keep_markers } else { finish::fix };
             let report = finish(&mut module, &attempt, producer, options)?;
             Ok(Product { module, report, attempt })
@@ -75,7 +76,7 @@ impl Emitter<'_> {
                 unmarked::produce(source, producer, output, options, &finish)?
             }
         };
-        let options = &finish::options_for(&attempt, producer, options);
+        let options = &finish::options_for(&attempt, options);
         report.warnings.splice(..0, attempt.findings);
         Emitter { options, ..*self }.conclude(module, report, attempt.exit)
     }
@@ -88,12 +89,12 @@ impl Emitter<'_> {
         exit: Exit,
     ) -> Result<Emitted, Failure> {
         if !self.is_for_linking && !self.keep_markers {
-            let target = crate::driver::fix::target(&module, self.options);
+            let target = &Target::new(&module, &self.options.profile);
             let help = |_: &str| IMPORT_HELP.into();
             report.warnings.extend(validate::unsupplied_imports(
                 &module,
                 self.options,
-                &target,
+                target,
                 help,
             )?);
         }

@@ -3,7 +3,7 @@
 use crate::builder::{Builder, Value};
 use crate::marker::{Marker, Origin};
 use crate::passes::lower::{placeholders, restore};
-use crate::target::{Flavour, Target};
+use crate::target::{ANY_WIDTH, Target};
 
 use super::attempt::Attempt;
 use super::producer::Producer;
@@ -11,44 +11,34 @@ use crate::diagnostic::{Code, Report, Result, Severity};
 use crate::ir::{ANY_WIDTH_EXTENSION, ProducerFacts};
 use crate::marker::{self, Callee};
 use crate::module::Module;
-use crate::module::grammar::abort;
 use crate::options::{Expand, Options};
 use crate::passes::fit::widths;
 use crate::validate::Author;
 
-fn replaces_widths(module: &Module, attempt: &Attempt, producer: &Producer) -> bool {
+/// Whether the module has the extension for any width only because spirv-mend turned that on.
+fn replaces_widths(module: &Module, attempt: &Attempt) -> bool {
     attempt.carries_odd_widths
-        && Target::of_module(module).takes_any_width
-        && !producer.is_given(ANY_WIDTH_EXTENSION)
+        && ANY_WIDTH.iter().any(|&it| module.has_capability(it))
+        && !attempt.profile.enables(ANY_WIDTH_EXTENSION)
 }
 
-/// `options`, with what the IR and the producer's arguments say of the consumer. Not every producer
-/// writes that into the module.
-pub(super) fn options_for(attempt: &Attempt, producer: &Producer, options: &Options) -> Options {
-    // A triple on the command line overrides that of the IR.
-    let limit = producer.max_version().or(attempt.target.map(|it| it.max_version));
-    let flavour = attempt.target.map(|it| it.flavour).filter(|&it| it == Flavour::Amd);
-    let gate = options.gate.clone().map(|(validator, gate)| {
-        (attempt.environment.iter().fold(validator, |it, name| it.or_target_env(name)), gate)
-    });
-    let enables_abort = producer.is_given(abort::EXTENSION);
-    limit
-        .into_iter()
-        .fold(Options { flavour, gate, enables_abort, ..options.clone() }, Options::limit_version)
+/// `options`, for the consumer that an attempt has learnt of.
+pub(super) fn options_for(attempt: &Attempt, options: &Options) -> Options {
+    Options { profile: attempt.profile.clone(), ..options.clone() }
 }
 
 /// Leaves the lowering to a later `fix`.
 pub(super) fn keep_markers(
     module: &mut Module,
     attempt: &Attempt,
-    producer: &Producer,
+    _: &Producer,
     options: &Options,
 ) -> Result<Report> {
     placeholders::declare(module)?;
-    if replaces_widths(module, attempt, producer) {
+    if replaces_widths(module, attempt) {
         widths::request(module)?;
     }
-    let target = crate::driver::fix::target(module, options);
+    let target = &Target::new(module, &options.profile);
     restore::all(module, target)?;
     let has_rule = |callee: &Callee| options.rules.get(&callee.name).is_some();
     materialize(module, target, |callee| !target.takes_intrinsics() && has_rule(callee))?;
@@ -65,7 +55,7 @@ pub(super) fn fix(
     let fix = |module: &mut Module, options| {
         crate::driver::fix::fix(module, Author::Producer(&name), options)
     };
-    if !replaces_widths(module, attempt, producer) {
+    if !replaces_widths(module, attempt) {
         return fix(module, options);
     }
     let (produced, without_widths) =
@@ -90,7 +80,7 @@ pub(super) fn fix(
 /// Turns the calls of placeholders, and of the imports that `claims` picks, into real markers.
 fn materialize(
     module: &mut Module,
-    target: Target,
+    target: &Target,
     claims: impl Fn(&Callee) -> bool,
 ) -> Result<()> {
     let b = Builder::new(module, target);

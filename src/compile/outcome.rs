@@ -6,10 +6,10 @@ use super::process::{Exit, Failure};
 use super::stock::{self, is_invalidity};
 use super::{finish, suspects};
 use crate::diagnostic::{Diagnostic, Error, ErrorKind, Report, Result, Severity};
+use crate::ir::{self, Pass};
 use crate::module::Module;
 use crate::options::Options;
 use crate::options::dump::Dump;
-use crate::passes::{self, Pass};
 use crate::rules::{Lowering, Rule};
 
 /// A module that is finished, and the run of the producer that it came from.
@@ -37,7 +37,7 @@ impl Outcome {
         }
         match finish(attempt, setup.options) {
             Ok(product) if stock::needs_excuse(&product.report) => {
-                let options = finish::options_for(&product.attempt, setup.producer, setup.options);
+                let options = finish::options_for(&product.attempt, setup.options);
                 Ok(match setup.stock(&options)?.excuse(&product.report) {
                     Ok(()) => Self::Tolerated(product),
                     Err(error) => Self::Invalid(error),
@@ -87,8 +87,7 @@ fn recover(first: Outcome, setup: &Setup, finish: Finish) -> Result<Product, Fai
     let (cx, words) = (setup.survey(&setup.parse()?), first.words().unwrap_or_default());
     let is_worth_it =
         |pass: &&Pass| pass.loss().is_none() || !matches!(first, Outcome::Tolerated(_));
-    let due =
-        Vec::from_iter(passes::retries().filter(|pass| pass.is_due_on_ir(&cx)).filter(is_worth_it));
+    let due = Vec::from_iter(ir::retries().filter(|pass| (pass.is_due)(&cx)).filter(is_worth_it));
     // Each takes something from the producer, so each is tried alone before all are.
     for retries in due.chunks(1).chain((due.len() > 1).then_some(&due[..])) {
         let attempt = setup.attempt(setup.parse()?, retries);

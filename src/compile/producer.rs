@@ -12,6 +12,7 @@ use crate::ir::quirks::{Family, ProducerVersion, Quirks};
 use crate::ir::{ANY_WIDTH_EXTENSION, ProducerFacts};
 use crate::llvm;
 use crate::module::Version;
+use crate::target::Profile;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(super) enum Kind {
@@ -48,11 +49,6 @@ impl ProducerFacts for Producer {
     fn version(&self) -> ProducerVersion {
         let family = if self.is_translator() { Family::Translator } else { Family::Backend };
         ProducerVersion(family, self.major().unwrap_or(u32::MAX))
-    }
-
-    fn is_given(&self, extension: &str) -> bool {
-        let last = self.extensions().into_iter().rfind(|it| it.ends_with(extension));
-        last.is_some_and(|it| it.starts_with('+'))
     }
 
     fn allows(&self, extension: &str) -> bool {
@@ -173,6 +169,27 @@ impl Producer {
             .flat_map(|(_, list)| list.split(','))
             .map(Into::into)
             .collect()
+    }
+
+    /// `profile`, with what the arguments and the IR's triple say of the consumer. Not every producer
+    /// writes that into the module.
+    pub(super) fn profile(&self, triple_of_ir: Option<&str>, profile: &Profile) -> Profile {
+        let mut profile = profile.clone();
+        for extension in self.extensions() {
+            match extension.split_at_checked(1) {
+                Some(("+", name)) if name != "all" => profile.enabled.push(name.into()),
+                Some(("-", name)) => profile.enabled.retain(|it| it != name),
+                _ => {}
+            }
+        }
+        // A version on the command line overrides that of the IR.
+        if let Some(limit) = self.max_version().or_else(|| Version::of_triple(triple_of_ir?)) {
+            profile.limit_version(limit);
+        }
+        if let Some(triple) = triple_of_ir {
+            profile.adopt_triple(triple);
+        }
+        profile
     }
 
     /// What the user adds to the command to turn an extension on.

@@ -9,6 +9,7 @@ use super::process::Exit;
 use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Report, Result, Severity};
 use crate::module::Module;
 use crate::options::Options;
+use crate::target::Target;
 
 /// What the stock tools make of the untouched input.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,7 +27,9 @@ impl Stock {
         };
         let Ok(module) = Module::from_bytes(&bytes) else { return Ok(Self::Invalid) };
         let complaint = match &options.gate {
-            Some((validator, _)) => validator.complaint(&module)?,
+            Some((validator, _)) => {
+                validator.for_target(&Target::new(&module, &options.profile)).complaint(&module)?
+            }
             None => None,
         };
         Ok(complaint.map_or(Self::Valid, |_| Self::Invalid))

@@ -132,7 +132,7 @@ fn variables(ir: &Ir) -> impl Iterator<Item = Value<'_>> {
 
 /// Each suspect instruction and variable, and in each function the first use of each suspect type.
 pub(super) fn find(ir: &Ir, cx: &IrContext) -> Vec<Sighting> {
-    let (types, calls, mut sightings) = (Types::new(cx.target), call_graph(ir), Vec::new());
+    let (types, calls, mut sightings) = (Types::new(&cx.target), call_graph(ir), Vec::new());
     for owner in variables(ir).chain(ir.functions()) {
         let mut found: Vec<(Suspect, Option<Location>)> = Vec::new();
         for value in
@@ -159,7 +159,7 @@ pub(super) fn find(ir: &Ir, cx: &IrContext) -> Vec<Sighting> {
 /// Takes what holds any of `hidden` out of the module. What is left computes nonsense, and serves
 /// only to see whether the producer takes it.
 pub(super) fn hide(ir: &Ir, hidden: &[&Suspect], cx: &IrContext) {
-    let types = Types::new(cx.target);
+    let types = Types::new(&cx.target);
     let is_hidden = |&value: &Value| {
         suspect_in(value, &types, cx).is_some_and(|it| hidden.contains(&&it))
             || (hidden.contains(&&Suspect::DynamicAlloca) && calls_for_stack(value))

@@ -9,7 +9,6 @@ use super::producer::Producer;
 use super::source::Source;
 use super::stock::{self, Stock};
 use crate::options::Options;
-use crate::target::{Target, vulkan_environment};
 
 /// The producer's flag for unknown intrinsics is then the only way past one. It turns off good
 /// translations too, so it is the second choice.
@@ -34,8 +33,7 @@ pub(super) fn produce(
     let attempt = Attempt {
         exit,
         carries_odd_widths: false,
-        target: triple.as_deref().map(Target::of_triple),
-        environment: triple.as_deref().and_then(vulkan_environment).map(Into::into),
+        profile: producer.profile(triple.as_deref(), &options.profile),
         findings: Vec::new(),
     };
     let product = finish(attempt, options)?;

@@ -3,14 +3,12 @@
 macro_rules! codes {
     ($($variant:ident = $name:literal: $meaning:literal,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "some are of the command line"))]
         pub(crate) enum Code {
             $(#[doc = $meaning] $variant,)*
         }
 
         impl Code {
             /// Each code, with what it means.
-            #[cfg(feature = "cli")]
             pub(crate) const ALL: &[(Self, &str)] = &[$((Self::$variant, $meaning),)*];
 
             pub(crate) fn name(self) -> &'static str {

@@ -69,7 +69,6 @@ impl Error {
     }
 
     /// The same error, with one more fact on each fault.
-    #[cfg(feature = "cli")]
     pub(crate) fn note(self, note: &str) -> Self {
         Self { diagnostics: self.diagnostics.into_iter().map(|it| it.note(note)).collect(), ..self }
     }

@@ -12,7 +12,6 @@ pub(crate) use error::Result;
 pub use error::{Error, ErrorKind};
 pub use finding::{Diagnostic, Location, Severity};
 pub(crate) use report::Log;
-#[cfg(feature = "cli")]
 pub(crate) use report::summarize;
 pub use report::{Action, Report, Rewrite};
 pub(crate) use text::{counted, demangle, listed, printable, shortened};

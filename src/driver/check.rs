@@ -8,6 +8,7 @@ use crate::module::Module;
 use crate::options::{Gate, Options};
 use crate::passes;
 use crate::passes::fit::widths;
+use crate::target::Target;
 use crate::validate;
 use crate::validate::Author;
 
@@ -104,12 +105,15 @@ pub(crate) fn check(module: Module, options: &Options) -> Result<Checked> {
 
 fn examine(mut module: Module, options: &Options, checked: &mut Checked) -> Result<()> {
     // What is asked for by name is no fault, and the policy is applied to the mended module.
-    let (policy, strip, expand) = Default::default();
-    let plain = &Options { policy, strip, expand, ..options.clone() };
-    let target = fix::target(&module, plain);
+    let plain = &Options {
+        profile: options.profile.without_limits(),
+        strip: Vec::new(),
+        ..options.clone()
+    };
+    let target = &Target::new(&module, &plain.profile);
     let help = |name: &str| format!("if it is linked in later, pass `--allow-import {name}`");
-    let unresolved = validate::unsupplied_imports(&module, plain, &target, help)?;
-    let log = passes::run_on_module(&mut module, plain, target)?;
+    let unresolved = validate::unsupplied_imports(&module, plain, target, help)?;
+    let log = passes::run(&mut module, plain, target)?;
     let is_lenient = matches!(options.gate, Some((_, Gate::New)));
     let invalidity = if is_lenient { Severity::Warning } else { Severity::Error };
     let findings = &mut checked.findings;
@@ -117,11 +121,12 @@ fn examine(mut module: Module, options: &Options, checked: &mut Checked) -> Resu
     let remarks =
         log.diagnostics.into_iter().filter(|it| it.is_error() || it.kind == Code::NotRepaired);
     findings.extend(remarks.chain(unresolved).map(Finding::from));
-    findings.extend(validate::recursion(&module, &target).into_iter().map(Finding::from));
+    findings.extend(validate::recursion(&module, target).into_iter().map(Finding::from));
     findings.extend(against_policy(&module, options)?);
 
     let Some((validator, _)) = &options.gate else { return Ok(()) };
-    let (faults, is_fixable) = validate::input_faults(&module, validator, plain)?;
+    let (faults, is_fixable) =
+        validate::input_faults(&module, &validator.for_target(target), plain, target)?;
     checked.validated = faults.is_empty();
     findings.extend(faults.into_iter().map(|fault| {
         let severity = if fault.kind == Code::Invalid { invalidity } else { fault.severity };
@@ -132,7 +137,7 @@ fn examine(mut module: Module, options: &Options, checked: &mut Checked) -> Resu
 
 /// Where the module goes against the policy. To tell what `fix` cures, it is tried.
 fn against_policy(module: &Module, options: &Options) -> Result<Vec<Finding>> {
-    let breaches = options.policy.breaches(module);
+    let breaches = Target::new(module, &options.profile).breaches(module);
     if breaches.is_empty() {
         return Ok(Vec::new());
     }

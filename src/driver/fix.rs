@@ -3,32 +3,16 @@
 use crate::diagnostic::{Code, Diagnostic, Error, Report, Result};
 use crate::module::Module;
 use crate::names::symbol;
-use crate::options::{Expand, Options};
+use crate::options::Options;
 use crate::passes;
-use crate::passes::fit::widths;
-use crate::target::{ANY_WIDTH, Feature, Target};
+use crate::target::Target;
 use crate::validate;
 use crate::validate::Author;
 
-/// What the module says of its consumer, narrowed by what the user said.
-pub(crate) fn target(module: &Module, options: &Options) -> Target {
-    let mut target = Target::of_module(module);
-    target.flavour = options.flavour.unwrap_or(target.flavour);
-    target.max_version = options.max_version.unwrap_or(target.max_version);
-    let allows_any_width = |it: &Feature| ANY_WIDTH.map(Feature::Capability).contains(it);
-    target.takes_any_width = target.takes_any_width
-        && !options.expand.contains(&Expand::IntegerWidths)
-        && !widths::is_requested(module)
-        && !options.policy.stands_against(module, allows_any_width);
-    target.has_abort |= options.enables_abort;
-    target.takes_extended_arithmetic = !options.expand.contains(&Expand::ExtendedArithmetic);
-    target
-}
-
 /// Rewrites a module and runs the gate on the result.
 pub(crate) fn fix(module: &mut Module, author: Author, options: &Options) -> Result<Report> {
-    let target = target(module, options);
-    let log = passes::run_on_module(module, options, target)?;
+    let target = &Target::new(module, &options.profile);
+    let log = passes::run(module, options, target)?;
     let (errors, warnings) = log.diagnostics.into_iter().partition(Diagnostic::is_error);
     Error::unless_empty(errors)?;
     let mut report = Report { rewrites: log.rewrites, warnings, validated: false };

@@ -14,7 +14,6 @@ use crate::rules::Rule;
 use crate::spirv_val::{Validator, find_program};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub(crate) enum Validate {
     /// Fail on any spirv-val error
     Strict,
@@ -25,7 +24,6 @@ pub(crate) enum Validate {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub(crate) enum Math {
     /// OpenCL.std instructions
     #[default]

@@ -13,21 +13,18 @@ use serde::Serialize;
 use spirv::{Decoration, Op};
 
 pub use entry_points::Kernel;
-#[cfg(feature = "cli")]
 pub(crate) use entry_points::Varying;
 use reflector::Reflector;
 use resources::Resources;
-#[cfg(feature = "cli")]
 pub(crate) use resources::{Binding, PushConstants, SpecConstant};
 
 use crate::diagnostic::{Log, Result};
-use crate::driver::fix;
 use crate::marker;
 use crate::module::grammar::{OperandKind, name_of};
 use crate::module::{Id, IdSet, Inst, Module};
 use crate::options::Options;
 use crate::passes;
-use crate::target::{OPENCL_RUNTIME, Target};
+use crate::target::{OPENCL_RUNTIME, Profile, Target};
 
 /// What a module holds. [`json::of_inspect`](crate::report::json::of_inspect) adds its interface: arguments,
 /// bindings, constants, inputs and outputs.
@@ -72,11 +69,8 @@ pub struct Import {
 
 pub(crate) fn inspect(mut module: Module) -> Result<Description> {
     let (description, options) = (describe(&module)?, Options::default());
-    let target = fix::target(&module, &options);
-    Ok(Description {
-        forecast: passes::run_on_module(&mut module, &options, target)?,
-        ..description
-    })
+    let target = &Target::new(&module, &options.profile);
+    Ok(Description { forecast: passes::run(&mut module, &options, target)?, ..description })
 }
 
 fn describe(module: &Module) -> Result<Description> {
@@ -122,7 +116,7 @@ fn list_imports(module: &Module) -> Vec<Import> {
     let is_used = |id| if is_variable(id) { !unused.contains(id) } else { called.contains(id) };
     let built_ins =
         IdSet::of(module.bound(), module.decorations(Decoration::BuiltIn).map(|it| it.target()));
-    let target = Target::of_module(module);
+    let target = Target::new(module, &Profile::default());
     let described = imports.into_iter().map(|(name, id)| {
         let supplier = built_ins.contains(id).then_some(OPENCL_RUNTIME).or(target.supplier(&name));
         Import { called: is_used(id), supplier, name }

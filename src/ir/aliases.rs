@@ -1,11 +1,11 @@
 //! Replaces each alias with what it stands for.
 
 use super::context::IrContext;
+use super::pass::Pass;
 use super::quirks::Quirks;
 use super::signatures;
 use crate::diagnostic::Result;
 use crate::llvm::{Ir, Kind, Value};
-use crate::passes::pass::Pass;
 
 /// The pass on initializers does not look through an alias either.
 pub(crate) const PASS: Pass = Pass::prepare(

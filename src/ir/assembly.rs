@@ -2,12 +2,12 @@
 
 use super::causes::is_empty_assembly;
 use super::context::IrContext;
+use super::pass::Pass;
 use super::quirks::Quirks;
 use super::{atomics, placeholder};
 use crate::diagnostic::Result;
 use crate::llvm::{Access, Cursor, Ir, Shape, Type, Value, opcode};
 use crate::marker::Facts;
-use crate::passes::pass::Pass;
 
 pub(crate) const PASS: Pass =
     Pass::prepare("empty-assembly", |cx| cx.meets(Quirks::EMPTY_ASSEMBLY), run);

@@ -4,12 +4,12 @@
 use super::builtins;
 use super::causes::Atomic;
 use super::context::IrContext;
+use super::pass::{Pass, Role};
 use super::placeholder;
 use super::quirks::Quirks;
 use crate::diagnostic::Result;
 use crate::llvm::{Cursor, Ir, Shape, Value, opcode};
 use crate::marker::Facts;
-use crate::passes::pass::{Pass, Stage, Work};
 
 const CURED: Quirks = Quirks::ATOMIC_ACCESSES
     .union(Quirks::ATOMIC_OPERATIONS)
@@ -25,16 +25,14 @@ pub(crate) const PASS: Pass = Pass::prepare("mark-atomics", |cx| cx.meets(CURED)
 /// Also those that are left to the producer at first.
 pub(crate) const ALL: Pass = Pass {
     name: "mark-all-atomics",
-    stage: Stage::Retry { loss: None },
-    work: Work::OnIr {
-        is_due: |cx| {
-            (cx.survey.updates_atomically || cx.survey.all.contains(Quirks::ATOMIC_ACCESSES))
-                && !cx.target.takes_intrinsics()
-        },
-        run: |ir, cx| {
-            atomics(ir, cx).iter().for_each(|atomic| mark(ir, atomic));
-            Ok(())
-        },
+    role: Role::Retry { loss: None },
+    is_due: |cx| {
+        (cx.survey.updates_atomically || cx.survey.all.contains(Quirks::ATOMIC_ACCESSES))
+            && !cx.target.takes_intrinsics()
+    },
+    run: |ir, cx| {
+        atomics(ir, cx).iter().for_each(|atomic| mark(ir, atomic));
+        Ok(())
     },
 };
 

@@ -3,19 +3,17 @@
 //! That of a C function gets none: the call was of an undefined function before it was marked.
 
 use super::context::IrContext;
+use super::pass::{Pass, Role};
 use super::quirks::Quirks;
 use crate::diagnostic::Result;
 use crate::llvm::Ir;
 use crate::marker::PLACEHOLDER_PREFIX;
-use crate::passes::pass::{Pass, Stage, Work};
 
 pub(crate) const PASS: Pass = Pass {
     name: "define-placeholders",
-    stage: Stage::Mark,
-    work: Work::OnIr {
-        is_due: |cx| !cx.survey.declarations.is_empty() || !cx.survey.all.is_empty(),
-        run,
-    },
+    role: Role::Mark,
+    is_due: |cx| !cx.survey.declarations.is_empty() || !cx.survey.all.is_empty(),
+    run,
 };
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {

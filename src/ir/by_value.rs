@@ -2,10 +2,10 @@
 
 use super::causes::foreign_by_value;
 use super::context::IrContext;
+use super::pass::Pass;
 use super::quirks::Quirks;
 use crate::diagnostic::Result;
 use crate::llvm::{Ir, Kind, Value};
-use crate::passes::pass::Pass;
 
 pub(crate) const PASS: Pass = Pass::prepare("by-value", |cx| cx.meets(Quirks::BY_VALUE_CASTS), run);
 

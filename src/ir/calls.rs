@@ -6,6 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use super::context::IrContext;
+use super::pass::{Pass, Role};
 use super::quirks::Quirks;
 use super::survey::Declaration;
 use super::{builtins, data_layout, placeholder};
@@ -13,28 +14,23 @@ use crate::diagnostic::Result;
 use crate::llvm::{Ir, Shape, Value, opcode};
 use crate::marker::Facts;
 use crate::names::symbol;
-use crate::passes::pass::{Pass, Stage, Work};
 use crate::rules::{Marking, built_in};
 use crate::target::Workarounds;
 
 /// The calls that some producer is known to reject or get wrong.
 pub(crate) const NEEDED: Pass = Pass {
     name: "mark-calls",
-    stage: Stage::Mark,
-    work: Work::OnIr {
-        is_due: |cx| cx.survey.declarations.iter().any(|it| is_needed(it, cx)),
-        run: |ir, cx| mark_each(ir, cx, is_needed),
-    },
+    role: Role::Mark,
+    is_due: |cx| cx.survey.declarations.iter().any(|it| is_needed(it, cx)),
+    run: |ir, cx| mark_each(ir, cx, is_needed),
 };
 
 /// The intrinsics and built-ins that are left to the producer at first.
 pub(crate) const ALL: Pass = Pass {
     name: "mark-all-calls",
-    stage: Stage::Retry { loss: None },
-    work: Work::OnIr {
-        is_due: |cx| cx.survey.declarations.iter().any(|it| is_left(it, cx)),
-        run: |ir, cx| mark_each(ir, cx, is_left),
-    },
+    role: Role::Retry { loss: None },
+    is_due: |cx| cx.survey.declarations.iter().any(|it| is_left(it, cx)),
+    run: |ir, cx| mark_each(ir, cx, is_left),
 };
 
 fn is_needed(Declaration { name, quirks, is_on_halves, .. }: &Declaration, cx: &IrContext) -> bool {
@@ -80,7 +76,7 @@ fn mark(ir: &Ir, cx: &IrContext, names: &FxHashSet<&str>) {
     {
         if let Some(callee) = call.callee().filter(|it| keys.contains(it)) {
             let (mut facts, args) = facts_of(call);
-            if !cx.target.is_opencl() && is_copy_or_fill(&callee.name()) {
+            if cx.target.is_shader() && is_copy_or_fill(&callee.name()) {
                 // They hold for the whole module, so one marker says them.
                 facts.layouts = layouts.take().map(|find| find()).unwrap_or_default();
             }

@@ -2,10 +2,10 @@
 
 use super::causes::lists_constructors;
 use super::context::IrContext;
+use super::pass::Pass;
 use super::quirks::{Family, Quirks};
 use crate::diagnostic::{Code, Diagnostic, Result, Severity, demangle};
 use crate::llvm::{Ir, Kind, Value};
-use crate::passes::pass::Pass;
 
 pub(crate) const PASS: Pass =
     Pass::prepare("constructors", |cx| cx.meets(Quirks::CONSTRUCTORS), run);

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use super::placeholder;
-use super::quirks::{ProducerVersion, Quirks};
+use super::quirks::{Lifted, ProducerVersion, Quirks};
 use super::survey::Survey;
 use super::types::{Types, Unfit};
 use crate::diagnostic::{Code, Diagnostic, listed};
@@ -20,10 +20,6 @@ pub(crate) trait ProducerFacts {
 
     /// It may start the program, so it is asked only if the answer matters.
     fn version(&self) -> ProducerVersion;
-
-    /// Whether the user enabled the extension that ends like this, by its name. `+all` does not
-    /// count, since clang passes that on its own for every HIP build.
-    fn is_given(&self, extension: &str) -> bool;
 
     /// Whether an extension is on, by its name, by `+all` or by default.
     fn allows(&self, extension: &str) -> bool;
@@ -54,17 +50,15 @@ impl IrContext<'_> {
 
     /// Those of `quirks` that the producer has, and that can be cured for the target.
     pub(super) fn producer_has(&self, quirks: Quirks) -> Quirks {
-        let quirks = if self.target.is_opencl() { quirks } else { quirks & Quirks::OF_SHADERS };
+        let quirks = if !self.target.is_shader() { quirks } else { quirks & Quirks::OF_SHADERS };
         if quirks.is_empty() { quirks } else { quirks & self.producer.version().quirks() }
     }
 
-    /// The quirks that do not matter for an instruction of this extension, as far as the user has
-    /// enabled it. `+all` does not ask for atomics on 16 bits, which few runtimes have.
+    /// The quirks that do not matter for an instruction of this extension, as far as it is on.
     pub(super) fn lifted_by(&self, extension: Option<&str>) -> Quirks {
-        let usual = Quirks::BIT_FIELDS | Quirks::FLOAT_ATOMICS;
         match extension {
-            Some(name) if self.producer.is_given(name) => usual | Quirks::NARROW_ATOMICS,
-            Some(name) if self.producer.allows(name) => usual,
+            Some(name) if self.target.enables(name) => Quirks::lifted(Lifted::IfNamed),
+            Some(name) if self.producer.allows(name) => Quirks::lifted(Lifted::IfAllowed),
             _ => Quirks::empty(),
         }
     }
@@ -77,14 +71,14 @@ impl IrContext<'_> {
     /// The quirks of the module's types that are cured by showing the producer other types.
     pub(super) fn retypes(&self) -> Quirks {
         let mut quirks = self.producer_has(self.survey.all & Quirks::OF_TYPES);
-        if quirks.contains(Quirks::ODD_WIDTHS) && self.producer.is_given(ANY_WIDTH_EXTENSION) {
+        if quirks.contains(Quirks::ODD_WIDTHS) && self.target.enables(ANY_WIDTH_EXTENSION) {
             quirks.remove(Quirks::ODD_WIDTHS | Quirks::LONG_INTEGERS);
         }
         quirks
     }
 
     pub(super) fn unfit(&self) -> Unfit {
-        Unfit { types: Types::new(self.target), quirks: self.retypes() }
+        Unfit { types: Types::new(&self.target), quirks: self.retypes() }
     }
 
     /// The definitions that [meet](Self::meets) one of `quirks`.

@@ -5,10 +5,10 @@
 
 use super::causes::{calls_past_dimensions, value_past_dimensions};
 use super::context::IrContext;
+use super::pass::Pass;
 use super::quirks::Quirks;
 use crate::diagnostic::Result;
 use crate::llvm::Ir;
-use crate::passes::pass::Pass;
 
 pub(crate) const PASS: Pass = Pass::prepare("dimensions", |cx| cx.meets(Quirks::DIMENSIONS), run);
 

@@ -3,11 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::context::IrContext;
+use super::pass::Pass;
 use super::quirks::Quirks;
 use super::types::Types;
 use crate::diagnostic::Result;
 use crate::llvm::{Cursor, Ir, Kind, Space, Type, Value};
-use crate::passes::pass::Pass;
 
 pub(crate) const PASS: Pass = Pass::prepare(
     "expressions",

@@ -7,11 +7,11 @@ use md5::{Digest, Md5};
 
 use super::causes::{is_address_taken, is_reserved, retains_functions};
 use super::context::IrContext;
+use super::pass::{Pass, Role};
 use super::quirks::Quirks;
 use super::signatures;
 use crate::diagnostic::Result;
 use crate::llvm::{Ir, Kind, Value};
-use crate::passes::pass::{Pass, Stage, Work};
 
 pub(crate) const PASS: Pass = Pass::prepare(
     "function-addresses",
@@ -22,8 +22,9 @@ pub(crate) const PASS: Pass = Pass::prepare(
 /// Also under the extension, and where only `llvm.used` names a function.
 pub(crate) const ALL: Pass = Pass {
     name: "all-function-addresses",
-    stage: Stage::Retry { loss: None },
-    work: Work::OnIr { is_due: |cx| cx.meets(Quirks::FUNCTION_ADDRESSES), run },
+    role: Role::Retry { loss: None },
+    is_due: |cx| cx.meets(Quirks::FUNCTION_ADDRESSES),
+    run,
 };
 
 fn run(ir: &Ir, _: &IrContext) -> Result<()> {

@@ -1,12 +1,12 @@
 //! What front ends other than clang leave on functions, and producers stumble over.
 
 use super::context::IrContext;
+use super::pass::Pass;
 use super::placeholder;
 use super::quirks::Quirks;
 use crate::diagnostic::Result;
 use crate::llvm::Ir;
 use crate::marker::Facts;
-use crate::passes::pass::Pass;
 
 /// Drops the arguments of the calls that the user turned into traps, and what only they needed.
 pub(crate) const HANDLERS: Pass = Pass::prepare(

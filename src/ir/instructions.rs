@@ -7,40 +7,36 @@ use rustc_hash::FxHashMap;
 
 use super::causes;
 use super::context::IrContext;
+use super::pass::{Pass, Role};
 use super::placeholder;
 use super::quirks::Quirks;
 use super::types::{Types, is_odd};
 use crate::diagnostic::Result;
 use crate::llvm::{Ir, Value, opcode};
 use crate::marker::Facts;
-use crate::passes::pass::{Pass, Stage, Work};
 use crate::target::Target;
 
 const CURED: Quirks = Quirks::ODD_WIDTHS.union(Quirks::BOOLEAN_ARITHMETIC).union(Quirks::FREEZE);
 
-pub(crate) const PASS: Pass = Pass {
-    name: "mark-instructions",
-    stage: Stage::Mark,
-    work: Work::OnIr { is_due: |cx| cx.meets(CURED), run },
-};
+pub(crate) const PASS: Pass =
+    Pass { name: "mark-instructions", role: Role::Mark, is_due: |cx| cx.meets(CURED), run };
 
 /// Whether these go wrong depends on the code around them, and then the module is invalid.
 pub(crate) const FRAGILE: Pass = Pass {
     name: "mark-fragile-instructions",
-    stage: Stage::Retry { loss: None },
-    work: Work::OnIr {
-        is_due: |cx| {
-            let quirks = Quirks::MEMBER_INDICES | Quirks::NARROWED_EXTENSION;
-            !cx.target.takes_intrinsics() && !cx.producer_has(quirks).is_empty()
-        },
-        run: mark_fragile,
+    role: Role::Retry { loss: None },
+    is_due: |cx| {
+        let quirks = Quirks::MEMBER_INDICES | Quirks::NARROWED_EXTENSION;
+        !cx.target.takes_intrinsics() && !cx.producer_has(quirks).is_empty()
     },
+    run: mark_fragile,
 };
 
 pub(crate) const LEADING_POINTERS: Pass = Pass {
     name: "veil-variables",
-    stage: Stage::Mark,
-    work: Work::OnIr { is_due: |cx| cx.meets(Quirks::LEADING_POINTERS), run: veil_variables },
+    role: Role::Mark,
+    is_due: |cx| cx.meets(Quirks::LEADING_POINTERS),
+    run: veil_variables,
 };
 
 fn veil_variables(ir: &Ir, cx: &IrContext) -> Result<()> {
@@ -76,7 +72,7 @@ fn mark_fragile(ir: &Ir, _: &IrContext) -> Result<()> {
 }
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
-    let (types, cured) = (Types::new(cx.target), cx.producer_has(CURED));
+    let (types, cured) = (Types::new(&cx.target), cx.producer_has(CURED));
     for function in cx.meeting(ir, CURED) {
         mark_constants(ir, function, &cx.target);
         for instruction in function.instructions() {

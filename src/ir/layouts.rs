@@ -2,19 +2,20 @@
 //! attributes of parameters.
 
 use super::context::IrContext;
+use super::pass::{Pass, Role};
 use super::prepare::drop_idle_casts;
 use super::stand_in::StandIn;
 use crate::diagnostic::Result;
 use crate::llvm::{Ir, Shape, Type, Value, opcode};
-use crate::passes::pass::{Pass, Stage, Work};
 
 pub(crate) const PASS: Pass = Pass::prepare("layouts", |cx| !cx.retypes().is_empty(), run);
 
 /// Producers deduce what each pointer points to, and sometimes contradict themselves.
 pub(crate) const IN_BYTES: Pass = Pass {
     name: "addresses-in-bytes",
-    stage: Stage::Retry { loss: None },
-    work: Work::OnIr { is_due: |cx| !cx.target.takes_intrinsics(), run: all_in_bytes },
+    role: Role::Retry { loss: None },
+    is_due: |cx| !cx.target.takes_intrinsics(),
+    run: all_in_bytes,
 };
 
 fn all_in_bytes(ir: &Ir, _: &IrContext) -> Result<()> {

@@ -8,28 +8,27 @@
 //! as `_Z7own.anyj`, and the old name is exported by a function that calls that one.
 
 use super::context::IrContext;
+use super::pass::{Pass, Role};
 use super::quirks::Quirks;
 use super::{causes, signatures};
 use crate::diagnostic::Result;
 use crate::llvm::{Ir, Value};
 use crate::names::{opencl_c, symbol};
-use crate::passes::pass::{Pass, Stage, Work};
+use crate::target::Support;
 
 pub(crate) const PASS: Pass = Pass {
     name: "hide-own-functions",
-    stage: Stage::Mark,
-    work: Work::OnIr {
-        is_due: |cx| {
-            cx.meets(Quirks::OWN_DEFINITIONS | Quirks::OWN_PREFIXES)
-                || cx.survey.calls(|name| is_own_overload(name, cx))
-        },
-        run,
+    role: Role::Mark,
+    is_due: |cx| {
+        cx.meets(Quirks::OWN_DEFINITIONS | Quirks::OWN_PREFIXES)
+            || cx.survey.calls(|name| is_own_overload(name, cx))
     },
+    run,
 };
 
 /// Whether an undefined function only looks like a built-in.
 fn is_own_overload(name: &str, cx: &IrContext) -> bool {
-    cx.target.is_opencl()
+    cx.target.supports(Support::OPENCL_STD)
         && !cx.target.takes_intrinsics()
         && (opencl_c::has_built_in_name(name) || opencl_c::has_built_in_prefix(name))
         && !opencl_c::is_built_in(name)

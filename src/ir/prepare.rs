@@ -3,24 +3,22 @@
 use std::ffi::CStr;
 
 use super::context::IrContext;
+use super::pass::{Pass, Role};
 use super::quirks::Quirks;
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::llvm::{Ir, Value};
 use crate::names::symbol;
-use crate::passes::pass::{Pass, Stage, Work};
 
 pub(crate) const LINE_TABLES: Pass = Pass {
     name: "line-tables",
-    stage: Stage::Retry {
+    role: Role::Retry {
         loss: Some((
             Code::DebugInfo,
             "dropped the debug records of variables and types; line information is kept",
         )),
     },
-    work: Work::OnIr {
-        is_due: |cx| cx.meets(Quirks::DEBUG_EXPRESSIONS),
-        run: |ir, _| everywhere(ir, &[c"strip-nonlinetable-debuginfo"]),
-    },
+    is_due: |cx| cx.meets(Quirks::DEBUG_EXPRESSIONS),
+    run: |ir, _| everywhere(ir, &[c"strip-nonlinetable-debuginfo"]),
 };
 
 /// Lets LLVM answer `llvm.objectsize`, while it still knows the objects.

@@ -41,7 +41,42 @@ pub(crate) struct Quirk {
     pub(crate) versions: &'static [ProducerVersion],
     pub(crate) fault: &'static str,
     pub(crate) cure: Cure,
+    /// Whether the cure needs no addresses, so that it serves shaders too.
+    in_shaders: bool,
+    /// Whether a value runs into it by its type alone, so that other types cure it.
+    is_of_type: bool,
+    /// When it does not matter for an instruction that an extension translates.
+    lifted: Option<Lifted>,
+    /// How the producer's extensions change for a module that runs into it.
+    switch: Option<Switch>,
 }
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Lifted {
+    /// If the extension is on, even by `+all`.
+    IfAllowed,
+    /// Only if the user named the extension, since few runtimes have it.
+    IfNamed,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Switch {
+    AnyWidthOn,
+    UntypedPointersOff,
+}
+
+/// What a row leaves out.
+const PLAIN: Quirk = Quirk {
+    flag: Quirks::empty(),
+    name: "",
+    versions: &[],
+    fault: "",
+    cure: Cure::Safe(""),
+    in_shaders: false,
+    is_of_type: false,
+    lifted: None,
+    switch: None,
+};
 
 macro_rules! quirks {
     ($($flag:ident = $name:literal { $($field:ident: $value:expr,)* })*) => {
@@ -51,11 +86,11 @@ macro_rules! quirks {
         bitflags::bitflags! {
             /// Those that a producer has, or those that some IR would run into.
             #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-            pub(crate) struct Quirks: u64 { $(const $flag = 1 << Bit::$flag as u32;)* }
+            pub(crate) struct Quirks: u128 { $(const $flag = 1 << Bit::$flag as u32;)* }
         }
 
         pub(crate) const QUIRKS: &[Quirk] =
-            &[$(Quirk { flag: Quirks::$flag, name: $name, $($field: $value,)* },)*];
+            &[$(Quirk { flag: Quirks::$flag, name: $name, $($field: $value,)* ..PLAIN },)*];
     };
 }
 
@@ -64,16 +99,19 @@ quirks! {
         versions: MEASURED,
         fault: "Arithmetic on `i1` is invalid or wrong: `sitofp` of true gives +1.",
         cure: Cure::Safe("The instruction is marked."),
+        in_shaders: true,
     }
     BOOLEAN_INTRINSICS = "boolean-intrinsics" {
         versions: MEASURED,
         fault: "An intrinsic on `i1` is refused, invalid or wrong.",
         cure: Cure::Safe("The call is marked."),
+        in_shaders: true,
     }
     BOOLEAN_SWITCH = "boolean-switch" {
         versions: MEASURED,
         fault: "A `switch` on `i1` is invalid.",
         cure: Cure::Safe("It becomes branches."),
+        in_shaders: true,
     }
     FREEZE = "freeze" {
         versions: &[T15],
@@ -84,21 +122,27 @@ quirks! {
         versions: MEASURED,
         fault: "A vector of a length that SPIR-V lacks is refused or invalid.",
         cure: Cure::Safe("Values are held as lanes, and memory as an array."),
+        is_of_type: true,
     }
     ODD_WIDTHS = "odd-widths" {
         versions: MEASURED,
         fault: "An integer of a width that SPIR-V lacks is refused, or widened without wrapping.",
         cure: Cure::Safe("Values are held in standard types, and arithmetic is marked."),
+        in_shaders: true,
+        is_of_type: true,
+        switch: Some(Switch::AnyWidthOn),
     }
     ODD_LANES = "odd-lanes" {
         versions: &[B21, B22, B23],
         fault: "A vector of such integers in a function's type is a crash.",
         cure: Cure::Safe("Values are held as lanes, and passed through memory."),
+        is_of_type: true,
     }
     ODD_SWITCH = "odd-switch" {
         versions: &[T15, T19, T21, T22, B21, B22],
         fault: "A `switch` on such an integer is refused, or its cases are cut.",
         cure: Cure::Safe("It becomes branches."),
+        in_shaders: true,
     }
     WIDE_INTEGERS = "wide-integers" {
         versions: &[B21],
@@ -114,21 +158,25 @@ quirks! {
         versions: MEASURED,
         fault: "An integer of more than 128 bits, as clang makes of a long run of bit-fields, is refused.",
         cure: Cure::Safe("It is held as words, unless it is computed with."),
+        is_of_type: true,
     }
     LOOP_WIDTHS = "loop-widths" {
         versions: &[B21, B22],
         fault: "Its own loop optimizer turns a mask into an odd width, which then does not wrap.",
         cure: Cure::OnlyIfKnown("It gets the extension for any width, and the widths are replaced afterwards."),
+        switch: Some(Switch::AnyWidthOn),
     }
     ALTERA_EXTENSION = "altera-extension" {
         versions: &[B22, B23],
         fault: "The extension for any width is not known by its `SPV_INTEL_` name.",
         cure: Cure::OnlyIfKnown("The `SPV_ALTERA_` name is passed."),
+        in_shaders: true,
     }
     POINTER_VECTORS = "pointer-vectors" {
         versions: MEASURED,
         fault: "A vector of pointers is refused or invalid.",
         cure: Cure::Safe("Values are held as lanes."),
+        is_of_type: true,
     }
     MASKED_ACCESSES = "masked-accesses" {
         versions: &[T15, T19, T21, T22, B21, B22],
@@ -139,6 +187,7 @@ quirks! {
         versions: MEASURED,
         fault: "An array of length 0 is refused, or gets a size that moves what follows it.",
         cure: Cure::Safe("It is left out of types, and addresses are computed in bytes."),
+        is_of_type: true,
     }
     AGGREGATE_CHOICES = "aggregate-choices" {
         versions: &[T15, T19, T21, T22, B21, B22],
@@ -149,16 +198,19 @@ quirks! {
         versions: &[T19, T21, T22, B21, B22, B23],
         fault: "A pointer in a struct or an array value is invalid once it is used for another type.",
         cure: Cure::Safe("Values are held as members, and passed through memory."),
+        is_of_type: true,
     }
     MEMBER_INDICES = "member-indices" {
         versions: &[B21, B22, B23],
         fault: "The index 0 of an `extractvalue` or an `insertvalue` sometimes becomes garbage.",
         cure: Cure::Safe("After an invalid result, these instructions are marked."),
+        in_shaders: true,
     }
     NARROWED_EXTENSION = "narrowed-extension" {
         versions: &[B22],
         fault: "A `trunc` that is extended to a third width is sometimes invalid.",
         cure: Cure::Safe("After an invalid result, each `trunc` is marked."),
+        in_shaders: true,
     }
     LEADING_POINTERS = "leading-pointers" {
         versions: &[B21, B22],
@@ -199,6 +251,7 @@ quirks! {
         versions: MEASURED,
         fault: "Inline assembly is refused, even if it is empty.",
         cure: Cure::Safe("Empty assembly gives way to its inputs, and to a fence if it may touch memory."),
+        in_shaders: true,
     }
     LAZY_BINDING = "lazy-binding" {
         versions: &[B21, B22, B23],
@@ -254,21 +307,25 @@ quirks! {
         versions: MEASURED,
         fault: "A `fence` or an ordered atomic instruction does not name all storage classes, so it orders too little.",
         cure: Cure::Safe("The instruction is marked. One that an extension translates gets marked fences around it."),
+        in_shaders: true,
     }
     ATOMIC_OPERATIONS = "atomic-operations" {
         versions: MEASURED,
         fault: "An `atomicrmw` that SPIR-V has no instruction for, such as `nand`, is refused.",
         cure: Cure::Safe("The instruction is marked."),
+        in_shaders: true,
     }
     FLOAT_ATOMICS = "float-atomics" {
         versions: MEASURED,
         fault: "`fadd`, `fsub`, `fmax` and `fmin` are refused without their extension.",
         cure: Cure::Safe("The instruction is marked, unless the extension is enabled."),
+        lifted: Some(Lifted::IfAllowed),
     }
     NARROW_ATOMICS = "narrow-atomics" {
         versions: MEASURED,
         fault: "An atomic on 8 or 16 bits is valid, but runtimes cannot link it.",
         cure: Cure::Safe("The instruction is marked, unless its extension is enabled by name."),
+        lifted: Some(Lifted::IfNamed),
     }
     POINTER_ATOMICS = "pointer-atomics" {
         versions: &[T15, T19, T21, T22, B21, B22],
@@ -304,6 +361,7 @@ quirks! {
         versions: MEASURED,
         fault: "`bit_reverse` and the `bitfield` functions are refused without their extension, or need a graphics capability.",
         cure: Cure::Safe("The call is marked, unless the extension is enabled."),
+        lifted: Some(Lifted::IfAllowed),
     }
     ALIGNED_HALVES = "aligned-halves" {
         versions: &[B21, B22, B23],
@@ -354,6 +412,7 @@ quirks! {
         versions: &[T21],
         fault: "With untyped pointers, which `+all` turns on, a struct that is passed by value loses its size.",
         cure: Cure::OnlyIfKnown("Untyped pointers are turned off for a module that passes one."),
+        switch: Some(Switch::UntypedPointersOff),
     }
     CONTRACTION = "contraction" {
         versions: &[T15, T19, T21, T22],
@@ -367,28 +426,35 @@ quirks! {
     }
 }
 
-impl Quirks {
-    /// Those whose cures need no addresses.
-    pub(crate) const OF_SHADERS: Self = Self::BOOLEAN_ARITHMETIC
-        .union(Self::BOOLEAN_INTRINSICS)
-        .union(Self::BOOLEAN_SWITCH)
-        .union(Self::MEMBER_INDICES)
-        .union(Self::NARROWED_EXTENSION)
-        .union(Self::ODD_WIDTHS)
-        .union(Self::ODD_SWITCH)
-        .union(Self::ALTERA_EXTENSION)
-        .union(Self::ATOMIC_OPERATIONS)
-        .union(Self::ORDERINGS)
-        .union(Self::EMPTY_ASSEMBLY);
+/// The flags of the rows that have a property, as a constant.
+macro_rules! rows_where {
+    ($field:ident) => {{
+        let (mut flags, mut rest) = (Quirks::empty(), QUIRKS);
+        while let [row, others @ ..] = rest {
+            flags = if row.$field { flags.union(row.flag) } else { flags };
+            rest = others;
+        }
+        flags
+    }};
+}
 
-    /// Those that a value runs into by its type alone, and that other types can cure.
-    pub(crate) const OF_TYPES: Self = Self::ODD_WIDTHS
-        .union(Self::LONG_INTEGERS)
-        .union(Self::ODD_VECTORS)
-        .union(Self::ODD_LANES)
-        .union(Self::POINTER_VECTORS)
-        .union(Self::EMPTY_ARRAYS)
-        .union(Self::AGGREGATE_POINTERS);
+impl Quirks {
+    pub(crate) const OF_SHADERS: Self = rows_where!(in_shaders);
+    pub(crate) const OF_TYPES: Self = rows_where!(is_of_type);
+
+    /// Those that do not matter for an instruction whose extension is on in this way.
+    pub(crate) fn lifted(how: Lifted) -> Self {
+        Self::picked(|row| row.lifted.is_some_and(|needed| needed <= how))
+    }
+
+    /// Those whose cure needs this change to the producer's extensions.
+    pub(crate) fn switching(switch: Switch) -> Self {
+        Self::picked(|row| row.switch == Some(switch))
+    }
+
+    fn picked(picks: impl Fn(&Quirk) -> bool) -> Self {
+        QUIRKS.iter().filter(|row| picks(row)).map(|row| row.flag).collect()
+    }
 }
 
 impl ProducerVersion {

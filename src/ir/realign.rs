@@ -2,10 +2,10 @@
 
 use super::causes::is_overaligned;
 use super::context::IrContext;
+use super::pass::Pass;
 use super::quirks::Quirks;
 use crate::diagnostic::Result;
 use crate::llvm::{Ir, Value, opcode};
-use crate::passes::pass::Pass;
 
 pub(crate) const PASS: Pass =
     Pass::prepare("realign", |cx| cx.meets(Quirks::LARGE_ALIGNMENTS), run);

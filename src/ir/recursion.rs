@@ -3,15 +3,16 @@
 use rustc_hash::FxHashMap;
 
 use super::context::IrContext;
+use super::pass::{Pass, Role};
 use crate::diagnostic::{Code, Diagnostic, Result, demangle};
 use crate::llvm::{Ir, Value};
 use crate::module::Graph;
-use crate::passes::pass::{Pass, Stage, Work};
 
 pub(crate) const PASS: Pass = Pass {
     name: "check-recursion",
-    stage: Stage::Mark,
-    work: Work::OnIr { is_due: |cx| !cx.target.takes_intrinsics(), run },
+    role: Role::Mark,
+    is_due: |cx| !cx.target.takes_intrinsics(),
+    run,
 };
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {

@@ -4,6 +4,7 @@
 //! code that converts it is left to the passes that follow.
 
 use super::context::IrContext;
+use super::pass::Pass;
 use super::quirks::Quirks;
 use super::split::widths;
 use super::stand_in::StandIn;
@@ -11,7 +12,6 @@ use super::types::Unfit;
 use crate::diagnostic::Result;
 use crate::llvm::{Access, Cursor, Ir, Kind, Place, Shape, Space, Type, Value, opcode};
 use crate::names::symbol;
-use crate::passes::pass::Pass;
 
 pub(crate) const PASS: Pass = Pass::prepare(
     "signatures",

@@ -27,7 +27,7 @@ pub(super) struct Declaration {
 
 impl Survey {
     pub(crate) fn of(ir: &Ir, target: &Target) -> Self {
-        let types = Types::new(*target);
+        let types = Types::new(target);
         let mut all: Quirks = ir.variables().map(|it| causes::of_variable(it, &types)).collect();
         all.set(Quirks::ALIASES, ir.aliases().next().is_some());
         let (mut by_function, mut declarations) = (FxHashMap::default(), Vec::new());

@@ -16,12 +16,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::causes::{is_address_taken, is_reserved};
 use super::context::IrContext;
 use super::expressions::Expander;
+use super::pass::Pass;
 use super::quirks::Quirks;
 use super::signatures;
 use crate::diagnostic::{Code, Diagnostic, Error, Result, demangle};
 use crate::llvm::{Access, Ir, Kind, Space, Value};
 use crate::module::Graph;
-use crate::passes::pass::Pass;
 
 pub(crate) const PASS: Pass =
     Pass::prepare("thread-locals", |cx| cx.meets(Quirks::THREAD_LOCALS), run);

@@ -36,8 +36,8 @@ pub(crate) struct Types {
 }
 
 impl Types {
-    pub(crate) fn new(target: Target) -> Self {
-        Self { target, judged: RefCell::default(), held: RefCell::default() }
+    pub(crate) fn new(target: &Target) -> Self {
+        Self { target: target.clone(), judged: RefCell::default(), held: RefCell::default() }
     }
 
     /// The hardest to carry of what the target lacks in a type and in its parts.

@@ -3,11 +3,11 @@
 use super::causes;
 use super::context::IrContext;
 use super::initializers::{self, Holder};
+use super::pass::Pass;
 use super::quirks::Quirks;
 use super::stand_in::StandIn;
 use crate::diagnostic::Result;
 use crate::llvm::{Ir, Space, Type};
-use crate::passes::pass::Pass;
 
 const OWN: Quirks = Quirks::POINTER_INITIALIZERS.union(Quirks::VARIABLE_SPACES);
 

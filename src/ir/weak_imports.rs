@@ -6,11 +6,11 @@
 
 use super::causes::is_tested_weak_import;
 use super::context::IrContext;
+use super::pass::Pass;
 use super::placeholder;
 use super::quirks::Quirks;
 use crate::diagnostic::{Code, Diagnostic, Error, Result, demangle};
 use crate::llvm::{Ir, Value, opcode};
-use crate::passes::pass::Pass;
 
 pub(crate) const PASS: Pass =
     Pass::prepare("weak-imports", |cx| cx.meets(Quirks::WEAK_IMPORTS), run);

@@ -5,15 +5,16 @@
 use rustc_hash::FxHashSet;
 
 use super::context::IrContext;
+use super::pass::{Pass, Role};
 use super::quirks::Quirks;
 use crate::diagnostic::{Error, Result, demangle};
 use crate::llvm::{Ir, Value};
-use crate::passes::pass::{Pass, Stage, Work};
 
 pub(crate) const PASS: Pass = Pass {
     name: "check-wide-constants",
-    stage: Stage::Mark,
-    work: Work::OnIr { is_due: |cx| cx.meets(Quirks::WIDE_CONSTANTS), run },
+    role: Role::Mark,
+    is_due: |cx| cx.meets(Quirks::WIDE_CONSTANTS),
+    run,
 };
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {

@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use super::ffi::{c_string, chain, sized, terminated};
 use super::functions::Ref;
 use super::library::Llvm;
+use super::types::{Space, Type, raw_types};
 use super::value::Value;
 
 /// A module, with the context that owns it.
@@ -126,5 +127,34 @@ impl Ir {
     pub(crate) fn variables(&self) -> impl Iterator<Item = Value<'_>> {
         let first = llvm!(self.llvm, GetFirstGlobal(self.module));
         chain(first, |it| llvm!(self.llvm, GetNextGlobal(it))).map(|raw| self.value(raw))
+    }
+}
+
+/// The types that are made in the module's context.
+impl Ir {
+    fn ty(&self, raw: Ref) -> Type<'_> {
+        Type { llvm: self.llvm, raw }
+    }
+
+    pub(crate) fn void(&self) -> Type<'_> {
+        self.ty(llvm!(self.llvm, VoidTypeInContext(self.context)))
+    }
+
+    pub(crate) fn int(&self, bits: u32) -> Type<'_> {
+        self.ty(llvm!(self.llvm, IntTypeInContext(self.context, bits)))
+    }
+
+    /// Whether pointers say what they point to, as they may up to LLVM 16.
+    pub(crate) fn has_typed_pointers(&self) -> bool {
+        !self.int(8).pointer(Space::PRIVATE).parts().is_empty()
+    }
+
+    /// A struct without a name.
+    pub(crate) fn structure(&self, members: &[Type], is_packed: bool) -> Type<'_> {
+        let (mut raw, count) = raw_types(members);
+        self.ty(llvm!(
+            self.llvm,
+            StructTypeInContext(self.context, raw.as_mut_ptr(), count, is_packed.into())
+        ))
     }
 }

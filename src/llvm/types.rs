@@ -4,7 +4,6 @@ use std::ffi::c_uint;
 use std::ptr::null_mut;
 
 use super::functions::Ref;
-use super::ir::Ir;
 use super::library::Llvm;
 
 /// What a type is, apart from its parts.
@@ -161,34 +160,6 @@ impl Type<'_> {
     }
 }
 
-impl Ir {
-    fn ty(&self, raw: Ref) -> Type<'_> {
-        Type { llvm: self.llvm, raw }
-    }
-
-    pub(crate) fn void(&self) -> Type<'_> {
-        self.ty(llvm!(self.llvm, VoidTypeInContext(self.context)))
-    }
-
-    pub(crate) fn int(&self, bits: u32) -> Type<'_> {
-        self.ty(llvm!(self.llvm, IntTypeInContext(self.context, bits)))
-    }
-
-    /// Whether pointers say what they point to, as they may up to LLVM 16.
-    pub(crate) fn has_typed_pointers(&self) -> bool {
-        !self.int(8).pointer(Space::PRIVATE).parts().is_empty()
-    }
-
-    /// A struct without a name.
-    pub(crate) fn structure(&self, members: &[Type], is_packed: bool) -> Type<'_> {
-        let (mut raw, count) = raw_types(members);
-        self.ty(llvm!(
-            self.llvm,
-            StructTypeInContext(self.context, raw.as_mut_ptr(), count, is_packed.into())
-        ))
-    }
-}
-
-fn raw_types(types: &[Type]) -> (Vec<Ref>, c_uint) {
+pub(super) fn raw_types(types: &[Type]) -> (Vec<Ref>, c_uint) {
     (types.iter().map(|ty| ty.raw).collect(), types.len() as c_uint)
 }

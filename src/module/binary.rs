@@ -1,7 +1,6 @@
 //! From words or bytes to a module, and back.
 
 use std::convert::Infallible;
-#[cfg(feature = "cli")]
 use std::io::{self, Write};
 
 use rustc_hash::FxHashMap;
@@ -175,17 +174,14 @@ impl Module {
     }
 
     /// Writes the module in the byte order that it came in.
-    #[cfg(feature = "cli")]
     pub(crate) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         self.write_as(self.big_endian, out)
     }
 
-    #[cfg(feature = "cli")]
     pub(crate) fn write_little_endian(&self, out: &mut dyn Write) -> io::Result<()> {
         self.write_as(false, out)
     }
 
-    #[cfg(feature = "cli")]
     fn write_as(&self, big_endian: bool, out: &mut dyn Write) -> io::Result<()> {
         const CHUNK_WORDS: usize = 1 << 14;
         let mut buffer: Vec<[u8; 4]> = Vec::with_capacity(2 * CHUNK_WORDS);

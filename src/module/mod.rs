@@ -31,7 +31,6 @@ pub(crate) use crate::module::analysis::cfg::Cfg;
 pub(crate) use crate::module::analysis::graph::{Graph, Shortcuts};
 pub(crate) use crate::module::analysis::layout::{Layout, Leaf, StatedLayout};
 pub(crate) use crate::module::text::disassemble::Listing;
-#[cfg(feature = "cli")]
 pub(crate) use binary::is_bitcode;
 pub(crate) use edit::{Edits, Section};
 pub(crate) use flow::{Block, Function, Site};

@@ -10,7 +10,6 @@ impl Version {
     }
 
     /// The version in a triple such as `spirv64v1.2-unknown-chipstar`.
-    #[cfg(feature = "cli")]
     pub(crate) fn of_triple(triple: &str) -> Option<Self> {
         triple.split('-').next()?.rsplit_once('v')?.1.parse().ok()
     }

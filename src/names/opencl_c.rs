@@ -193,7 +193,6 @@ const ROWS: &[Row] = &[
     ("is_valid_reserve_id", NONE, SCALAR, "ocl_reserveid"),
 ];
 
-#[cfg(feature = "cli")]
 const FAMILIES: [&str; 12] = [
     "atomic_",
     "atom_",
@@ -234,13 +233,11 @@ fn expand_braces(pattern: &str) -> Vec<String> {
 }
 
 /// Whether the identifier in a mangled name is that of a built-in.
-#[cfg(feature = "cli")]
 pub(crate) fn has_built_in_name(symbol: &str) -> bool {
     symbol::unmangled(symbol).is_some_and(|name| BY_NAME.contains_key(name))
 }
 
 /// Whether it starts like that of a built-in, which is enough for some producers.
-#[cfg(feature = "cli")]
 pub(crate) fn has_built_in_prefix(symbol: &str) -> bool {
     let mut prefixes = FAMILIES.iter().chain([&VENDOR]);
     symbol::unmangled(symbol).is_some_and(|name| prefixes.any(|it| name.starts_with(it)))

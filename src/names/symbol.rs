@@ -92,7 +92,6 @@ pub(crate) fn unmangled(symbol: &str) -> Option<&str> {
 pub(crate) const HIDDEN_PREFIX: &str = "spirv-mend.own.";
 
 /// A mangled name with a longer identifier. The parameters stay, since producers read types there.
-#[cfg(feature = "cli")]
 pub(crate) fn with_prefix(symbol: &str, prefix: &str) -> Option<String> {
     with_identifier(symbol, &format!("{prefix}{}", unmangled(symbol)?))
 }

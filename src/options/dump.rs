@@ -15,13 +15,11 @@ pub(crate) struct Dump {
 }
 
 impl Dump {
-    #[cfg(feature = "cli")]
     pub(crate) fn to(folder: Option<PathBuf>) -> Self {
         Self { folder, ..Self::default() }
     }
 
     /// For one of several modules that are worked on at once.
-    #[cfg(feature = "cli")]
     pub(crate) fn subfolder(&self, name: &str) -> Self {
         Self::to(self.folder.as_ref().map(|folder| folder.join(name)))
     }

@@ -7,11 +7,10 @@ use crate::module::Version;
 use crate::options::dump::Dump;
 use crate::rules::{self, Rule, RuleSet};
 use crate::spirv_val::Validator;
-use crate::target::{Feature, Flavour, Policy};
+use crate::target::{Feature, Profile, Support};
 
 /// A valid construct that some drivers refuse, to be replaced with plain instructions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Expand {
     /// OpCopyMemorySized
@@ -24,7 +23,6 @@ pub enum Expand {
 
 /// Something that a module can do without.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Strip {
     /// Assume, expect, alias scopes, loop controls, optnone, and the no-wrap and fast-math extensions
@@ -37,7 +35,6 @@ pub enum Strip {
 
 /// What a trap becomes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Trap {
     /// A kernel prints a line that tells the host, and the work-item stops
@@ -64,16 +61,10 @@ pub enum Gate {
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub(crate) rules: RuleSet,
-    pub(crate) expand: Vec<Expand>,
     pub(crate) strip: Vec<Strip>,
     pub(crate) trap: Trap,
-    /// Whether the producer was given `SPV_KHR_abort`.
-    pub(crate) enables_abort: bool,
     pub(crate) skipped_repairs: Vec<&'static str>,
-    pub(crate) max_version: Option<Version>,
-    pub(crate) policy: Policy,
-    /// In place of the one that the module tells.
-    pub(crate) flavour: Option<Flavour>,
+    pub(crate) profile: Profile,
     pub(crate) gate: Option<(Validator, Gate)>,
     pub(crate) dump: Dump,
 }
@@ -95,7 +86,11 @@ impl Options {
     /// Replaces a construct that some drivers refuse.
     #[must_use]
     pub fn expand(mut self, what: Expand) -> Self {
-        self.expand.push(what);
+        self.profile.refused |= match what {
+            Expand::CopyMemorySized => Support::SIZED_COPIES,
+            Expand::ExtendedArithmetic => Support::EXTENDED_ARITHMETIC,
+            Expand::IntegerWidths => Support::ANY_WIDTH,
+        };
         self
     }
 
@@ -137,8 +132,8 @@ impl Options {
     }
 
     pub(crate) fn demand_version(mut self, version: Version) -> Self {
-        self.policy.version = Some(version);
-        self.limit_version(version)
+        self.profile.require_version(version);
+        self
     }
 
     /// Names a capability or an extension that the consumer lacks. It is dropped if only hints, odd
@@ -148,21 +143,21 @@ impl Options {
     ///
     /// [`ErrorKind::Usage`](crate::ErrorKind::Usage) if the name is neither.
     pub fn forbid(mut self, name: &str) -> Result<Self, Error> {
-        let feature = Feature::named(name)?;
-        if !self.policy.forbidden.contains(&feature) {
-            self.policy.forbidden.push(feature);
-        }
+        self.profile.forbid(Feature::named(name)?);
         Ok(self)
     }
 
-    pub(crate) fn limit_version(self, limit: Version) -> Self {
-        Self { max_version: Some(self.max_version.map_or(limit, |old| old.min(limit))), ..self }
+    pub(crate) fn limit_version(mut self, limit: Version) -> Self {
+        self.profile.limit_version(limit);
+        self
     }
 
     /// Runs spirv-val on the result.
     #[must_use]
-    pub fn validate(self, validator: Validator, gate: Gate) -> Self {
-        let limited = validator.max_version().into_iter().fold(self, Self::limit_version);
-        Self { gate: Some((validator, gate)), ..limited }
+    pub fn validate(mut self, validator: Validator, gate: Gate) -> Self {
+        if let Some(name) = &validator.target_env {
+            self.profile.set_environment(name);
+        }
+        Self { gate: Some((validator, gate)), ..self }
     }
 }

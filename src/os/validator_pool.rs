@@ -4,6 +4,7 @@
 //! A worker's standard input is a socket. A request is two frames, the target environment and the
 //! module, and the answer is one. A frame is its length and its bytes.
 
+use std::any::Any;
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
@@ -16,6 +17,7 @@ use std::time::Duration;
 use super::validator_library::Library;
 use super::{cleanup, linked};
 use crate::module::Module;
+use crate::spirv_val::Host;
 use crate::spirv_val::complaint::{Complaint, Verdict};
 
 /// The hidden command that calls [`serve`].
@@ -30,8 +32,35 @@ const VALID: u8 = b'+';
 const INVALID: u8 = b'-';
 const UNKNOWN_ENVIRONMENT: u8 = b'?';
 
+/// How the `spirv-mend` program runs spirv-val: through its library if it has one, and so that a
+/// signal ends it too. Only this program can, since the workers are copies of it.
 #[derive(Debug)]
-pub(crate) struct Workers {
+pub(crate) struct Pool(Option<Workers>);
+
+impl Pool {
+    pub(crate) fn of(program: &Path) -> Self {
+        Self(Workers::of(program))
+    }
+}
+
+impl Host for Pool {
+    fn verdict(
+        &self,
+        module: &Module,
+        environment: Option<&str>,
+        timeout: Duration,
+    ) -> Option<Verdict> {
+        self.0.as_ref()?.verdict(module, environment, timeout)
+    }
+
+    fn spawn(&self, command: &mut Command) -> io::Result<(Child, Box<dyn Any>)> {
+        let (child, group) = cleanup::Group::spawn(command)?;
+        Ok((child, Box::new(group)))
+    }
+}
+
+#[derive(Debug)]
+struct Workers {
     library: PathBuf,
     idle: Mutex<Vec<Worker>>,
     /// Set once a worker has failed to start, as with a library that is too old.
@@ -40,7 +69,7 @@ pub(crate) struct Workers {
 
 impl Workers {
     /// `None` unless the program is linked to the library, which is what makes the verdicts the same.
-    pub(crate) fn of(program: &Path) -> Option<Self> {
+    fn of(program: &Path) -> Option<Self> {
         let is_validator = |name: &str| {
             name.starts_with("libSPIRV-Tools.so") || name.starts_with("libSPIRV-Tools-shared.so")
         };
@@ -49,7 +78,7 @@ impl Workers {
     }
 
     /// `None` if the program has to be asked.
-    pub(crate) fn verdict(
+    fn verdict(
         &self,
         module: &Module,
         environment: Option<&str>,

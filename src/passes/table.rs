@@ -1,123 +1,120 @@
-//! The table of passes.
+//! The passes on SPIR-V, in the order in which they run.
+
+use Work::{IfLowered, Repair, Run};
 
 use super::check::{addresses, types};
 use super::fit::{expand, policy, strip, widths};
 use super::lower::{markers, placeholders, restore, traps};
-use super::pass::{Pass, Stage, Work};
-use super::repair::{self, Repair};
-#[cfg(feature = "cli")]
-use crate::ir::{
-    aliases, assembly, atomics, bodies, by_value, calls, constructors, dimensions, expressions,
-    function_addresses, functions, instructions, layouts, own_functions, prepare, realign,
-    recursion, signatures, split, thread_locals, variables, weak_imports, wide_constants,
-};
+use super::order::{Step, step};
+use super::pass::Pass;
+use super::repair;
 
-/// The passes that run before the producer, in that order.
-#[cfg(feature = "cli")]
-pub(crate) static ON_IR: &[Pass] = &[
-    prepare::LINE_TABLES,
-    constructors::PASS,
-    weak_imports::PASS,
-    function_addresses::ALL,
-    prepare::UNWINDING,
-    functions::HANDLERS,
-    functions::TIDY,
-    aliases::PASS,
-    function_addresses::PASS,
-    thread_locals::PASS,
-    dimensions::PASS,
-    assembly::PASS,
-    prepare::OBJECT_SIZES,
-    prepare::MASKED_ACCESSES,
-    prepare::MATRICES,
-    prepare::SWITCHES,
-    atomics::ALL,
-    atomics::PASS,
-    by_value::PASS,
-    variables::PASS,
-    expressions::PASS,
-    signatures::PASS,
-    split::aggregates::PASS,
-    split::vectors::PASS,
-    split::words::PASS,
-    layouts::IN_BYTES,
-    layouts::PASS,
-    split::pointers::PASS,
-    split::widths::PASS,
-    realign::PASS,
-    calls::ALL,
-    instructions::FRAGILE,
-    instructions::LEADING_POINTERS,
-    instructions::PASS,
-    wide_constants::PASS,
-    calls::NEEDED,
-    bodies::PASS,
-    recursion::PASS,
-    own_functions::PASS,
-];
-
-/// The passes on SPIR-V, in the order in which they run.
-pub(crate) static PASSES: &[Pass] = &[
-    addresses::PASS,
-    restore::NAMES,
-    placeholders::PASS,
-    repair(Stage::Repair, repair::declaration_order::REPAIR),
-    repair(Stage::Repair, repair::duplicate_types::REPAIR),
-    repair(Stage::Repair, repair::phi_parents::REPAIR),
-    repair(Stage::Repair, repair::block_order::REPAIR),
-    repair(Stage::Repair, repair::merge_hints::REPAIR),
-    repair(Stage::Repair, repair::variable_order::REPAIR),
-    repair(Stage::Repair, repair::empty_copy::REPAIR),
-    repair(Stage::Repair, repair::lifetime::REPAIR),
-    repair(Stage::Repair, repair::alignment::REPAIR),
-    repair(Stage::Repair, repair::decorations::REPAIR),
-    restore::WIDTHS,
-    restore::INITIALIZERS,
-    types::PASS,
-    markers::PASS,
-    traps::PASS,
-    expand::COPIES,
-    expand::EXTENDED_ARITHMETIC,
-    widths::PASS,
-    strip::HINTS,
-    strip::NONSEMANTIC,
-    strip::DEBUG,
-    policy::LOWER_VERSION,
-    policy::DROP_UNUSED,
-    repair(Stage::Declare, repair::global_function_variable::REPAIR),
-    repair(Stage::Declare, repair::pointer_casts::REPAIR),
-    repair(Stage::Declare, repair::call_types::REPAIR),
-    repair(Stage::Declare, repair::pointer_operands::REPAIR),
-    repair(Stage::Declare, repair::function_pointers::REPAIR),
-    repair(Stage::Declare, repair::integer_rounding::REPAIR),
-    repair(Stage::Declare, repair::async_sizes::REPAIR),
-    repair(Stage::Declare, repair::image_size::REPAIR),
-    repair(Stage::Declare, repair::duplicate_builtins::REPAIR),
-    repair(Stage::Declare, repair::newer_forms::REPAIR),
-    repair(Stage::Declare, repair::spec_composite::REPAIR),
-    repair(Stage::Declare, repair::debug_source::REPAIR),
-    repair(Stage::Declare, repair::debug_placeholders::REPAIR),
-    repair(Stage::Declare, repair::debug_records::REPAIR),
-    repair(Stage::Declare, repair::shader_linkage::REPAIR),
-    repair(Stage::Declare, repair::capabilities::REPAIR),
-    repair(Stage::Declare, repair::version::REPAIR),
-    repair(Stage::Declare, repair::weak_exchange::REPAIR),
-    repair(Stage::Declare, repair::interface::REPAIR),
-    policy::ENFORCE,
-];
-
-const fn repair(stage: Stage, repair: Repair) -> Pass {
-    Pass { name: repair.name, stage, work: Work::Repair(repair) }
+pub(crate) enum Work {
+    Run(Pass),
+    /// Runs only if all before it succeeded, since it would stumble over a marker that is left.
+    IfLowered(Pass),
+    /// Runs unless the user turned it off, and looks for its defect itself.
+    Repair(repair::Repair),
 }
 
-pub(crate) fn repairs() -> impl Iterator<Item = &'static Repair> + Clone {
-    PASSES.iter().filter_map(|pass| match &pass.work {
-        Work::Repair(repair) => Some(repair),
+impl Work {
+    pub(crate) fn name(&self) -> &'static str {
+        match self {
+            Run(pass) | IfLowered(pass) => pass.name,
+            Repair(repair) => repair.name,
+        }
+    }
+}
+
+pub(crate) static STEPS: &[Step<Work>] = &[
+    step(Run(addresses::PASS), &[]),
+    step(Run(restore::NAMES), &[]),
+    step(Run(placeholders::PASS), &[]),
+    // The repairs of order and structure, on which the builder relies.
+    step(Repair(repair::declaration_order::REPAIR), &[]),
+    step(Repair(repair::duplicate_types::REPAIR), &[]),
+    step(Repair(repair::phi_parents::REPAIR), &[]),
+    step(Repair(repair::block_order::REPAIR), &[]),
+    step(Repair(repair::merge_hints::REPAIR), &[]),
+    step(Repair(repair::variable_order::REPAIR), &[]),
+    step(Repair(repair::empty_copy::REPAIR), &[]),
+    step(Repair(repair::lifetime::REPAIR), &[]),
+    step(Repair(repair::alignment::REPAIR), &[]),
+    step(Repair(repair::decorations::REPAIR), &[]),
+    // Markers become plain SPIR-V.
+    step(Run(restore::WIDTHS), &["declare-placeholders", "duplicate-types"]),
+    step(Run(restore::INITIALIZERS), &["declare-placeholders", "duplicate-types"]),
+    step(Run(types::PASS), &["restore-widths"]),
+    step(
+        Run(markers::PASS),
+        &[
+            "restore-names",
+            "restore-widths",
+            "restore-initializers",
+            "phi-parents",
+            "block-order",
+            "merge-hints",
+            "variable-order",
+        ],
+    ),
+    step(Run(traps::PASS), &["lower"]),
+    // What the target lacks goes.
+    step(IfLowered(expand::COPIES), &["empty-copy", "alignment"]),
+    step(IfLowered(expand::EXTENDED_ARITHMETIC), &["lower"]),
+    step(
+        IfLowered(widths::PASS),
+        &["lower", "traps", "expand-copy-memory-sized", "expand-extended-arithmetic"],
+    ),
+    step(Run(strip::HINTS), &["lower"]),
+    step(Run(strip::NONSEMANTIC), &[]),
+    step(Run(strip::DEBUG), &["lower", "traps"]),
+    step(Run(policy::LOWER_VERSION), &[]),
+    step(
+        Run(policy::DROP_UNUSED),
+        &["integer-widths", "strip-hints", "strip-nonsemantic", "lower-version"],
+    ),
+    // The repairs of types and declarations, which the passes above change.
+    step(Repair(repair::global_function_variable::REPAIR), &["restore-initializers"]),
+    step(Repair(repair::pointer_casts::REPAIR), &["lower"]),
+    step(Repair(repair::call_types::REPAIR), &["lower"]),
+    step(Repair(repair::pointer_operands::REPAIR), &["lower"]),
+    step(Repair(repair::function_pointers::REPAIR), &["traps"]),
+    step(Repair(repair::integer_rounding::REPAIR), &[]),
+    step(Repair(repair::async_sizes::REPAIR), &[]),
+    step(Repair(repair::image_size::REPAIR), &[]),
+    step(Repair(repair::duplicate_builtins::REPAIR), &[]),
+    step(Repair(repair::newer_forms::REPAIR), &["lower-version"]),
+    step(Repair(repair::spec_composite::REPAIR), &["restore-initializers"]),
+    step(Repair(repair::debug_source::REPAIR), &[]),
+    step(Repair(repair::debug_placeholders::REPAIR), &["lower"]),
+    step(Repair(repair::debug_records::REPAIR), &["debug-source", "debug-placeholders"]),
+    step(Repair(repair::shader_linkage::REPAIR), &["lower"]),
+    step(
+        Repair(repair::capabilities::REPAIR),
+        &["integer-widths", "drop-forbidden", "newer-forms"],
+    ),
+    step(Repair(repair::version::REPAIR), &["newer-forms", "capabilities"]),
+    step(Repair(repair::weak_exchange::REPAIR), &["version"]),
+    step(
+        Repair(repair::interface::REPAIR),
+        &["global-function-variable", "duplicate-builtins", "version"],
+    ),
+    step(Run(policy::ENFORCE), &["drop-forbidden", "capabilities", "version"]),
+];
+
+pub(crate) fn repairs() -> impl Iterator<Item = &'static repair::Repair> + Clone {
+    STEPS.iter().filter_map(|step| match &step.pass {
+        Repair(repair) => Some(repair),
         _ => None,
     })
 }
 
-#[cfg(feature = "cli")]
-pub(crate) fn retries() -> impl Iterator<Item = &'static Pass> {
-    ON_IR.iter().filter(|pass| pass.is_retry())
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_pass_follows_those_that_it_relies_on() {
+        assert_eq!(crate::passes::order::violations(STEPS, |it| it.name()), []);
+    }
 }

@@ -51,7 +51,6 @@ impl Document {
         Self { command, has_modules: false, other: Vec::new() }
     }
 
-    #[cfg(feature = "cli")]
     pub(crate) fn has_begun(&self) -> bool {
         self.has_modules
     }
@@ -65,7 +64,6 @@ impl Document {
     }
 
     /// Records something that is not a module, with the reason.
-    #[cfg(feature = "cli")]
     pub(crate) fn other(&mut self, place: &str, reason: &Finding) {
         self.other.push(json!({ "place": place, "findings": [finding(reason)] }));
     }

@@ -9,6 +9,7 @@ use super::instructions::check_cast;
 use super::math::math;
 use super::{Call, Effects, Lowering, Outcome, Rule, binary, rule};
 use crate::builder::Builder;
+use crate::target::Support;
 
 const PREFIX: &str = "llvm.experimental.constrained.";
 
@@ -91,7 +92,9 @@ fn lower(b: &Builder, call: &Call, plain: &Rule, rounding: Rounding) -> Outcome 
     if call.metadata("fpexcept.") == Some("strict") {
         call.warn("floating-point exceptions are not observable in SPIR-V");
     }
-    if !b.target.is_opencl() && !matches!(rounding, Rounding::Irrelevant | Rounding::Integral) {
+    if !b.target.supports(Support::IEEE_ARITHMETIC)
+        && !matches!(rounding, Rounding::Irrelevant | Rounding::Integral)
+    {
         call.warn(
             "a shader's arithmetic has Vulkan's accuracy, and the rounding that its device chooses",
         );
@@ -116,7 +119,9 @@ fn lower(b: &Builder, call: &Call, plain: &Rule, rounding: Rounding) -> Outcome 
         }
         (Rounding::Integral, "tonearestaway", _) => Ok(round_with(b, call, Cl::round)),
         (Rounding::Integral, _, Some((_, function))) => Ok(round_with(b, call, function)),
-        (Rounding::Decorated(op), _, Some((mode, _))) if b.target.is_opencl() => {
+        (Rounding::Decorated(op), _, Some((mode, _)))
+            if b.target.supports(Support::IEEE_ARITHMETIC) =>
+        {
             check_cast(b, &plain.name, call)?;
             let converted = b.op(op, call.result_type, call.args);
             b.decorate(converted, Decoration::FPRoundingMode, &[mode as u32]);

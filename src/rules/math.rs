@@ -4,13 +4,14 @@ use spirv::{Op, OpenclStd100Op as Cl};
 
 use crate::builder::{Builder, Value};
 use crate::module::Kind;
-use crate::target::Workarounds;
+use crate::target::{Support, Workarounds};
 
 /// An `OpenCL.std` function whose result has the type of its first argument.
 pub(super) fn math(b: &Builder, op: Cl, args: &[Value]) -> Value {
     let result = match args[0].ty.kind {
         Kind::Float(16)
-            if b.target.needs(Workarounds::HALF_MATH_IN_FLOATS) || !b.target.is_opencl() =>
+            if b.target.needs(Workarounds::HALF_MATH_IN_FLOATS)
+                || !b.target.supports(Support::OPENCL_STD) =>
         {
             on_halves(b, op, args)
         }

@@ -31,12 +31,10 @@ use std::sync::Arc;
 pub(crate) use call::Environment;
 pub use call::{Call, Lowering};
 pub(crate) use hipstdpar::rules as hipstdpar_rules;
-#[cfg(feature = "cli")]
 pub(crate) use missing::foreign_target;
 pub(crate) use missing::no_rule;
 pub(crate) use set::RuleSet;
 pub(crate) use signature::Signature;
-#[cfg(feature = "cli")]
 pub(crate) use table::FAMILIES;
 pub(crate) use table::built_in;
 
@@ -44,7 +42,6 @@ use crate::builder::{Builder, Value};
 use crate::diagnostic::{Error, Result};
 use crate::names::overload::Overload;
 use crate::names::symbol;
-#[cfg(feature = "cli")]
 use crate::target::Target;
 
 bitflags::bitflags! {
@@ -101,10 +98,6 @@ pub(crate) enum InShaders {
 
 /// What becomes of one intrinsic or imported function.
 #[derive(Clone)]
-#[cfg_attr(
-    not(feature = "cli"),
-    expect(dead_code, reason = "only the command line marks and explains")
-)]
 pub struct Rule {
     pub(crate) name: String,
     pub(crate) aliases: Vec<String>,
@@ -206,9 +199,8 @@ impl Rule {
         self.in_shaders(InShaders::Never)
     }
 
-    #[cfg(feature = "cli")]
     pub(crate) fn marking_for(&self, target: &Target) -> Marking {
-        self.shader_marking.filter(|_| !target.is_opencl()).unwrap_or(self.marking)
+        self.shader_marking.filter(|_| target.is_shader()).unwrap_or(self.marking)
     }
 
     /// Says what a call becomes, and what in which specification allows that.

@@ -35,7 +35,6 @@ impl RuleSet {
         self.traps.push(pattern.into());
     }
 
-    #[cfg(feature = "cli")]
     pub(crate) fn traps_on(&self, symbol: &str) -> bool {
         self.own(symbol).is_some_and(|rule| std::ptr::eq(rule, &*traps::HANDLER))
     }

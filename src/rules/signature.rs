@@ -75,7 +75,6 @@ impl Signature {
     }
 
     /// Whether each lane of the result depends on that lane of the arguments alone.
-    #[cfg(feature = "cli")]
     pub(crate) fn is_by_lane(&self) -> bool {
         use Pattern::*;
         let is_by_lane = |form: &Form| {

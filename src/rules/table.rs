@@ -10,7 +10,6 @@ use crate::names::overload::Overload;
 use crate::names::{opencl_c, symbol};
 
 pub(crate) struct Family {
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line shows it"))]
     pub(crate) title: &'static str,
     pub(crate) rules: Vec<Rule>,
 }

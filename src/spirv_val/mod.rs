@@ -1,9 +1,14 @@
-//! spirv-val: the program, or the library that the program is linked to.
+//! Runs spirv-val, and reads its verdict.
 
 pub(crate) mod complaint;
 mod program;
 
-use std::path::PathBuf;
+use std::any::Any;
+use std::fmt::Debug;
+use std::io;
+use std::panic::RefUnwindSafe;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -13,36 +18,47 @@ use program::Program;
 pub(crate) use program::find_program;
 
 use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Result};
-use crate::module::{Module, Version};
+use crate::module::Module;
 use crate::target::Target;
-
-/// The target environment that judges each module by its own kind.
-const AUTO: &str = "auto";
-
-/// A shader does not say which Vulkan it is for. This one takes every version of SPIR-V.
-const ANY_VULKAN: &str = "vulkan1.3";
 
 /// A `spirv-val` program.
 #[derive(Clone, Debug)]
 pub struct Validator {
-    program: Program,
-    target_env: Option<String>,
+    path: PathBuf,
+    pub(crate) target_env: Option<String>,
     timeout: Option<Duration>,
     version: Arc<OnceLock<String>>,
-    #[cfg(feature = "cli")]
-    workers: Option<Arc<crate::os::validator_pool::Workers>>,
+    host: Arc<dyn Host>,
 }
+
+/// What the program around the library can do for a validator. A library leaves processes and
+/// signals to its caller, so by default that is nothing.
+pub(crate) trait Host: Debug + Send + Sync + RefUnwindSafe {
+    /// A verdict that is reached without starting the program.
+    fn verdict(&self, _: &Module, _environment: Option<&str>, _: Duration) -> Option<Verdict> {
+        None
+    }
+
+    /// Starts the program. The second value is dropped once that has ended.
+    fn spawn(&self, command: &mut Command) -> io::Result<(Child, Box<dyn Any>)> {
+        Ok((command.spawn()?, Box::new(())))
+    }
+}
+
+#[derive(Debug)]
+struct Unassisted;
+
+impl Host for Unassisted {}
 
 impl Validator {
     /// The program at this path, or of this name on `PATH`.
     pub fn new(program: impl Into<PathBuf>) -> Self {
         Self {
-            program: Program::new(program.into()),
+            path: program.into(),
             target_env: None,
             timeout: None,
             version: Arc::default(),
-            #[cfg(feature = "cli")]
-            workers: None,
+            host: Arc::new(Unassisted),
         }
     }
 
@@ -66,33 +82,24 @@ impl Validator {
         Self { timeout: Some(timeout), ..self }
     }
 
-    /// [`target_env`](Self::target_env), unless the user has chosen one.
-    #[cfg(feature = "cli")]
-    pub(crate) fn or_target_env(self, name: &str) -> Self {
-        if self.target_env.as_ref().is_some_and(|it| it != AUTO) {
-            self
-        } else {
-            self.target_env(name)
-        }
+    /// The same validator, set to judge for a target.
+    pub(crate) fn for_target(&self, target: &Target) -> Self {
+        Self { target_env: target.environment().map(Into::into), ..self.clone() }
     }
 
-    /// Uses the program's library if it has one. Only the `spirv-mend` program can do that, since
-    /// the workers are copies of it. It also ends its validators when a signal ends it.
-    #[cfg(feature = "cli")]
-    pub(crate) fn through_library(self) -> Self {
-        let workers = crate::os::validator_pool::Workers::of(&self.program.path).map(Arc::new);
-        Self { workers, program: self.program.supervised(), ..self }
+    /// Has the host that `make` gives for the program's path run it.
+    pub(crate) fn hosted_by<H: Host + 'static>(self, make: impl FnOnce(&Path) -> H) -> Self {
+        Self { host: Arc::new(make(&self.path)), ..self }
     }
 
-    /// The highest version that the target environment takes.
-    pub(crate) fn max_version(&self) -> Option<Version> {
-        Version::of_target_env(self.target_env.as_deref()?)
+    fn program(&self) -> Program<'_> {
+        Program { path: &self.path, spawn: Box::new(|command| self.host.spawn(command)) }
     }
 
     /// Such as `spirv-val v2026.4`. Versions disagree, so a refusal names it.
     pub(crate) fn version(&self) -> &str {
         self.version.get_or_init(|| {
-            let version = self.program.version(self.time_for(0));
+            let version = self.program().version(self.time_for(0));
             format!("spirv-val {}", version.as_deref().unwrap_or("of unknown version"))
         })
     }
@@ -113,17 +120,9 @@ impl Validator {
     }
 
     fn verdict(&self, module: &Module, timeout: Duration) -> Result<Verdict> {
-        let environment = match self.target_env.as_deref() {
-            Some(AUTO) => (!Target::of_module(module).is_opencl()).then_some(ANY_VULKAN),
-            chosen => chosen,
-        };
-        #[cfg(feature = "cli")]
-        if let Some(workers) = &self.workers
-            && let Some(verdict) = workers.verdict(module, environment, timeout)
-        {
-            return Ok(verdict);
-        }
-        self.program.verdict(module, environment, timeout)
+        let environment = self.target_env.as_deref();
+        let hosted = self.host.verdict(module, environment, timeout);
+        hosted.map_or_else(|| self.program().verdict(module, environment, timeout), Ok)
     }
 
     fn time_for(&self, bytes: usize) -> Duration {

@@ -1,8 +1,9 @@
 //! One run of the spirv-val program.
 
+use std::any::Any;
 use std::ffi::OsStr;
 use std::io::{self, Read, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 use std::sync::mpsc;
 use std::thread;
@@ -11,22 +12,17 @@ use std::time::Duration;
 use super::complaint::{Complaint, Verdict};
 use crate::diagnostic::{Error, Result};
 use crate::module::Module;
-#[cfg(feature = "cli")]
-use crate::os::cleanup::Group;
-
-#[cfg(not(feature = "cli"))]
-type Group = std::convert::Infallible;
 
 /// Runs its arguments, and prints their exit status on a last line.
 const STATUS_REPORTER: &str = r#""$@"; printf '\n%s' "$?""#;
 
-#[derive(Clone, Debug)]
-pub(super) struct Program {
-    pub(super) path: PathBuf,
-    /// Whether it is ended with this process. A library leaves the signals to its caller.
-    #[cfg(feature = "cli")]
-    is_supervised: bool,
+pub(super) struct Program<'a> {
+    pub(super) path: &'a Path,
+    pub(super) spawn: Spawn<'a>,
 }
+
+/// Starts a command. The second value must live as long as the child.
+type Spawn<'a> = Box<dyn Fn(&mut Command) -> io::Result<(Child, Box<dyn Any>)> + 'a>;
 
 /// How a program ended, and what it said.
 struct Ended {
@@ -36,20 +32,7 @@ struct Ended {
     text: String,
 }
 
-impl Program {
-    pub(super) fn new(path: PathBuf) -> Self {
-        Self {
-            path,
-            #[cfg(feature = "cli")]
-            is_supervised: false,
-        }
-    }
-
-    #[cfg(feature = "cli")]
-    pub(super) fn supervised(self) -> Self {
-        Self { is_supervised: true, ..self }
-    }
-
+impl Program<'_> {
     pub(super) fn verdict(
         &self,
         module: &Module,
@@ -92,7 +75,7 @@ impl Program {
         input: impl Fn() -> Vec<u8>,
         timeout: Duration,
     ) -> io::Result<Option<Ended>> {
-        let mut command = Command::new(&self.path);
+        let mut command = Command::new(self.path);
         command.args(args);
         let Some((status, text)) = self.exchange(command, input(), timeout)? else {
             return Ok(None);
@@ -102,7 +85,7 @@ impl Program {
         }
         // The status is lost if the library's caller ignores SIGCHLD, or reaps every child itself.
         let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", STATUS_REPORTER, "sh"]).arg(&self.path).args(args);
+        shell.args(["-c", STATUS_REPORTER, "sh"]).arg(self.path).args(args);
         Ok(self.exchange(shell, input(), timeout)?.map(|(_, output)| {
             let (text, code) = output.rsplit_once('\n').unwrap_or_default();
             Ended {
@@ -123,7 +106,9 @@ impl Program {
         let ((mut unread, mut feed), (mut reader, writer)) = (io::pipe()?, io::pipe()?);
         // While `unread` is open, a program that stops reading early raises no SIGPIPE here.
         command.stdin(unread.try_clone()?).stdout(writer.try_clone()?).stderr(writer);
-        let (mut child, _group) = self.spawn(command)?;
+        let (mut child, _guard) = (self.spawn)(&mut command)?;
+        // The command holds the pipes open.
+        drop(command);
 
         // The threads are not joined, since a script's children may keep the pipes after it is killed.
         let (sender, receiver) = mpsc::channel();
@@ -142,15 +127,6 @@ impl Program {
         // This lets the feeder finish.
         io::copy(&mut unread, &mut io::sink())?;
         Ok(output?.transpose()?.map(|output| (status, String::from_utf8_lossy(&output).into())))
-    }
-
-    /// Takes the command, which holds the pipes open. The second value ends the child's own children.
-    fn spawn(&self, mut command: Command) -> io::Result<(Child, Option<Group>)> {
-        #[cfg(feature = "cli")]
-        if self.is_supervised {
-            return Group::spawn(&mut command).map(|(child, group)| (child, Some(group)));
-        }
-        Ok((command.spawn()?, None))
     }
 }
 

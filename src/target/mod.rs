@@ -1,69 +1,45 @@
-//! What the consumer of a module accepts. Marking, the builder, the passes and the gate all ask
-//! this one value, and decide nothing of the kind for themselves.
+//! What the consumer of a module accepts. Marking, the builder, the passes and the judge all ask
+//! one [`Target`], and decide nothing of the kind for themselves.
 
 pub(crate) mod extensions;
 mod features;
 mod imports;
 pub(crate) mod needs;
 mod policy;
+mod profile;
 pub(crate) mod since;
+mod support;
+mod triple;
 
 use rspirv::dr::Operand;
 use spirv::{Capability, Op};
 
-pub(crate) use imports::OPENCL_RUNTIME;
-
 pub(crate) use features::Feature;
-pub(crate) use policy::Policy;
+pub(crate) use imports::OPENCL_RUNTIME;
+pub(crate) use profile::Profile;
+pub(crate) use support::{Flavour, Support, Workarounds};
+pub(crate) use triple::vulkan_environment;
 
 use crate::module::grammar::abort;
-use crate::module::{Module, Version};
+use crate::module::{Inst, Module, Version};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Flavour {
-    OpenCl,
-    /// OpenCL's SPIR-V, which AMD's runtime turns back into LLVM IR.
-    Amd,
-    /// A Shader module.
-    Vulkan,
-}
-
-bitflags::bitflags! {
-    /// Ways around the faults of one runtime. A module does not say where it will run, so a target
-    /// has those of every runtime of its flavour.
-    #[derive(Clone, Copy, Debug)]
-    pub(crate) struct Workarounds: u8 {
-        /// PoCL has no math library for halves.
-        const HALF_MATH_IN_FLOATS = 1;
-        /// PoCL converts halves only one at a time.
-        const HALF_CONVERSIONS_BY_LANE = 1 << 1;
-        /// PoCL gives some zeros of `sinpi` and `cospi` the wrong sign.
-        const SIGNED_ZEROS_BY_HAND = 1 << 2;
-        /// Intel's CPU runtime links atomics on generic pointers only if it is given `-cl-std`.
-        const ATOMICS_IN_NAMED_SPACES = 1 << 3;
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
+/// A [`Profile`], completed by what a module or a triple shows of its consumer.
+#[derive(Clone, Debug)]
 pub(crate) struct Target {
+    profile: Profile,
     pub(crate) flavour: Flavour,
     /// The width of an address, if pointers are physical.
     pub(crate) address_bits: Option<u32>,
-    /// No rewrite may raise the module's version above this.
-    pub(crate) max_version: Version,
     /// The widths of integers, each of which is one bit of this number. A shader has those that it
     /// came with, since a device may lack any but 32.
     widths: u32,
-    /// Whether integers of other widths may stay, under an extension.
-    pub(crate) takes_any_width: bool,
-    /// Whether new code may use `OpUMulExtended` and its kin.
-    pub(crate) takes_extended_arithmetic: bool,
-    /// Whether `SPV_KHR_abort` is enabled.
-    pub(crate) has_abort: bool,
-    takes_any_vector_length: bool,
-    has_long_vectors: bool,
+    support: Support,
     workarounds: Workarounds,
 }
+
+/// An `OpSourceExtension` with this text says that the producer was given its extension for any
+/// width only to get the module through.
+pub(crate) const WIDTHS_REQUEST: &str = "spirv-mend.integer-widths";
 
 /// Starts the names of the math functions that HIP's stdpar headers define.
 pub(crate) const HIPSTDPAR_PREFIX: &str = "__hipstdpar_";
@@ -81,26 +57,26 @@ impl Target {
     /// The widest integer that can be rewritten in terms of the standard ones.
     pub(crate) const WIDEST: u32 = 128;
 
-    fn of_flavour(flavour: Flavour) -> Self {
+    fn of_flavour(flavour: Flavour, profile: Profile) -> Self {
+        let mut support = flavour.support();
+        support.set(Support::ABORT, profile.enables(abort::EXTENSION));
         Self {
             flavour,
             address_bits: None,
-            max_version: Version::new(1, 6),
             widths: ALL_WIDTHS,
-            takes_any_width: false,
-            has_abort: false,
-            takes_extended_arithmetic: true,
-            takes_any_vector_length: false,
-            has_long_vectors: flavour != Flavour::Vulkan,
-            workarounds: match flavour {
-                Flavour::OpenCl | Flavour::Amd => Workarounds::all(),
-                Flavour::Vulkan => Workarounds::empty(),
-            },
+            support: support - profile.refused,
+            workarounds: flavour.workarounds(),
+            profile,
         }
     }
 
-    /// What a module says of its consumer.
-    pub(crate) fn of_module(module: &Module) -> Self {
+    /// The target for IR that has this triple.
+    pub(crate) fn of_triple(triple: &str, profile: Profile) -> Self {
+        Self::of_flavour(Flavour::of_triple(triple), profile)
+    }
+
+    /// The target for a module. The consumer has what the module declares, unless `profile` says no.
+    pub(crate) fn new(module: &Module, profile: &Profile) -> Self {
         const AMD_GENERATOR_VERSION: u16 = u16::MAX;
         let declares = |any: &[Capability]| any.iter().any(|&it| module.has_capability(it));
         let is_shader = !module.has_opencl_memory_model();
@@ -108,50 +84,93 @@ impl Target {
             let mut types = module.find(Op::TypeInt);
             !is_shader || declares(&[capability]) || types.any(|it| it.width().min(64) == bits)
         };
-        Self {
+        let flavour = profile.flavour.unwrap_or(match module.generator() {
+            _ if is_shader => Flavour::Vulkan,
+            (_, AMD_GENERATOR_VERSION) => Flavour::Amd,
+            _ => Flavour::OpenCl,
+        });
+        let mut target = Self {
             widths: WIDTHS.into_iter().filter(has_width).fold(32, |all, (bits, _)| all | bits),
             address_bits: module.address_bits(),
-            takes_any_width: declares(&ANY_WIDTH),
-            has_abort: module.extensions().any(|it| it == abort::EXTENSION),
-            takes_any_vector_length: declares(&ANY_VECTOR_LENGTH),
-            has_long_vectors: !is_shader || declares(&[Capability::Vector16]),
-            ..Self::of_flavour(match module.generator() {
-                _ if is_shader => Flavour::Vulkan,
-                (_, AMD_GENERATOR_VERSION) => Flavour::Amd,
-                _ => Flavour::OpenCl,
-            })
+            ..Self::of_flavour(flavour, profile.clone())
+        };
+        let is_for_widths = |it: &Feature| ANY_WIDTH.map(Feature::Capability).contains(it);
+        let keeps_any_width = declares(&ANY_WIDTH)
+            && width_requests(module).next().is_none()
+            && !target.removes_used_feature(module, is_for_widths);
+        let declared = [
+            (Support::ANY_WIDTH, keeps_any_width),
+            (Support::ANY_VECTOR_LENGTH, declares(&ANY_VECTOR_LENGTH)),
+            (Support::LONG_VECTORS, declares(&[Capability::Vector16])),
+            (
+                Support::SIZED_COPIES,
+                declares(&[Capability::Addresses, Capability::UntypedPointersKHR]),
+            ),
+            (Support::ABORT, module.extensions().any(|it| it == abort::EXTENSION)),
+        ];
+        target
+            .support
+            .extend(declared.into_iter().filter(|it| it.1).map(|it| it.0 - profile.refused));
+        if !target.has_addresses() || target.lacks(Capability::Int8) {
+            target.support.remove(Support::PRINTF);
+        }
+        target
+    }
+
+    pub(crate) fn profile(&self) -> &Profile {
+        &self.profile
+    }
+
+    pub(crate) fn supports(&self, support: Support) -> bool {
+        self.support.contains(support)
+    }
+
+    /// Whether the extension whose name ends like this is enabled by name.
+    pub(crate) fn enables(&self, extension: &str) -> bool {
+        self.profile.enables(extension)
+    }
+
+    /// Whether the consumer is said to lack a capability, or one that it implies.
+    pub(crate) fn lacks(&self, capability: Capability) -> bool {
+        let lacking = &self.profile.lacking;
+        !lacking.is_empty()
+            && implied(capability).into_iter().any(|it| lacking.contains(&Feature::Capability(it)))
+    }
+
+    /// No rewrite may raise the module's version above this.
+    pub(crate) fn max_version(&self) -> Version {
+        self.profile.max_version.unwrap_or(Version::new(1, 6))
+    }
+
+    /// The version that a newer module has to be brought down to.
+    pub(crate) fn required_version(&self) -> Option<Version> {
+        self.profile.required_version
+    }
+
+    /// The environment to validate for, as spirv-val names it.
+    pub(crate) fn environment(&self) -> Option<&str> {
+        // A shader does not say which Vulkan it is for. This one takes every version of SPIR-V.
+        const ANY_VULKAN: &str = "vulkan1.3";
+        match self.profile.environment.as_deref() {
+            Some(profile::AUTO) => self.is_shader().then_some(ANY_VULKAN),
+            chosen => chosen,
         }
     }
 
-    /// What the target triple of some IR says of its consumer.
-    #[cfg(feature = "cli")]
-    pub(crate) fn of_triple(triple: &str) -> Self {
-        let target = Self::of_flavour(match triple.split('-').nth(1) {
-            _ if vulkan_environment(triple).is_some() => Flavour::Vulkan,
-            Some("amd") => Flavour::Amd,
-            _ => Flavour::OpenCl,
-        });
-        Self { max_version: Version::of_triple(triple).unwrap_or(target.max_version), ..target }
-    }
-
-    /// Whether this is one of the flavours that run OpenCL kernels, and so have `OpenCL.std`.
-    pub(crate) fn is_opencl(&self) -> bool {
-        self.flavour != Flavour::Vulkan
-    }
-
-    /// Whether a module can print through `OpenCL.std`. AMD's runtime has its own way.
-    pub(crate) fn has_printf(&self) -> bool {
-        self.flavour == Flavour::OpenCl && self.has_addresses()
+    /// For the rules of SPIR-V that differ between shaders and kernels. What a consumer can do is
+    /// a question for [`supports`](Self::supports).
+    pub(crate) fn is_shader(&self) -> bool {
+        self.flavour == Flavour::Vulkan
     }
 
     /// Whether each branch needs a merge instruction.
     pub(crate) fn is_structured(&self) -> bool {
-        self.flavour == Flavour::Vulkan
+        !self.supports(Support::UNSTRUCTURED_CONTROL_FLOW)
     }
 
     /// Whether the consumer wants LLVM's intrinsics and instructions as they were.
     pub(crate) fn takes_intrinsics(&self) -> bool {
-        self.flavour == Flavour::Amd
+        self.supports(Support::LLVM_INTRINSICS)
     }
 
     /// Whether a pointer is an address, which can be moved by bytes and cast to another type.
@@ -181,16 +200,16 @@ impl Target {
     }
 
     pub(crate) fn has_vector_length(&self, lanes: u32) -> bool {
-        self.takes_any_vector_length
+        self.supports(Support::ANY_VECTOR_LENGTH)
             || matches!(lanes, 2..=4)
-            || (self.has_long_vectors && matches!(lanes, 8 | 16))
+            || (self.supports(Support::LONG_VECTORS) && matches!(lanes, 8 | 16))
     }
 
     /// Whether a module for this target may declare a capability. Each flavour has its own.
     pub(crate) fn allows(&self, capability: Capability) -> bool {
         use Capability::*;
         let foreign: &[Capability] =
-            if self.is_opencl() { &[Shader] } else { &[Kernel, Addresses] };
+            if self.is_shader() { &[Kernel, Addresses] } else { &[Shader] };
         !implied(capability).iter().any(|it| foreign.contains(it))
     }
 
@@ -217,11 +236,8 @@ pub(crate) fn implied(capability: Capability) -> Vec<Capability> {
     all
 }
 
-/// spirv-val's name for the version of Vulkan in a triple such as `spirv1.5-unknown-vulkan1.2-compute`.
-#[cfg(feature = "cli")]
-pub(crate) fn vulkan_environment(triple: &str) -> Option<&str> {
-    let system = triple.split('-').find(|part| part.starts_with("vulkan"))?;
-    Some(if system == "vulkan" { "vulkan1.3" } else { system })
+pub(crate) fn width_requests(module: &Module) -> impl Iterator<Item = Inst<'_>> {
+    module.find(Op::SourceExtension).filter(|it| it.string(1) == WIDTHS_REQUEST)
 }
 
 /// The offset and the size in bytes of each access that covers this many bits, and no further byte.

@@ -3,16 +3,9 @@
 use spirv::Op;
 
 use super::features::{Feature, Loss};
-use super::since;
+use super::{Target, since};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::module::{Inst, Module, Symbols, Version};
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Policy {
-    pub(crate) forbidden: Vec<Feature>,
-    /// No result may have a higher version.
-    pub(crate) version: Option<Version>,
-}
 
 /// A feature that a module declares, and that the consumer lacks.
 pub(crate) struct Breach<'m> {
@@ -34,15 +27,16 @@ impl Breach<'_> {
     }
 }
 
-impl Policy {
-    pub(crate) fn is_empty(&self) -> bool {
-        self.forbidden.is_empty() && self.version.is_none()
+impl Target {
+    /// Whether the consumer is said to lack any feature or version.
+    pub(crate) fn has_limits(&self) -> bool {
+        !self.profile.lacking.is_empty() || self.required_version().is_some()
     }
 
     /// The forbidden features of the module, and those that are newer than the version.
     pub(crate) fn refused_features<'m>(&self, module: &'m Module) -> Vec<Breach<'m>> {
         let too_new = module.find_any([Op::Capability, Op::Extension]).filter_map(|inst| {
-            let (limit, feature) = (self.version?, Feature::declared_by(inst)?);
+            let (limit, feature) = (self.required_version()?, Feature::declared_by(inst)?);
             // Producers use extensions in older versions than these ask for, and drivers take that.
             let is_lowered = module.version_as_read() > limit;
             let since = if is_lowered {
@@ -52,7 +46,7 @@ impl Policy {
             };
             (since > limit).then_some((feature, Some(since)))
         });
-        let refused = self.forbidden.iter().map(|it| (it.clone(), None)).chain(too_new);
+        let refused = self.profile.lacking.iter().map(|it| (it.clone(), None)).chain(too_new);
         let breaches = refused.filter_map(|(feature, since)| {
             let loss = Loss::of(module, &feature)?;
             Some(Breach { feature, since, uses: loss.uses(), loss })
@@ -61,7 +55,7 @@ impl Policy {
     }
 
     /// Whether the module may use a refused feature, and one of the picked ones would go with it.
-    pub(crate) fn stands_against(
+    pub(crate) fn removes_used_feature(
         &self,
         module: &Module,
         is_picked: impl Fn(&Feature) -> bool,
@@ -91,7 +85,7 @@ impl Policy {
         for breach in self.refused_features(module) {
             say(self.describe(&breach), &breach.uses);
         }
-        let Some(limit) = self.version else { return errors };
+        let Some(limit) = self.required_version() else { return errors };
         let too_new = module.insts().filter(|inst| Feature::declared_by(*inst).is_none());
         let mut too_new = Vec::from_iter(
             too_new
@@ -119,7 +113,7 @@ impl Policy {
     }
 
     fn describe(&self, breach @ Breach { feature, .. }: &Breach) -> Diagnostic {
-        let (code, reason) = match breach.since.zip(self.version) {
+        let (code, reason) = match breach.since.zip(self.required_version()) {
             Some((since, limit)) => {
                 (Code::Version, format!("needs SPIR-V {since}, which is over the limit of {limit}"))
             }

@@ -3,14 +3,13 @@
 use crate::diagnostic::{Code, Diagnostic};
 use crate::module::Module;
 use crate::spirv_val::{Complaint, Validator};
-use crate::target::{Feature, Policy};
+use crate::target::{Feature, Target};
 
 /// Where a module came from.
 #[derive(Clone, Copy)]
 pub(crate) enum Author<'a> {
     User,
     /// The producer of this name, which spirv-mend ran.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `emit` runs a producer"))]
     Producer(&'a str),
 }
 
@@ -28,7 +27,7 @@ pub(super) fn blame(
     module: &Module,
     author: Author,
     was_valid: bool,
-    policy: &Policy,
+    target: &Target,
     validator: &Validator,
     complaint: &Complaint,
 ) -> Diagnostic {
@@ -37,7 +36,7 @@ pub(super) fn blame(
         (Some(added), _) => say(&format!("spirv-mend added {added}, which spirv-val refuses"))
             .note("the result needs it, for what the module uses or for the code of a rule")
             .help("choose a `--target-env` that has it, or avoid what needs it"),
-        _ if was_valid && !policy.breaches(&module.original()).is_empty() => {
+        _ if was_valid && !target.breaches(&module.original()).is_empty() => {
             say("the module is invalid without a forbidden feature, or at the lower version")
         }
         _ if was_valid => say("the rewrite made a valid module invalid").help(

@@ -8,7 +8,6 @@ mod leftovers;
 mod recursion;
 
 pub(crate) use blame::Author;
-#[cfg(feature = "cli")]
 pub(crate) use imports::dynamic_shared;
 pub(crate) use imports::unsupplied as unsupplied_imports;
 pub(crate) use recursion::find as recursion;
@@ -28,16 +27,17 @@ pub(crate) fn run(
     module: &mut Module,
     author: Author,
     options: &Options,
-    target: Target,
+    target: &Target,
     report: &mut Report,
 ) -> Result<()> {
-    leftovers::check(module, options, &target)?;
+    leftovers::check(module, options, target)?;
     let Some((validator, gate)) = &options.gate else { return Ok(()) };
-    let faults = match validate(module, author, validator, options, report) {
-        Ok(()) => return Ok(()),
-        Err(error) if error.kind() == ErrorKind::Invalid || error.is_lack_of_verdict() => error,
-        Err(error) => return Err(error),
-    };
+    let faults =
+        match validate(module, author, &validator.for_target(target), options, target, report) {
+            Ok(()) => return Ok(()),
+            Err(error) if error.kind() == ErrorKind::Invalid || error.is_lack_of_verdict() => error,
+            Err(error) => return Err(error),
+        };
     let all = faults.diagnostics().iter().cloned();
     if *gate == Gate::New {
         report.warnings.extend(all.map(|it| it.with_severity(Severity::Warning)));
@@ -52,6 +52,7 @@ fn validate(
     author: Author,
     validator: &Validator,
     options: &Options,
+    target: &Target,
     report: &mut Report,
 ) -> Result<()> {
     let Some(complaint) = validator.complaint(module)? else {
@@ -60,13 +61,13 @@ fn validate(
     };
     let was_valid = module.is_edited() && validator.complaint(&as_read(module)?)?.is_none();
     let say = |judged: &Module, complaint: &Complaint| {
-        blame::blame(judged, author, was_valid, &options.policy, validator, complaint)
+        blame::blame(judged, author, was_valid, target, validator, complaint)
     };
     if was_valid {
         let faults = faults::all(module, module.clone(), complaint, validator, &say)?;
         return Err(Error::many(ErrorKind::Rewrite, faults));
     }
-    let stripped = last_resort(module, complaint.clone(), validator, options, &say)?;
+    let stripped = last_resort(module, complaint.clone(), validator, options, target, &say)?;
     let (mended, lost) = match debug_records::without_faulty(module, &complaint, validator)? {
         Some((mended, count)) => (mended, (count > 0).then(|| counted(count, "debug record"))),
         None => (stripped, Some("all debug records".into())),
@@ -88,6 +89,7 @@ pub(crate) fn input_faults(
     mended: &Module,
     validator: &Validator,
     options: &Options,
+    target: &Target,
 ) -> Result<(Vec<Diagnostic>, bool)> {
     let say = |_: &Module, complaint: &Complaint| {
         blame::refusal(validator, "spirv-val refuses the module", complaint)
@@ -99,7 +101,7 @@ pub(crate) fn input_faults(
     let mut mended = mended.clone();
     marker::blank(&mut mended)?;
     let remaining = if mended.is_edited() { validator.complaint(&mended)? } else { Some(first) };
-    match remaining.map(|it| last_resort(&mended, it, validator, options, &say)) {
+    match remaining.map(|it| last_resort(&mended, it, validator, options, target, &say)) {
         None | Some(Ok(_)) => Ok((curable, true)),
         Some(Err(error)) if error.kind() == ErrorKind::Invalid => {
             Ok((error.diagnostics().into(), false))
@@ -121,9 +123,10 @@ fn last_resort(
     mut complaint: Complaint,
     validator: &Validator,
     options: &Options,
+    target: &Target,
     say: faults::Say,
 ) -> Result<Module> {
-    let (b, mut stripped) = (Builder::new(module, Target::of_module(module)), module.clone());
+    let (b, mut stripped) = (Builder::new(module, target), module.clone());
     passes::drop_instruction_sets(&b, ExtSet::is_debug);
     if !b.is_idle() && options.makes_repair(DEBUG_RECORDS) {
         stripped.commit(b.finish())?;

@@ -6,11 +6,17 @@ use std::path::Path;
 use crate::support::{Suite, Work, add, repository, text_of};
 
 /// The top-level modules. Each may use only those before it.
-const LAYERS: &str = "diagnostic symbol overload opencl_c module target builder marker rules linked cleanup validator dump \
-    options files llvm quirks passes settings gate fix check inspect disassemble json baseline container inputs emit api cli";
+const LAYERS: &str = "diagnostic names module target builder marker rules spirv_val options passes \
+    validate driver inspect report api os llvm ir container inputs compile cli";
 
 pub fn register(suite: &mut Suite) {
-    add!(suite, [], each_layer_uses_only_lower_ones, no_two_files_import_each_other);
+    add!(
+        suite,
+        [],
+        each_layer_uses_only_lower_ones,
+        no_file_imports_one_that_imports_it,
+        the_command_line_is_switched_in_one_file,
+    );
 }
 
 /// The code of each file, by its module's path.
@@ -21,7 +27,8 @@ fn sources(folder: &Path, module: &str, found: &mut BTreeMap<String, String>) {
             "lib" | "main" | "tests" => {}
             name => {
                 let code = text_of(&path);
-                let code = code.lines().filter(|line| !line.trim_start().starts_with("//"));
+                let code = code.split("#[cfg(test)]\nmod ").next().unwrap().lines();
+                let code = code.filter(|line| !line.trim_start().starts_with("//"));
                 let module =
                     if name == "mod" { module.into() } else { format!("{module}::{name}") };
                 found.insert(module, code.collect::<Vec<_>>().join("\n"));
@@ -36,47 +43,63 @@ fn all_sources() -> BTreeMap<String, String> {
     found
 }
 
-/// The names that follow `prefix` in some code, alone or in braces.
-fn names_after<'a>(code: &'a str, prefix: &str) -> BTreeSet<&'a str> {
-    let first_word =
-        |text: &'a str| text.trim().split(|c: char| !c.is_alphanumeric() && c != '_').next();
-    let lists = code.split(prefix).skip(1).map(|rest| match rest.strip_prefix('{') {
-        Some(list) => list.split('}').next().unwrap(),
-        None => rest.split(',').next().unwrap(),
-    });
-    lists.flat_map(|list| list.split(',')).filter_map(first_word).collect()
+/// The paths in a module's code that start with `crate` or `super`, from the crate's root.
+fn paths(module: &str, code: &str) -> BTreeSet<String> {
+    let is_in_path = |c: char| c.is_alphanumeric() || "_:".contains(c);
+    let mut paths = BTreeSet::new();
+    for (start, base) in [("crate::", "crate"), ("super::", module.rsplit_once("::").unwrap().0)] {
+        for rest in code.split(start).skip(1) {
+            let (head, tail) = rest.split_at(rest.find(|c| !is_in_path(c)).unwrap_or(rest.len()));
+            let list = tail.strip_prefix('{').filter(|_| head.is_empty() || head.ends_with("::"));
+            let ends = list.map_or("", |it| it.split('}').next().unwrap()).split(',');
+            paths.extend(ends.map(|end| format!("{base}::{head}{}", end.trim())));
+        }
+    }
+    paths
 }
 
 fn each_layer_uses_only_lower_ones(_: &Work) {
-    let rank = |name: &str| LAYERS.split(' ').position(|layer| layer == name);
+    let rank = |path: &str| LAYERS.split(' ').position(|it| Some(it) == path.split("::").nth(1));
     for (module, code) in all_sources() {
-        let own = rank(module.split("::").nth(1).unwrap())
-            .unwrap_or_else(|| panic!("{module} has no layer"));
-        for used in names_after(&code, "crate::") {
-            assert!(rank(used).is_none_or(|used| used <= own), "{module} uses {used}");
+        let own = rank(&module).unwrap_or_else(|| panic!("{module} has no layer"));
+        for used in paths(&module, &code) {
+            assert!(rank(&used).is_none_or(|used| used <= own), "{module} uses {used}");
         }
     }
 }
 
-fn no_two_files_import_each_other(_: &Work) {
+/// Not even by way of others. A folder's `mod.rs` and its own files may use each other.
+fn no_file_imports_one_that_imports_it(_: &Work) {
     let sources = all_sources();
-    let mut edges = BTreeSet::new();
+    let is_within =
+        |path: &str, module: &str| format!("{path}::").starts_with(&format!("{module}::"));
+    let mut imports = BTreeMap::<&str, BTreeSet<&str>>::new();
     for (module, code) in &sources {
-        let parent = module.rsplit_once("::").unwrap().0;
-        let siblings =
-            names_after(code, "super::").into_iter().map(|name| format!("{parent}::{name}"));
-        let by_full_path =
-            sources.keys().filter(|other| code.contains(&format!("{other}::"))).cloned();
-        let is_related = |other: &String| module.starts_with(other) || other.starts_with(module);
-        edges.extend(
-            siblings
-                .chain(by_full_path)
-                .filter(|it| !is_related(it))
-                .map(|it| (module.clone(), it)),
+        let files = paths(module, code).into_iter().filter_map(|path| {
+            sources.keys().map(String::as_str).rfind(|file| is_within(&path, file))
+        });
+        imports.insert(
+            module,
+            files.filter(|it| !is_within(module, it) && !is_within(it, module)).collect(),
         );
     }
-    assert!(edges.contains(&("crate::emit::emitter".into(), "crate::emit::attempt".into())));
-    let mutual = edges.iter().filter(|(a, b)| edges.contains(&(b.clone(), a.clone())));
-    let mutual = Vec::from_iter(mutual);
-    assert!(mutual.is_empty(), "{mutual:?}");
+    assert!(imports["crate::compile::emitter"].contains("crate::compile::attempt"));
+    // What remains after taking away files that import nothing or are not imported lies on a cycle.
+    loop {
+        let (before, count) = (imports.clone(), imports.len());
+        imports.retain(|file, used| {
+            used.iter().any(|it| before.contains_key(it))
+                && before.values().any(|it| it.contains(file))
+        });
+        if imports.len() == count {
+            break;
+        }
+    }
+    assert_eq!(Vec::from_iter(imports.into_keys()), [""; 0]);
+}
+
+fn the_command_line_is_switched_in_one_file(_: &Work) {
+    let switching =
+        all_sources().into_iter().filter(|(_, code)| code.contains("feature = \"cli\""));
+    assert_eq!(Vec::from_iter(switching.map(|it| it.0)), [""; 0]);
 }

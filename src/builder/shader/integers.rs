@@ -3,6 +3,7 @@
 use spirv::{GlslStd450Op as Glsl, Op, OpenclStd100Op as Cl};
 
 use crate::builder::{Builder, Value};
+use crate::target::Support;
 
 pub(super) fn function(b: &Builder, op: Cl, args: &[Value]) -> Option<Value> {
     Some(match (op, args) {
@@ -61,7 +62,7 @@ fn high_product(b: &Builder, x: Value, y: Value) -> Value {
     let spare = ty.bits() - bits;
     let [left, right] = [x, y].map(|it| b.zext(it, ty));
     let left = if spare == 0 { left } else { b.shl(left, spare) };
-    if ty.bits() == 32 && b.target.takes_extended_arithmetic {
+    if ty.bits() == 32 && b.target.supports(Support::EXTENDED_ARITHMETIC) {
         return b.zext(
             b.extract(b.op(Op::UMulExtended, b.pair_type([ty, ty]), &[left, right]), 1),
             x.ty,

@@ -7,10 +7,10 @@ use rustc_hash::FxHashSet;
 use super::driver::{self, Parts, Scheme, Site};
 use crate::diagnostic::Result;
 use crate::ir::context::IrContext;
+use crate::ir::pass::Pass;
 use crate::ir::quirks::Quirks;
 use crate::ir::types::Unfit;
 use crate::llvm::{Cursor, Ir, Shape, Type, Value, opcode};
-use crate::passes::pass::Pass;
 
 pub(crate) const PASS: Pass = Pass::prepare(
     "split-aggregates",

@@ -5,11 +5,11 @@
 use super::driver::{self, Parts, Scheme, Site};
 use crate::diagnostic::Result;
 use crate::ir::context::IrContext;
+use crate::ir::pass::Pass;
 use crate::ir::quirks::Quirks;
 use crate::ir::{by_value, calls, causes, placeholder};
 use crate::llvm::{Cursor, Ir, Kind, Place, Space, Type, Value, opcode};
 use crate::names::symbol;
-use crate::passes::pass::Pass;
 
 pub(crate) const PASS: Pass =
     Pass::prepare("generic-pointers", |cx| cx.meets(Quirks::PRIVATE_CASTS), run);

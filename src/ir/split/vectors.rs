@@ -7,12 +7,12 @@ use super::driver::{self, Parts, Scheme, Site};
 use super::{bits, reductions};
 use crate::diagnostic::Result;
 use crate::ir::context::IrContext;
+use crate::ir::pass::Pass;
 use crate::ir::placeholder;
 use crate::ir::quirks::Quirks;
 use crate::ir::types::Unfit;
 use crate::llvm::{Cursor, Ir, Type, Value, opcode};
 use crate::names::symbol;
-use crate::passes::pass::Pass;
 use crate::rules::built_in;
 
 pub(crate) const PASS: Pass = Pass::prepare("split-vectors", |cx| !cx.retypes().is_empty(), run);

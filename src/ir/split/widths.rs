@@ -8,12 +8,12 @@ use super::bits;
 use super::driver::{self, Parts, Scheme, Site};
 use crate::diagnostic::Result;
 use crate::ir::context::IrContext;
+use crate::ir::pass::Pass;
 use crate::ir::quirks::Quirks;
 use crate::ir::types::Unfit;
 use crate::ir::{calls, instructions, placeholder, prepare};
 use crate::llvm::{Cursor, Ir, Kind, Shape, Type, Value, opcode};
 use crate::marker::Facts;
-use crate::passes::pass::Pass;
 
 pub(crate) const PASS: Pass =
     Pass::prepare("contain-widths", |cx| cx.retypes().contains(Quirks::ODD_WIDTHS), run);

@@ -3,9 +3,9 @@
 
 use super::bits;
 use super::driver::{self, Parts, Scheme, Site};
+use crate::ir::pass::Pass;
 use crate::ir::quirks::Quirks;
 use crate::llvm::{Cursor, Ir, Shape, Type, Value, opcode};
-use crate::passes::pass::Pass;
 use crate::target::Target;
 
 pub(crate) const PASS: Pass = Pass::prepare(

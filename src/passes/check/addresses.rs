@@ -5,14 +5,11 @@ use spirv::Op;
 
 use crate::diagnostic::{Code, Diagnostic, Error, Result, demangle};
 use crate::module::{Id, Inst, Module, Symbols};
-use crate::passes::pass::{Context, Pass, Stage, Work};
+use crate::passes::pass::{Context, Pass};
 
 /// It runs before the repairs, which could make such a module valid.
-pub(in crate::passes) const PASS: Pass = Pass {
-    name: "check-addresses",
-    stage: Stage::Repair,
-    work: Work::OnModule { is_due: |module, _| module.has(Op::SpecConstantOp), run },
-};
+pub(in crate::passes) const PASS: Pass =
+    Pass { name: "check-addresses", is_due: |module, _| module.has(Op::SpecConstantOp), run };
 
 fn run(module: &mut Module, _: &mut Context) -> Result<()> {
     let symbols = Symbols::new(module);

@@ -4,15 +4,12 @@ use spirv::Op;
 
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::module::{IdSet, Inst, Module, Symbols};
-use crate::passes::pass::{Context, Pass, Stage, Work};
+use crate::passes::pass::{Context, Pass};
 
 pub(in crate::passes) const PASS: Pass = Pass {
     name: "check-types",
-    stage: Stage::Lower,
-    work: Work::OnModule {
-        is_due: |module, _| module.has(Op::TypeFloat) || module.has(Op::TypeVector),
-        run,
-    },
+    is_due: |module, _| module.has(Op::TypeFloat) || module.has(Op::TypeVector),
+    run,
 };
 
 fn run(module: &mut Module, cx: &mut Context) -> Result<()> {

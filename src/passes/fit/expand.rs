@@ -1,14 +1,14 @@
 //! `--expand`: replaces valid instructions that some drivers refuse. A shader loses its
 //! `OpCopyMemorySized` without being asked, since it cannot have one.
 
-use spirv::{Capability, Decoration, Op, OpenclStd100Op as Cl, StorageClass};
+use spirv::{Decoration, Op, OpenclStd100Op as Cl, StorageClass};
 
 use crate::builder::{Access, Builder, Value};
 use crate::diagnostic::{Action, Code, Diagnostic, Error, Result};
 use crate::module::{Id, IdSet, Inst, Module, Symbols};
-use crate::options::Expand;
-use crate::passes::pass::{Context, Pass, Stage, Work};
+use crate::passes::pass::{Context, Pass};
 use crate::rules::memory::{self, Region};
+use crate::target::Support;
 
 /// Gives the value for the instruction's uses, if it has a result, or the reason why it cannot.
 type Expansion<'a> = &'a dyn Fn(&Builder, Inst) -> Result<Option<Value>, String>;
@@ -17,35 +17,25 @@ const MALFORMED: &str = "has operands that plain instructions cannot carry";
 
 pub(in crate::passes) const COPIES: Pass = Pass {
     name: "expand-copy-memory-sized",
-    stage: Stage::Legalize,
-    work: Work::OnModule {
-        is_due: |module, cx| {
-            let allowing = [Capability::Addresses, Capability::UntypedPointersKHR];
-            let is_foreign =
-                !cx.target.is_opencl() && !allowing.iter().any(|&it| module.has_capability(it));
-            cx.options.expand.contains(&Expand::CopyMemorySized)
-                || (is_foreign && module.has(Op::CopyMemorySized))
-        },
-        run: |module, cx| {
-            let zeros = constant_zeros(module);
-            let expansion =
-                |b: &Builder, inst: Inst| copy(b, inst, &zeros).ok_or(MALFORMED)?.map(|()| None);
-            replace_all(module, cx, "copy-memory-sized", [Op::CopyMemorySized], &expansion)
-        },
+    is_due: |module, cx| {
+        !cx.target.supports(Support::SIZED_COPIES) && module.has(Op::CopyMemorySized)
+    },
+    run: |module, cx| {
+        let zeros = constant_zeros(module);
+        let expansion =
+            |b: &Builder, inst: Inst| copy(b, inst, &zeros).ok_or(MALFORMED)?.map(|()| None);
+        replace_all(module, cx, "copy-memory-sized", [Op::CopyMemorySized], &expansion)
     },
 };
 
 pub(in crate::passes) const EXTENDED_ARITHMETIC: Pass = Pass {
     name: "expand-extended-arithmetic",
-    stage: Stage::Legalize,
-    work: Work::OnModule {
-        is_due: |_, cx| cx.options.expand.contains(&Expand::ExtendedArithmetic),
-        run: |module, cx| {
-            let ops = [Op::IAddCarry, Op::ISubBorrow, Op::UMulExtended, Op::SMulExtended];
-            replace_all(module, cx, "extended-arithmetic", ops, &|b, inst| {
-                Ok(Some(extended(b, inst).ok_or(MALFORMED)?))
-            })
-        },
+    is_due: |_, cx| !cx.target.supports(Support::EXTENDED_ARITHMETIC),
+    run: |module, cx| {
+        let ops = [Op::IAddCarry, Op::ISubBorrow, Op::UMulExtended, Op::SMulExtended];
+        replace_all(module, cx, "extended-arithmetic", ops, &|b, inst| {
+            Ok(Some(extended(b, inst).ok_or(MALFORMED)?))
+        })
     },
 };
 
@@ -61,7 +51,7 @@ fn replace_all<const N: usize>(
     for site in module.sites(module.find_any(ops)) {
         let subject = format!("Op{:?}", site.inst.op());
         let expanded = b.before(site, || expansion(&b, site.inst));
-        match b.take_refusal().map_or(expanded, |reason| Err(reason.into())) {
+        match b.take_refusal().map_or(expanded, Err) {
             Ok(value) => {
                 b.substitute(site.inst, value);
                 cx.log.rewrites.push(symbols.rewrite(Action::Expanded, rule, &subject, site));

@@ -6,36 +6,27 @@ use spirv::{Capability, Decoration, Op};
 use super::older_forms;
 use crate::diagnostic::{Action, Code, Diagnostic, Error, Result, Rewrite};
 use crate::module::{Edits, Inst, Module, Section, Version, encode};
-use crate::passes::pass::{Context, Pass, Stage, Work};
+use crate::passes::pass::{Context, Pass};
 use crate::passes::repair::version::drop_hints;
 use crate::target::{Feature, capabilities_of, extensions, implied, since};
 
 pub(in crate::passes) const LOWER_VERSION: Pass = Pass {
     name: "lower-version",
-    stage: Stage::Strip,
-    work: Work::OnModule {
-        is_due: |module, cx| cx.options.policy.version.is_some_and(|it| module.version() > it),
-        run: lower_version,
-    },
+    is_due: |module, cx| cx.target.required_version().is_some_and(|it| module.version() > it),
+    run: lower_version,
 };
 
-pub(in crate::passes) const DROP_UNUSED: Pass = Pass {
-    name: "drop-forbidden",
-    stage: Stage::Strip,
-    work: Work::OnModule { is_due: |_, cx| !cx.options.policy.is_empty(), run: drop_unused },
-};
+pub(in crate::passes) const DROP_UNUSED: Pass =
+    Pass { name: "drop-forbidden", is_due: |_, cx| cx.target.has_limits(), run: drop_unused };
 
 pub(in crate::passes) const ENFORCE: Pass = Pass {
     name: "policy",
-    stage: Stage::Declare,
-    work: Work::OnModule {
-        is_due: |_, cx| !cx.options.policy.is_empty(),
-        run: |module, cx| Error::unless_empty(cx.options.policy.breaches(module)),
-    },
+    is_due: |_, cx| cx.target.has_limits(),
+    run: |module, cx| Error::unless_empty(cx.target.breaches(module)),
 };
 
 fn lower_version(module: &mut Module, cx: &mut Context) -> Result<()> {
-    let (old, new) = (module.version(), cx.options.policy.version.unwrap_or(module.version()));
+    let (old, new) = (module.version(), cx.target.required_version().unwrap_or(module.version()));
     let mut edits = Edits::new(module);
     edits.set_version(new);
     // These would need an extension, which an older driver may lack as well.
@@ -60,7 +51,7 @@ fn lower_version(module: &mut Module, cx: &mut Context) -> Result<()> {
     let subject = format!("SPIR-V {old} became {new}");
     cx.log.rewrites.push(Rewrite::new(Action::Expanded, LOWER_VERSION.name, subject));
     let has_subgroups = capabilities_of(module).any(|it| it == Capability::GroupNonUniform);
-    if old >= Version::new(1, 6) && has_subgroups && !cx.target.is_opencl() {
+    if old >= Version::new(1, 6) && has_subgroups && cx.target.is_shader() {
         let message =
             "below SPIR-V 1.6, Vulkan gives full subgroups only if the pipeline asks for them";
         cx.log.say(Diagnostic::warning(Code::Caveat, message));
@@ -69,8 +60,8 @@ fn lower_version(module: &mut Module, cx: &mut Context) -> Result<()> {
 }
 
 fn drop_unused(module: &mut Module, cx: &mut Context) -> Result<()> {
-    let policy = &cx.options.policy;
-    let uses = Vec::from_iter(policy.refused_features(module).into_iter().flat_map(|it| it.uses));
+    let uses =
+        Vec::from_iter(cx.target.refused_features(module).into_iter().flat_map(|it| it.uses));
     let dependents = module.dependents(&uses);
     let maybe_unused =
         module.insts().filter_map(Inst::result).filter(|&id| dependents.contains(id));
@@ -78,7 +69,7 @@ fn drop_unused(module: &mut Module, cx: &mut Context) -> Result<()> {
 
     let (mut edits, mut lost) = (Edits::new(module), Vec::new());
     let mut kept = Vec::from_iter(capabilities_of(module));
-    for breach in policy.refused_features(module).iter().filter(|it| it.is_idle()) {
+    for breach in cx.target.refused_features(module).iter().filter(|it| it.is_idle()) {
         breach.loss.declarations().for_each(|inst| edits.remove(inst));
         lost.extend(breach.loss.lost.iter().cloned());
         let subject = format!("{}, which nothing uses", breach.feature());

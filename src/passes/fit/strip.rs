@@ -9,42 +9,32 @@ use crate::builder::Builder;
 use crate::diagnostic::{Action, Result, Rewrite};
 use crate::module::{ExtSet, Field, IdSet, Inst, Module, Section, Version, Words, encode, grammar};
 use crate::options::Strip;
-use crate::passes::pass::{Context, Pass, Stage, Work};
-use crate::target::{Feature, Target};
+use crate::passes::pass::{Context, Pass};
+use crate::target::{Feature, Support, Target};
 
 pub(in crate::passes) const HINTS: Pass = Pass {
     name: "strip-hints",
-    stage: Stage::Strip,
-    work: Work::OnModule {
-        is_due: |module, cx| {
-            let is_hint = |it: &Feature| hint_features(&cx.target).contains(it);
-            cx.options.strip.contains(&Strip::Hints)
-                || cx.options.policy.stands_against(module, is_hint)
-        },
-        run: |module, cx| strip(module, cx, "hints", hints),
+    is_due: |module, cx| {
+        let is_hint = |it: &Feature| hint_features(cx.target).contains(it);
+        cx.options.strip.contains(&Strip::Hints) || cx.target.removes_used_feature(module, is_hint)
     },
+    run: |module, cx| strip(module, cx, "hints", hints),
 };
 
 pub(in crate::passes) const NONSEMANTIC: Pass = Pass {
     name: "strip-nonsemantic",
-    stage: Stage::Strip,
-    work: Work::OnModule {
-        is_due: |module, cx| {
-            let is_non_semantic = |it: &Feature| NON_SEMANTIC.contains(&it.name().as_str());
-            cx.options.strip.contains(&Strip::Nonsemantic)
-                || cx.options.policy.stands_against(module, is_non_semantic)
-        },
-        run: |module, cx| strip(module, cx, "nonsemantic", non_semantic),
+    is_due: |module, cx| {
+        let is_non_semantic = |it: &Feature| NON_SEMANTIC.contains(&it.name().as_str());
+        cx.options.strip.contains(&Strip::Nonsemantic)
+            || cx.target.removes_used_feature(module, is_non_semantic)
     },
+    run: |module, cx| strip(module, cx, "nonsemantic", non_semantic),
 };
 
 pub(in crate::passes) const DEBUG: Pass = Pass {
     name: "strip-debug",
-    stage: Stage::Strip,
-    work: Work::OnModule {
-        is_due: |_, cx| cx.options.strip.contains(&Strip::Debug),
-        run: |module, cx| strip(module, cx, "debug", debug),
-    },
+    is_due: |_, cx| cx.options.strip.contains(&Strip::Debug),
+    run: |module, cx| strip(module, cx, "debug", debug),
 };
 
 const NON_SEMANTIC: [&str; 2] =
@@ -114,7 +104,7 @@ fn hint_features(target: &Target) -> Vec<Feature> {
     let mut capabilities = vec![ExpectAssumeKHR, OptNoneEXT, MemoryAccessAliasingINTEL];
     capabilities.extend([UnstructuredLoopControlsINTEL, FPGALoopControlsALTERA]);
     // In a shader, the fast-math extension takes liberties away instead of granting them.
-    if target.is_opencl() {
+    if target.supports(Support::IEEE_ARITHMETIC) {
         capabilities.extend([FPFastMathModeINTEL, FloatControls2]);
     }
     let extensions = capabilities.iter().flat_map(|&it| Operand::from(it).required_extensions());
@@ -125,8 +115,8 @@ fn hint_features(target: &Target) -> Vec<Feature> {
 }
 
 fn hints(b: &Builder) {
-    drop_declarations(b, &hint_features(&b.target));
-    if b.target.is_opencl() {
+    drop_declarations(b, &hint_features(b.target));
+    if b.target.supports(Support::IEEE_ARITHMETIC) {
         fast_math(b);
     }
     // Before 1.4 they need the extension, whether the module declares it or not.

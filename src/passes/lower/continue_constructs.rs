@@ -15,7 +15,7 @@ use crate::target::Target;
 /// Opens each continue construct that has one of `blocks`. Gives a block that has to stay in one.
 pub(super) fn open(
     module: &mut Module,
-    target: Target,
+    target: &Target,
     blocks: &BTreeSet<Id>,
 ) -> Result<Option<Id>> {
     // One at a time, since a loop may lie in another's construct.

@@ -14,21 +14,18 @@ use crate::marker::{self, Callee, Marker, Origin};
 use crate::module::{Edits, Id, Module, Symbols};
 use crate::names::symbol;
 use crate::passes::fit::strip;
-use crate::passes::pass::{Context, Pass, Stage, Work};
+use crate::passes::pass::{Context, Pass};
 use crate::rules::{Call, Effects, Environment, Lowering, Rule, Signature, no_rule};
 use crate::target::Target;
 
 pub(in crate::passes) const PASS: Pass = Pass {
     name: "lower",
-    stage: Stage::Lower,
-    work: Work::OnModule {
-        is_due: |module, _| module.has(Op::ExtInstImport) || module.has(Op::Decorate),
-        run,
-    },
+    is_due: |module, _| module.has(Op::ExtInstImport) || module.has(Op::Decorate),
+    run,
 };
 
 fn run(module: &mut Module, cx: &mut Context) -> Result<()> {
-    let markers = marker::find(module, |callee| cx.options.rules.claims(&callee.name, &cx.target))?;
+    let markers = marker::find(module, |callee| cx.options.rules.claims(&callee.name, cx.target))?;
     let scaffolding = marker::scaffolding(module);
     if markers.is_empty() && scaffolding.is_empty() {
         return Ok(());
@@ -57,7 +54,7 @@ fn run(module: &mut Module, cx: &mut Context) -> Result<()> {
     Error::unless_empty(faults)?;
     scaffolding.into_iter().for_each(|id| b.drop_if_unused(id));
     rounding.finish(&b);
-    let shader_widths = (!cx.target.is_opencl()).then(|| widths(module));
+    let shader_widths = (cx.target.is_shader()).then(|| widths(module));
     module.commit(b.finish())?;
     if let Some(before) = shader_widths {
         drop_unused_widths(module, cx.target, &before)?;
@@ -102,7 +99,7 @@ impl Driver<'_, '_> {
         let outcome = b.before(*site, || {
             if is_fenced { fenced(b, rule, &call) } else { expand(b, rule, &call) }
         });
-        let outcome = b.take_refusal().map_or(outcome, |reason| Err(reason.into()));
+        let outcome = b.take_refusal().map_or(outcome, Err);
         let refused =
             |reason| Diagnostic::error(Code::Unsupported, format!("`{}` {reason}", callee.name));
         let Some((mut action, value)) = outcome.map_err(refused)? else { return Ok(()) };
@@ -156,7 +153,7 @@ fn without_bitcasts(module: &Module, mut id: Id) -> Id {
 }
 
 /// A shader should not ask a device for integers that only its markers had.
-fn drop_unused_widths(module: &mut Module, target: Target, before: &[u32]) -> Result<()> {
+fn drop_unused_widths(module: &mut Module, target: &Target, before: &[u32]) -> Result<()> {
     let after = widths(module);
     let gone = before.iter().filter(|bits| !after.contains(bits));
     let unused = Vec::from_iter(gone.filter_map(|&bits| target.capability_for_width(bits)));

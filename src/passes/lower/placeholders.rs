@@ -5,15 +5,12 @@ use spirv::{LinkageType, Op};
 use crate::diagnostic::Result;
 use crate::marker::PLACEHOLDER_PREFIX;
 use crate::module::{Edits, Module, Section};
-use crate::passes::pass::{Pass, Stage, Work};
+use crate::passes::pass::Pass;
 
 pub(in crate::passes) const PASS: Pass = Pass {
     name: "declare-placeholders",
-    stage: Stage::Repair,
-    work: Work::OnModule {
-        is_due: |module, _| module.has(Op::Unreachable),
-        run: |module, _| declare(module),
-    },
+    is_due: |module, _| module.has(Op::Unreachable),
+    run: |module, _| declare(module),
 };
 
 pub(crate) fn declare(module: &mut Module) -> Result<()> {

@@ -5,6 +5,7 @@ use spirv::{Decoration, ExecutionMode, Op};
 
 use crate::builder::Builder;
 use crate::module::{Id, Inst, Section, encode};
+use crate::target::Support;
 
 #[derive(Default)]
 pub(super) struct Rounding {
@@ -19,7 +20,7 @@ impl Rounding {
     /// Has fusing turned off for a function, and tells whether that can be done. It takes a kernel.
     /// In a shader, nothing that the builder writes is fused.
     pub(super) fn forbid_fusing_in(&mut self, b: &Builder, function: Id) -> bool {
-        if !b.target.is_opencl() {
+        if !b.target.supports(Support::IEEE_ARITHMETIC) {
             return true;
         }
         let kernels = b.module.entry_points().map(|it| it.function());

@@ -18,7 +18,7 @@ fn run(mending: &mut Mending) {
     let module = mending.module;
     // In a shader, each entry point may have its own.
     let decorations =
-        module.decorations(Decoration::BuiltIn).filter(|_| mending.target.is_opencl());
+        module.decorations(Decoration::BuiltIn).filter(|_| !mending.target.is_shader());
     let variables =
         decorations.filter_map(|it| Some((it.decoration_value(), module.def(it.target())?)));
     let mut variables: Vec<(u32, Inst)> = variables.filter(|(_, it)| it.is_variable()).collect();

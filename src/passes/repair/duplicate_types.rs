@@ -20,7 +20,7 @@ fn run(mending: &mut Mending) {
     if mending.module.extensions().any(|name| name == "SPV_VALIDATOR_ignore_type_decl_unique") {
         return;
     }
-    for inst in merge(mending.module, &mending.target, &mut mending.edits) {
+    for inst in merge(mending.module, mending.target, &mut mending.edits) {
         mending.mended(inst, format!("%{} repeats an earlier Op{:?}", inst.id(), inst.op()));
     }
 }
@@ -45,7 +45,7 @@ pub(crate) fn merge<'m>(module: &'m Module, target: &Target, edits: &mut Edits) 
             Entry::Vacant(entry) => drop(entry.insert(inst.id())),
             // Equal pointers are allowed, and in a shader their decorations tell them apart.
             Entry::Occupied(_)
-                if inst.is(Op::TypePointer) && !(is_affected && target.is_opencl()) => {}
+                if inst.is(Op::TypePointer) && !(is_affected && !target.is_shader()) => {}
             Entry::Occupied(entry) => {
                 merged.insert(inst.id(), *entry.get());
                 repeats.push(inst);

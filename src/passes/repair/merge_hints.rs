@@ -14,7 +14,8 @@ pub(crate) const REPAIR: Repair = Repair {
 
 fn run(mending: &mut Mending) {
     let module = mending.module;
-    let is_kernel = mending.target.is_opencl() && !module.has_capability(spirv::Capability::Shader);
+    let is_kernel =
+        !mending.target.is_shader() && !module.has_capability(spirv::Capability::Shader);
     let (mut merge_blocks, mut headers) = (IdSet::new(module.bound()), IdSet::new(module.bound()));
     let is_label = |id| module.def(id).is_some_and(|def| def.is(Op::Label));
     for site in module.sites(module.find_any([Op::LoopMerge, Op::SelectionMerge])) {

@@ -43,13 +43,12 @@ use crate::target::Target;
 pub(crate) struct Repair {
     pub(crate) name: &'static str,
     pub(crate) defect: &'static str,
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line shows it"))]
     pub(crate) cure: &'static str,
     run: fn(&mut Mending),
 }
 
 impl Repair {
-    pub(super) fn make(&self, module: &mut Module, target: Target, log: &mut Log) -> Result<()> {
+    pub(super) fn make(&self, module: &mut Module, target: &Target, log: &mut Log) -> Result<()> {
         let edits = Edits::new(module);
         let mut mending =
             Mending { module, target, edits, mended: Vec::new(), remarks: Vec::new() };
@@ -62,7 +61,7 @@ impl Repair {
 /// One repair at work on one module.
 struct Mending<'m> {
     module: &'m Module,
-    target: Target,
+    target: &'m Target,
     edits: Edits,
     /// Each defect that the edits mend.
     mended: Vec<(Inst<'m>, String)>,

@@ -37,7 +37,7 @@ fn find(module: &Module) -> impl Iterator<Item = Inst<'_>> {
 
 fn run(mending: &mut Mending) {
     let module = mending.module;
-    if mending.target.max_version >= SINCE || find(module).next().is_none() {
+    if mending.target.max_version() >= SINCE || find(module).next().is_none() {
         return;
     }
     let b = Builder::new(module, mending.target);
@@ -50,7 +50,7 @@ fn run(mending: &mut Mending) {
             _ => b.before(site, || compare_pointers(&b, inst)),
         };
         if rewritten.is_some() {
-            let limit = mending.target.max_version;
+            let limit = mending.target.max_version();
             mending.mended(
                 inst,
                 format!(

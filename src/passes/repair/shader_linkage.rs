@@ -14,7 +14,7 @@ pub(crate) const REPAIR: Repair = Repair {
 fn run(mending: &mut Mending) {
     let module = mending.module;
     // Without an entry point, a module is a library.
-    if mending.target.is_opencl()
+    if !mending.target.is_shader()
         || !module.has(Op::EntryPoint)
         || module.linkages().next().is_some()
     {

@@ -15,7 +15,7 @@ pub(crate) const REPAIR: Repair = Repair {
 };
 
 fn run(mending: &mut Mending) {
-    let (module, limit) = (mending.module, mending.target.max_version);
+    let (module, limit) = (mending.module, mending.target.max_version());
     if module.version() >= Version::new(1, 6) {
         return;
     }

@@ -13,6 +13,7 @@ use super::{Call, Outcome, Rule, rule};
 use crate::builder::{Builder, Value};
 use crate::module::Kind;
 use crate::names::overload::{Element, Overload, Parameter};
+use crate::target::Support;
 
 pub(super) fn rules() -> Vec<Rule> {
     let families =
@@ -30,7 +31,7 @@ fn family(
 ) -> Rule {
     let (first, others) = names.split_once(' ').unwrap_or((names, ""));
     let row = rule(first, signature, move |b, call| {
-        if !b.target.is_opencl() {
+        if !b.target.supports(Support::OPENCL_STD) {
             return Err("is a built-in of OpenCL C, which a shader does not have".into());
         }
         let overload = Overload::parse(call.name()).filter(serves);

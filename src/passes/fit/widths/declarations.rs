@@ -66,7 +66,7 @@ pub(super) fn retype_kernel(b: &Builder, site: Site) -> Result<(), Reason> {
     let Some(kernel) = b.module.function(site.function) else { return Ok(()) };
     let parameters: Vec<(Inst, Type)> =
         kernel.parameters().map(|it| (it, b.ty(it.type_id()))).collect();
-    if parameters.iter().any(|&(_, ty)| is_odd(&b.target, ty) && ty.lanes > 1) {
+    if parameters.iter().any(|&(_, ty)| is_odd(b.target, ty) && ty.lanes > 1) {
         return Err("the layout of a kernel's vector argument would change");
     }
     if !parameters.iter().any(|&(_, ty)| is_wide(b, ty)) {

@@ -219,7 +219,7 @@ impl<'b, 'm> Rewriter<'b, 'm> {
         let (pointer, object, (access, _)) =
             (pointer?, object?, Access::parse(inst.memory_operands()).ok_or(UNKNOWN)?);
         match inst.op() {
-            _ if !is_odd(&b.target, object.ty) || site.block == 0 => return Err(UNKNOWN),
+            _ if !is_odd(b.target, object.ty) || site.block == 0 => return Err(UNKNOWN),
             _ if object.ty.lanes > 1 => {
                 return Err("a vector of such integers is packed in memory");
             }
@@ -243,7 +243,7 @@ impl<'b, 'm> Rewriter<'b, 'm> {
         let mut words = Words::from_slice(inst.words);
         b.before(site, || {
             for word in words.get_mut(indices).into_iter().flatten() {
-                if let Some(index) = b.value(*word).filter(|index| is_odd(&b.target, index.ty)) {
+                if let Some(index) = b.value(*word).filter(|index| is_odd(b.target, index.ty)) {
                     *word = Number::read(b, index, high_bits)
                         .resize(b, b.target.word_bits(), high_bits)
                         .low()

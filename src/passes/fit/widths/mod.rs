@@ -17,25 +17,20 @@ use spirv::Op;
 
 use crate::builder::Builder;
 use crate::diagnostic::{Action, Code, Diagnostic, Error, Result};
-use crate::module::{Edits, IdSet, Inst, Kind, Module, Site, Symbols, Type};
-use crate::passes::pass::{Context, Pass, Stage, Work};
+use crate::module::{
+    Edits, IdSet, Inst, Kind, Module, Section, Site, Symbols, Type, encode, string_words,
+};
+use crate::passes::pass::{Context, Pass};
 use crate::passes::repair::duplicate_types;
-use crate::target::{ANY_WIDTH, Target};
+use crate::target::{ANY_WIDTH, Support, Target, WIDTHS_REQUEST, width_requests};
 
 pub(crate) const RULE: &str = "integer-widths";
 
 pub(in crate::passes) const PASS: Pass = Pass {
     name: RULE,
-    stage: Stage::Legalize,
-    work: Work::OnModule {
-        is_due: |module, cx| module.has(Op::TypeBool) || !cx.target.takes_any_width,
-        run,
-    },
+    is_due: |module, cx| module.has(Op::TypeBool) || !cx.target.supports(Support::ANY_WIDTH),
+    run,
 };
-
-/// An `OpSourceExtension` with this text says that the producer was given its extension for any
-/// width only to get the module through.
-const REQUEST: &str = "spirv-mend.integer-widths";
 
 const EXTENSIONS: [&str; 3] = [
     "SPV_ALTERA_arbitrary_precision_integers",
@@ -56,46 +51,35 @@ fn is_wide(b: &Builder, ty: Type) -> bool {
 }
 
 /// Marks a module so that its odd widths are replaced, although it declares them.
-#[cfg(feature = "cli")]
 pub(crate) fn request(module: &mut Module) -> Result<()> {
-    use crate::module::{Section, encode, string_words};
-
     let mut edits = Edits::new(module);
-    let request = encode(Op::SourceExtension, &string_words(REQUEST));
+    let request = encode(Op::SourceExtension, &string_words(WIDTHS_REQUEST));
     edits.append(Section::Strings, &request);
     module.apply(edits)
-}
-
-fn requests(module: &Module) -> impl Iterator<Item = Inst<'_>> {
-    module.find(Op::SourceExtension).filter(|it| it.string(1) == REQUEST)
-}
-
-pub(crate) fn is_requested(module: &Module) -> bool {
-    requests(module).next().is_some()
 }
 
 /// Replaces the widths that the target lacks. Arithmetic on booleans is never valid, and is always
 /// replaced.
 fn run(module: &mut Module, cx: &mut Context) -> Result<()> {
     let is_declared = ANY_WIDTH.iter().any(|&capability| module.has_capability(capability));
-    let replaces_types = !cx.target.takes_any_width;
+    let replaces_types = !cx.target.supports(Support::ANY_WIDTH);
     let types =
         module.find_any([Op::TypeBool, Op::TypeInt, Op::TypeVector]).map(|it| module.ty(it.id()));
     let (odd, bools): (Vec<Type>, Vec<Type>) = types
-        .filter(|&ty| ty.is_bool() || (replaces_types && is_odd(&cx.target, ty)))
-        .partition(|&ty| is_odd(&cx.target, ty));
+        .filter(|&ty| ty.is_bool() || (replaces_types && is_odd(cx.target, ty)))
+        .partition(|&ty| is_odd(cx.target, ty));
     let bools = IdSet::of(module.bound(), bools.iter().map(|ty| ty.id));
     let on_bools: Vec<Inst> = instructions::on_booleans(module, &bools).collect();
     if odd.is_empty()
         && on_bools.is_empty()
         && !(replaces_types && is_declared)
-        && !is_requested(module)
+        && width_requests(module).next().is_none()
     {
         return Ok(());
     }
 
     let (b, symbols) = (Builder::new(module, cx.target), Symbols::new(module));
-    requests(module).for_each(|request| b.remove(request));
+    width_requests(module).for_each(|request| b.remove(request));
     if replaces_types {
         drop_declarations(&b);
     }
@@ -105,7 +89,10 @@ fn run(module: &mut Module, cx: &mut Context) -> Result<()> {
     let mut reported = IdSet::new(module.bound());
     let mut refusals = Vec::new();
     for site in module.sites(module.insts().filter(is_affected)) {
-        let outcome = rewriter.rewrite(site).and_then(|()| b.take_refusal().map_or(Ok(()), Err));
+        let outcome = rewriter
+            .rewrite(site)
+            .map_err(String::from)
+            .and_then(|()| b.take_refusal().map_or(Ok(()), Err));
         refusals.extend(outcome.err().map(|reason| (site, reason)));
         if site.inst.is(Op::TypeInt)
             || (on_bools.contains(&site.inst.at) && reported.insert(site.function))
@@ -122,7 +109,7 @@ fn run(module: &mut Module, cx: &mut Context) -> Result<()> {
     Error::unless_empty(faults(refusals, module, &symbols))?;
     module.commit(b.finish())?;
     let mut edits = Edits::new(module);
-    duplicate_types::merge(module, &cx.target, &mut edits);
+    duplicate_types::merge(module, cx.target, &mut edits);
     module.apply(edits)
 }
 
@@ -143,16 +130,17 @@ fn drop_declarations(b: &Builder) {
 /// Reports each reason once for each function, with a line if any of its uses has one. A
 /// declaration has no location, so it is named only if no code is.
 fn faults(
-    mut refusals: Vec<(Site, Reason)>,
+    mut refusals: Vec<(Site, String)>,
     module: &Module,
     symbols: &Symbols,
 ) -> Vec<Diagnostic> {
     if refusals.iter().any(|(site, _)| site.function != 0) {
         refusals.retain(|(site, _)| site.function != 0);
     }
-    refusals
-        .sort_by_key(|(site, reason)| (site.function, *reason, module.location(*site).is_none()));
-    refusals.dedup_by_key(|(site, reason)| (site.function, *reason));
+    refusals.sort_by_key(|(site, reason)| {
+        (site.function, reason.clone(), module.location(*site).is_none())
+    });
+    refusals.dedup_by_key(|(site, reason)| (site.function, reason.clone()));
     let faults = refusals.into_iter().map(|(site, reason)| {
         let message = format!("an integer of an odd width cannot be replaced: {reason}");
         let diagnostic = Diagnostic::error(Code::Width, message)

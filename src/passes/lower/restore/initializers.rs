@@ -21,7 +21,7 @@ const MAX_DEPTH: usize = 255;
 /// The constant that stands for an id: itself at module scope, or what its code was turned into.
 type Constants = FxHashMap<Id, Id>;
 
-pub(super) fn run(module: &mut Module, target: Target) -> Result<()> {
+pub(super) fn run(module: &mut Module, target: &Target) -> Result<()> {
     let (b, first_new) = (Builder::new(module, target), module.bound());
     let mut markers = marker::find(module, |_| false)?;
     markers.retain(|it| it.callee.origin == Origin::Placeholder && it.callee.name == NAME);

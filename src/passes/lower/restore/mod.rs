@@ -6,42 +6,30 @@ mod names;
 mod slots;
 mod widths;
 
-#[cfg(feature = "cli")]
 pub(crate) use initializers::NAME as INITIALIZE;
-#[cfg(feature = "cli")]
 pub(crate) use widths::write_marker;
 
 use crate::marker::PLACEHOLDER_PREFIX;
 use crate::module::Module;
-use crate::passes::pass::{Pass, Stage, Work};
-#[cfg(feature = "cli")]
+use crate::passes::pass::Pass;
 use crate::{diagnostic::Result, target::Target};
 
 pub(in crate::passes) const NAMES: Pass = Pass {
     name: "restore-names",
-    stage: Stage::Repair,
-    work: Work::OnModule {
-        is_due: |module, _| names::hidden(module).next().is_some(),
-        run: |module, _| names::run(module),
-    },
+    is_due: |module, _| names::hidden(module).next().is_some(),
+    run: |module, _| names::run(module),
 };
 
 pub(in crate::passes) const WIDTHS: Pass = Pass {
     name: "restore-widths",
-    stage: Stage::Lower,
-    work: Work::OnModule {
-        is_due: |module, _| has_placeholder(module, ";widths="),
-        run: |module, cx| widths::run(module, cx.target),
-    },
+    is_due: |module, _| has_placeholder(module, ";widths="),
+    run: |module, cx| widths::run(module, cx.target),
 };
 
 pub(in crate::passes) const INITIALIZERS: Pass = Pass {
     name: "restore-initializers",
-    stage: Stage::Lower,
-    work: Work::OnModule {
-        is_due: |module, _| has_placeholder(module, initializers::NAME),
-        run: |module, cx| initializers::run(module, cx.target),
-    },
+    is_due: |module, _| has_placeholder(module, initializers::NAME),
+    run: |module, cx| initializers::run(module, cx.target),
 };
 
 fn has_placeholder(module: &Module, with: &str) -> bool {
@@ -49,8 +37,7 @@ fn has_placeholder(module: &Module, with: &str) -> bool {
 }
 
 /// All of these passes, for a module that keeps its markers.
-#[cfg(feature = "cli")]
-pub(crate) fn all(module: &mut Module, target: Target) -> Result<()> {
+pub(crate) fn all(module: &mut Module, target: &Target) -> Result<()> {
     names::run(module)?;
     widths::run(module, target)?;
     initializers::run(module, target)

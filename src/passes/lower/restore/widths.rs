@@ -8,7 +8,7 @@ use crate::marker::{self, Facts, Marker, Origin};
 use crate::module::{ExtSet, Id, Module, Type};
 use crate::target::Target;
 
-pub(super) fn run(module: &mut Module, target: Target) -> Result<()> {
+pub(super) fn run(module: &mut Module, target: &Target) -> Result<()> {
     let b = Builder::new(module, target);
     for marker in marker::find(module, |_| false)? {
         if marker.callee.origin == Origin::Placeholder && !marker.callee.facts.widths.is_empty() {

@@ -12,15 +12,13 @@ use crate::builder::Builder;
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::module::{Module, Site, Symbols};
 use crate::options::Trap;
-use crate::passes::pass::{Context, Pass, Stage, Work};
+use crate::passes::pass::{Context, Pass};
+use crate::target::Support;
 use report::Reporter;
 use unwinding::{Unwinding, replace, ways_to};
 
-pub(in crate::passes) const PASS: Pass = Pass {
-    name: "traps",
-    stage: Stage::Lower,
-    work: Work::OnModule { is_due: |_, cx| !cx.traps.is_empty(), run },
-};
+pub(in crate::passes) const PASS: Pass =
+    Pass { name: "traps", is_due: |_, cx| !cx.traps.is_empty(), run };
 
 fn run(module: &mut Module, cx: &mut Context) -> Result<()> {
     if cx.target.is_structured() {
@@ -28,7 +26,8 @@ fn run(module: &mut Module, cx: &mut Context) -> Result<()> {
     }
     let (b, traps) = (Builder::new(module, cx.target), sites(module, cx));
     let wants_report = cx.options.trap == Trap::Report;
-    let reporter = (wants_report && cx.target.has_printf()).then(|| Reporter::new(&b, cx.options));
+    let reporter = (wants_report && cx.target.supports(Support::PRINTF))
+        .then(|| Reporter::new(&b, cx.options));
     let report = |trap: Site| {
         if let Some(reporter) = &reporter {
             reporter.write(trap, &cx.traps[&trap.inst.id()]);
@@ -36,7 +35,7 @@ fn run(module: &mut Module, cx: &mut Context) -> Result<()> {
     };
     if cx.options.trap == Trap::Unreachable {
         traps.iter().for_each(|&trap| replace(&b, trap, || b.unreachable()));
-    } else if wants_report && cx.target.has_abort {
+    } else if wants_report && cx.target.supports(Support::ABORT) {
         for &trap in &traps {
             replace(&b, trap, || {
                 report(trap);

@@ -1,0 +1,69 @@
+//! The passes that run before the producer, in that order.
+
+use super::pass::Pass;
+use super::{
+    aliases, assembly, atomics, bodies, by_value, calls, constructors, dimensions, expressions,
+    function_addresses, functions, instructions, layouts, own_functions, prepare, realign,
+    recursion, signatures, split, thread_locals, variables, weak_imports, wide_constants,
+};
+use crate::passes::order::{Step, step};
+
+pub(crate) static STEPS: &[Step<Pass>] = &[
+    // Symbols and calls. Afterwards every call is a plain one, and no global stands for another.
+    step(prepare::LINE_TABLES, &[]),
+    step(constructors::PASS, &[]),
+    step(weak_imports::PASS, &[]),
+    step(function_addresses::ALL, &["constructors", "weak-imports"]),
+    step(prepare::UNWINDING, &[]),
+    step(functions::HANDLERS, &["unwinding"]),
+    step(functions::TIDY, &["unwinding"]),
+    step(aliases::PASS, &[]),
+    step(function_addresses::PASS, &["constructors", "weak-imports", "tidy-functions", "aliases"]),
+    step(thread_locals::PASS, &["unwinding", "aliases"]),
+    step(dimensions::PASS, &["unwinding"]),
+    // Instructions that become others, on which the later passes then work.
+    step(assembly::PASS, &["unwinding"]),
+    step(prepare::OBJECT_SIZES, &[]),
+    step(prepare::MASKED_ACCESSES, &[]),
+    step(prepare::MATRICES, &[]),
+    step(prepare::SWITCHES, &[]),
+    step(atomics::ALL, &[]),
+    step(atomics::PASS, &[]),
+    step(by_value::PASS, &["unwinding"]),
+    // Types. Each pass takes one kind apart, and may leave the kinds of the later ones.
+    step(variables::PASS, &["aliases", "function-addresses", "thread-locals", "object-sizes"]),
+    step(expressions::PASS, &["variables"]),
+    step(signatures::PASS, &["unwinding", "mark-atomics", "by-value", "expressions"]),
+    step(split::aggregates::PASS, &["signatures", "empty-assembly"]),
+    step(split::vectors::PASS, &["masked-accesses", "matrices", "split-aggregates"]),
+    step(split::words::PASS, &["split-vectors"]),
+    step(layouts::IN_BYTES, &[]),
+    step(layouts::PASS, &["expressions", "split-long-integers"]),
+    step(split::pointers::PASS, &["signatures", "layouts"]),
+    step(split::widths::PASS, &["switches", "split-vectors", "split-long-integers", "layouts"]),
+    step(realign::PASS, &["layouts"]),
+    // Marking. The types of a marker are final.
+    step(calls::ALL, &["contain-widths"]),
+    step(instructions::FRAGILE, &["contain-widths"]),
+    step(instructions::LEADING_POINTERS, &["variables", "realign"]),
+    step(instructions::PASS, &["contain-widths"]),
+    step(wide_constants::PASS, &["mark-instructions"]),
+    step(calls::NEEDED, &["object-sizes", "weak-imports", "contain-widths"]),
+    step(bodies::PASS, &["mark-calls", "mark-instructions"]),
+    step(recursion::PASS, &["aliases"]),
+    step(own_functions::PASS, &["mark-calls", "check-recursion"]),
+];
+
+pub(crate) fn retries() -> impl Iterator<Item = &'static Pass> {
+    STEPS.iter().map(|step| &step.pass).filter(|pass| pass.is_retry())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_pass_follows_those_that_it_relies_on() {
+        assert_eq!(crate::passes::order::violations(STEPS, |it| it.name), []);
+    }
+}

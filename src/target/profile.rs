@@ -1,0 +1,74 @@
+//! What is said of a consumer before any module is seen: by the options, and by a producer's arguments.
+
+use super::features::Feature;
+use super::support::{Flavour, Support};
+use super::triple::vulkan_environment;
+use crate::module::Version;
+
+/// The environment that stands for each module's own kind.
+pub(super) const AUTO: &str = "auto";
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Profile {
+    /// In place of the one that a module shows.
+    pub(super) flavour: Option<Flavour>,
+    /// As spirv-val names it.
+    pub(super) environment: Option<String>,
+    /// No rewrite may raise a module's version above this.
+    pub(super) max_version: Option<Version>,
+    /// No result may have a higher version, whatever the input has.
+    pub(super) required_version: Option<Version>,
+    /// The capabilities and extensions that the consumer lacks.
+    pub(super) lacking: Vec<Feature>,
+    /// The extensions that the user enabled by name. `+all` names none, since clang passes that
+    /// on its own for every HIP build.
+    pub(crate) enabled: Vec<String>,
+    /// What the consumer refuses although it is valid.
+    pub(crate) refused: Support,
+}
+
+impl Profile {
+    pub(crate) fn limit_version(&mut self, limit: Version) {
+        self.max_version = Some(self.max_version.map_or(limit, |old| old.min(limit)));
+    }
+
+    pub(crate) fn require_version(&mut self, version: Version) {
+        self.required_version = Some(version);
+        self.limit_version(version);
+    }
+
+    pub(crate) fn forbid(&mut self, feature: Feature) {
+        if !self.lacking.contains(&feature) {
+            self.lacking.push(feature);
+        }
+    }
+
+    /// Also keeps rewrites to the versions that the environment takes.
+    pub(crate) fn set_environment(&mut self, name: &str) {
+        self.environment = Some(name.into());
+        if let Some(limit) = Version::of_target_env(name) {
+            self.limit_version(limit);
+        }
+    }
+
+    /// Takes what LLVM's target triple says and the module will not. The user's environment stays.
+    pub(crate) fn adopt_triple(&mut self, triple: &str) {
+        self.flavour = Some(Flavour::of_triple(triple)).filter(|&it| it == Flavour::Amd);
+        if let Some(name) = vulkan_environment(triple)
+            && self.environment.as_ref().is_none_or(|it| it == AUTO)
+        {
+            self.environment = Some(name.into());
+        }
+    }
+
+    /// Whether the extension whose name ends like this is enabled by name.
+    pub(crate) fn enables(&self, extension: &str) -> bool {
+        self.enabled.iter().any(|it| it.ends_with(extension))
+    }
+
+    /// The same consumer, if it had all that a valid module may use.
+    pub(crate) fn without_limits(&self) -> Self {
+        let (required_version, lacking, refused) = Default::default();
+        Self { required_version, lacking, refused, ..self.clone() }
+    }
+}

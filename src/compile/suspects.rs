@@ -118,7 +118,7 @@ fn in_operation(value: Value) -> Option<Suspect> {
 
 /// What an instruction or a variable is suspected of. Of its types, only the hardest to carry counts.
 fn suspect_in(value: Value, types: &Types, cx: &IrContext) -> Option<Suspect> {
-    let constants = value.arguments().into_iter().flat_map(Value::ingredients);
+    let constants = value.arguments().into_iter().flat_map(Value::referenced_constants);
     let itself = value.is(Kind::Instruction).then_some(value);
     let lack = || Types::around(value).filter_map(|ty| types.lack(ty)).max().map(Suspect::Type);
     in_call(value, cx)

@@ -23,7 +23,7 @@ fn run(ir: &Ir, _: &IrContext) -> Result<()> {
         let chain =
             std::iter::successors(Some(alias), |it| it.is(Kind::Alias).then(|| it.operand(0)));
         let target = chain.last().unwrap_or(alias);
-        if target.ingredients().iter().any(|it| it.is(Kind::Alias)) {
+        if target.referenced_constants().iter().any(|it| it.is(Kind::Alias)) {
             continue;
         }
         if alias.is_visible() && target.is(Kind::Function) {

@@ -33,7 +33,7 @@ pub(super) fn lists_constructors(variable: Value) -> bool {
 
 /// Whether a variable only keeps functions from the optimizer.
 pub(super) fn retains_functions(variable: Value) -> bool {
-    let mut named = variable.initializer().into_iter().flat_map(Value::ingredients);
+    let mut named = variable.initializer().into_iter().flat_map(Value::referenced_constants);
     matches!(variable.name().as_str(), "llvm.used" | "llvm.compiler.used")
         && named.any(|it| it.is(Kind::Function))
 }
@@ -46,11 +46,12 @@ pub(super) fn of_variable(variable: Value, types: &Types) -> Quirks {
         return when(lists_constructors(variable), Quirks::CONSTRUCTORS)
             | when(retains_functions(variable), Quirks::FUNCTION_ADDRESSES);
     }
-    let ingredients = variable.initializer().map(Value::ingredients).unwrap_or_default();
+    let referenced_constants =
+        variable.initializer().map(Value::referenced_constants).unwrap_or_default();
     // Producers that take the addresses of functions know some tables of them by their shape.
     let has_addresses = space != Space::LOCAL
-        && (types.holds_pointer(ty) || !ingredients.is_empty())
-        && !ingredients.iter().any(|it| it.is(Kind::Function) || it.is(Kind::Label));
+        && (types.holds_pointer(ty) || !referenced_constants.is_empty())
+        && !referenced_constants.iter().any(|it| it.is(Kind::Function) || it.is(Kind::Label));
     of_memory(ty, types)
         | when(has_addresses, Quirks::POINTER_INITIALIZERS)
         | when([Space::PRIVATE, Space::GENERIC].contains(&space), Quirks::VARIABLE_SPACES)
@@ -93,7 +94,8 @@ pub(super) fn of_instruction(instruction: Value, types: &Types) -> Quirks {
         match operand.kind() {
             Kind::Instruction => continue,
             Kind::Expression | Kind::Composite => {
-                let expressions = operand.ingredients().into_iter().filter(|it| !it.is_global());
+                let expressions =
+                    operand.referenced_constants().into_iter().filter(|it| !it.is_global());
                 quirks |= expressions.map(|it| of_operation(it, types)).collect();
             }
             Kind::Assembly => {

@@ -17,7 +17,7 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
             || cx.producer.allows("SPV_INTEL_function_pointers")
     };
     for list in ir.variables().filter(|&it| lists_constructors(it)) {
-        let named = list.initializer().into_iter().flat_map(Value::ingredients);
+        let named = list.initializer().into_iter().flat_map(Value::referenced_constants);
         for function in named.filter(|it| it.is(Kind::Function)) {
             let (severity, who) = match is_carried(function) {
                 true => (Severity::Warning, "not every runtime runs"),

@@ -19,7 +19,8 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
     let (unfit, is_flat) = (cx.unfit(), cx.meets(Quirks::PRIVATE_CASTS));
     let changes = |ty: Type| unfit.in_memory(ty) || (is_flat && ty.space() == Some(Space::PRIVATE));
     let has_to_change = |constant: Value| {
-        let mut expressions = constant.ingredients().into_iter().filter(|it| !it.is_global());
+        let mut expressions =
+            constant.referenced_constants().into_iter().filter(|it| !it.is_global());
         expressions.any(|it| Types::around(it).any(changes))
     };
     for function in ir.definitions() {
@@ -79,8 +80,8 @@ impl<'a, 'ir> Expander<'a, 'ir> {
         value: Value<'ir>,
         write: impl FnOnce(Value<'ir>) -> Option<Value<'ir>>,
     ) -> Option<Value<'ir>> {
-        let veil = self.at.freeze(value);
-        self.at.ir.replace(veil, value);
-        write(veil)
+        let opaque = self.at.freeze(value);
+        self.at.ir.replace(opaque, value);
+        write(opaque)
     }
 }

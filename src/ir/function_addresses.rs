@@ -61,6 +61,7 @@ fn with_function<'ir>(constant: Value<'ir>, old: Value, new: Value<'ir>) -> Valu
         let members = constant.operands().map(|member| with_function(member, old, new));
         return constant.ty().composite(&Vec::from_iter(members));
     }
-    let is_entry = constant.ty().space().is_some() && constant.ingredients().contains(&old);
+    let is_entry =
+        constant.ty().space().is_some() && constant.referenced_constants().contains(&old);
     if is_entry { new.as_pointer(constant.ty()) } else { constant }
 }

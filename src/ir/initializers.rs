@@ -26,7 +26,7 @@ pub(super) struct Holder<'ir> {
 }
 
 fn variables_in(constant: Value<'_>) -> impl Iterator<Item = Value<'_>> {
-    constant.ingredients().into_iter().filter(|it| it.is(Kind::Variable))
+    constant.referenced_constants().into_iter().filter(|it| it.is(Kind::Variable))
 }
 
 pub(super) fn fill(ir: &Ir, cx: &IrContext, holders: &[Holder]) -> Result<()> {
@@ -88,7 +88,7 @@ fn carry(ir: &Ir, slots: &[(&Holder, &Slot)]) {
                 &args,
             );
         }
-        at.give_back(None);
+        at.ret(None);
     }
 }
 

@@ -33,17 +33,17 @@ pub(crate) const FRAGILE: Pass = Pass {
 };
 
 pub(crate) const LEADING_POINTERS: Pass = Pass {
-    name: "veil-variables",
+    name: "hide-variable-address",
     role: Role::Mark,
     is_due: |cx| cx.meets(Quirks::LEADING_POINTERS),
-    run: veil_variables,
+    run: hide_variable_addresses,
 };
 
-fn veil_variables(ir: &Ir, cx: &IrContext) -> Result<()> {
+fn hide_variable_addresses(ir: &Ir, cx: &IrContext) -> Result<()> {
     let code = cx.meeting(ir, Quirks::LEADING_POINTERS).into_iter().flat_map(Value::instructions);
     for load in code.filter(|&it| causes::loads_leading_pointer(it)) {
         let variable = load.operand(0);
-        let veiled = placeholder::call(
+        let hidden = placeholder::call(
             &ir.before(load),
             load,
             "ir.freeze",
@@ -51,7 +51,7 @@ fn veil_variables(ir: &Ir, cx: &IrContext) -> Result<()> {
             variable.ty(),
             &[variable],
         );
-        ir.set_operand(load, 0, veiled);
+        ir.set_operand(load, 0, hidden);
     }
     Ok(())
 }

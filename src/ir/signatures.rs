@@ -96,7 +96,7 @@ pub(super) fn forward(ir: &Ir, function: Value, target: Value) {
         function.copy_attributes(place, target, place);
         call.copy_attributes(place, target, place);
     }
-    at.give_back(Some(call));
+    at.ret(Some(call));
 }
 
 /// A function that replaces `old`, and takes pointers of these types after its parameters.
@@ -237,7 +237,7 @@ impl<'ir> Plan<'ir> {
         for old in Vec::from_iter(returns.filter(|_| self.result.1 != Passing::Unchanged)) {
             let at = ir.before(old);
             let sent = send(&at, old.operand(0), self.result.1, carriers.first().copied());
-            at.give_back((self.shift() == 0).then_some(sent));
+            at.ret((self.shift() == 0).then_some(sent));
             ir.erase(old);
         }
         new

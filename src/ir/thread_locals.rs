@@ -155,7 +155,7 @@ fn redirect_uses<'ir>(
     addresses: &FxHashMap<Value<'ir>, Value<'ir>>,
 ) {
     let is_affected =
-        |operand: Value| operand.ingredients().iter().any(|it| addresses.contains_key(it));
+        |operand: Value| operand.referenced_constants().iter().any(|it| addresses.contains_key(it));
     for instruction in Vec::from_iter(function.instructions()) {
         for (index, operand) in instruction.arguments().into_iter().enumerate() {
             if is_affected(operand) {

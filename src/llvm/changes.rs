@@ -76,7 +76,7 @@ impl Ir {
         let (globals, others): (Vec<Ref>, Vec<Ref>) =
             replaced.iter().map(|it| it.0).partition(|&old| self.value(old).is_global());
         for &old in &globals {
-            let made_of = self.value(last_successor(old, &mut successors)).ingredients();
+            let made_of = self.value(last_successor(old, &mut successors)).referenced_constants();
             assert!(made_of.iter().all(|it| it.raw == old || !successors.contains_key(&it.raw)));
         }
         for old in others.into_iter().chain(globals) {

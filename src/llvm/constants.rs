@@ -90,7 +90,7 @@ impl<'ir> Value<'ir> {
     }
 
     /// The expressions, globals and labels that a constant is made of, itself included.
-    pub(crate) fn ingredients(self) -> Vec<Self> {
+    pub(crate) fn referenced_constants(self) -> Vec<Self> {
         let (mut found, mut pending) = (Vec::new(), vec![self]);
         let mut seen = FxHashSet::default();
         while let Some(value) = pending.pop() {

@@ -223,7 +223,7 @@ impl<'ir> Cursor<'ir> {
         call
     }
 
-    pub(crate) fn give_back(&self, value: Option<Value>) {
+    pub(crate) fn ret(&self, value: Option<Value>) {
         self.wrote(match value.filter(|it| !it.ty().is_void()) {
             Some(value) => llvm!(self.ir.llvm, BuildRet(self.builder, value.raw)),
             None => llvm!(self.ir.llvm, BuildRetVoid(self.builder)),

@@ -6,11 +6,13 @@ use crate::support::{
 
 pub fn register(suite: &mut Suite) {
     for (clang, producer) in LANES {
-        suite.add(
-            format!("traps::are_reported::{clang}"),
-            &[clang, producer, RUNTIME, INTEL],
-            move |work| are_reported(work, clang),
-        );
+        for runtime in [RUNTIME, INTEL] {
+            let name = format!("traps::are_reported::{clang}::{runtime}");
+            suite.add(name, &[clang, producer, runtime], move |work| {
+                work.run_on(runtime);
+                are_reported(work, clang)
+            });
+        }
     }
     add!(
         suite,
@@ -46,17 +48,14 @@ fn are_reported(work: &Work, clang: &str) {
         "cc --validate strict {clang} {OPENCL} -O2 -gline-tables-only -c k.cl -o k.spv"
     ));
     built.ok().never_says("repaired interface");
-    for runtime in [RUNTIME, INTEL] {
-        work.run_on(runtime);
-        assert_eq!(
-            printed(work),
-            [
-                "trap in `check` at k.cl:2, work-item (1, 0, 0)",
-                "trap in `k` at a.c:77, work-item (2, 0, 0): assertion `in[id] % 2\\n` failed",
-            ]
-        );
-        assert_eq!(words(&work.read("out.bin")), [1, 0, 0, 1]);
-    }
+    assert_eq!(
+        printed(work),
+        [
+            "trap in `check` at k.cl:2, work-item (1, 0, 0)",
+            "trap in `k` at a.c:77, work-item (2, 0, 0): assertion `in[id] % 2\\n` failed",
+        ]
+    );
+    assert_eq!(words(&work.read("out.bin")), [1, 0, 0, 1]);
 }
 
 fn the_text_of_merged_assertions_is_chosen_at_run_time(work: &Work) {

@@ -2,7 +2,6 @@
 //!
 //! Runtimes have them only for integers of 32 and 64 bits, in global and in local memory.
 
-use rustc_hash::FxHashMap;
 use spirv::{Capability, Decoration, MemorySemantics, Op, Scope, StorageClass};
 
 use super::{Access, Builder, Value};
@@ -170,17 +169,17 @@ impl Builder<'_> {
             return;
         }
         let module = self.module;
-        let alignments = module.decorations(Decoration::Alignment).map(|it| (it.target(), it));
-        let alignments = FxHashMap::from_iter(alignments);
         for variable in module.find_any([Op::Variable, Op::UntypedVariableKHR]) {
             let ty = module.ty(variable.type_id());
             let content = module.pointee(ty).map_or(variable.data_type(), |it| it.id);
-            let stated = alignments.get(&variable.id());
+            let stated = module.decoration(variable.id(), Decoration::Alignment);
             if self.layout().size(module.ty(content)).is_some_and(|bytes| bytes < 4)
                 && stated.is_none_or(|it| it.decoration_value() < 4)
                 && !ty.points_into(StorageClass::UniformConstant)
             {
-                stated.into_iter().for_each(|&it| self.remove(it));
+                if let Some(stated) = stated {
+                    self.remove(stated);
+                }
                 self.decorate(Value { id: variable.id(), ty }, Decoration::Alignment, &[4]);
             }
         }

@@ -1,6 +1,6 @@
 //! Calls, new functions and local variables.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use spirv::{Capability, Decoration, FunctionControl, LinkageType, Op, StorageClass};
@@ -14,8 +14,6 @@ pub(super) struct Functions {
     shared: FxHashMap<(&'static str, Id), Id>,
     /// By linkage name: a function and the words of its type, from the result type on.
     linked: Option<FxHashMap<String, (Id, Words)>>,
-    /// The target and the position of each decoration.
-    decorations: Option<BTreeSet<(Id, usize)>>,
     /// By function: the variables to declare in it.
     variables: BTreeMap<Id, Vec<Value>>,
     /// Whether the calls that are written now may go if their results are unused.
@@ -127,16 +125,11 @@ impl Builder<'_> {
     /// Gives each of `parameters` the decorations of its counterpart in `function`. They say how
     /// an argument is passed.
     pub(crate) fn pass_like(&self, function: Id, parameters: &[Value]) {
-        let decorations = &mut self.functions.borrow_mut().decorations;
-        let decorations = decorations.get_or_insert_with(|| {
-            let all = self.module.find(Op::Decorate).map(|inst| (inst.target(), inst.at));
-            all.collect()
-        });
         let counterparts =
             self.module.function(function).into_iter().flat_map(|it| it.parameters());
         for (old, new) in counterparts.map(|inst| inst.id()).zip(parameters) {
-            for &(_, at) in decorations.range((old, 0)..(old, usize::MAX)) {
-                self.append(Section::Annotations, &self.module.inst(at).with_target(new.id));
+            for decoration in self.module.decorations_of(old) {
+                self.append(Section::Annotations, &decoration.with_target(new.id));
             }
         }
     }

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashSet;
 use spirv::{BuiltIn, Capability, Decoration, LinkageType, Op, OpenclStd100Op, StorageClass};
 
 use super::{Builder, Value};
-use crate::module::{Shortcuts, Type, Version, string_words};
+use crate::module::{Reachability, Type, Version, string_words};
 
 impl Builder<'_> {
     /// Notes that the current function uses a variable at module scope.
@@ -27,8 +26,7 @@ impl Builder<'_> {
         if uses.is_empty() {
             return;
         }
-        let variables = FxHashSet::from_iter(uses.iter().map(|&(_, variable)| variable));
-        let reach = Shortcuts::new(self.module.calls().chain(uses), variables);
+        let reach = Reachability::of_new_uses(self.module, uses);
         for entry in self.module.entry_points() {
             let mut added = BTreeSet::from_iter(reach.goals_from(entry.function()));
             for listed in entry.interface() {

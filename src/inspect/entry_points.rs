@@ -77,7 +77,7 @@ impl Reflector<'_> {
                 || entry.model() == Some(ExecutionModel::GLCompute);
             let size_by_ids = constant_size.filter(|_| has_workgroups).or(size_by_ids);
             let spec_ids =
-                size_by_ids.map(|ids| ids.map(|id| self.notes.on(id, Decoration::SpecId)));
+                size_by_ids.map(|ids| ids.map(|id| self.decoration(id, Decoration::SpecId)));
             Kernel {
                 name: entry.name(),
                 demangled: demangle(&entry.name()),
@@ -118,7 +118,7 @@ impl Reflector<'_> {
 
     /// Without the built-in ones, which the host does not connect.
     fn varyings(&self, entry: EntryPoint, class: StorageClass) -> Vec<Varying> {
-        let (module, notes) = (self.module, &self.notes);
+        let module = self.module;
         if entry.model() == Some(ExecutionModel::Kernel) {
             return Vec::new();
         }
@@ -127,9 +127,11 @@ impl Reflector<'_> {
         let varyings = variables.filter_map(|variable| {
             let (id, ty) = (variable.id(), self.held_by(variable));
             let element = module.without_arrays(ty).0.map_or(0, Inst::id);
-            let on =
-                |decoration| notes.on(id, decoration).or(notes.on_member(element, 0, decoration));
-            let block = notes.on(element, Decoration::Block).and_then(|_| self.name(element));
+            let on = |decoration| {
+                self.decoration(id, decoration).or(self.member_decoration(element, 0, decoration))
+            };
+            let block =
+                self.decoration(element, Decoration::Block).and_then(|_| self.name(element));
             on(Decoration::BuiltIn).is_none().then(|| Varying {
                 location: on(Decoration::Location),
                 name: block.or_else(|| self.name(id)),

@@ -2,7 +2,6 @@
 
 pub(crate) mod disassemble;
 mod entry_points;
-mod notes;
 mod reflector;
 mod resources;
 mod spelling;
@@ -21,7 +20,7 @@ pub(crate) use resources::{Binding, PushConstants, SpecConstant};
 use crate::diagnostic::{Log, Result};
 use crate::marker;
 use crate::module::grammar::{OperandKind, name_of};
-use crate::module::{Id, IdSet, Inst, Module};
+use crate::module::{Id, IdSet, Module};
 use crate::options::Options;
 use crate::passes;
 use crate::target::{OPENCL_RUNTIME, Profile, Target};
@@ -97,7 +96,6 @@ fn list_imports(module: &Module) -> Vec<Import> {
     let is_variable = |id| module.def(id).is_some_and(|def| !def.is(Op::Function));
     let linkages = module.linkages().filter(|it| it.is_import());
     let imports: BTreeMap<String, Id> = linkages.map(|it| (it.name(), it.target())).collect();
-    let called = IdSet::of(module.bound(), module.find(Op::FunctionCall).map(Inst::callee));
     let variables = imports.values().copied().filter(|&id| is_variable(id));
     let mut unused = IdSet::of(module.bound(), variables);
     for inst in module.insts() {
@@ -113,12 +111,11 @@ fn list_imports(module: &Module) -> Vec<Import> {
             });
         }
     }
-    let is_used = |id| if is_variable(id) { !unused.contains(id) } else { called.contains(id) };
-    let built_ins =
-        IdSet::of(module.bound(), module.decorations(Decoration::BuiltIn).map(|it| it.target()));
+    let is_used = |id| if is_variable(id) { !unused.contains(id) } else { module.is_called(id) };
     let target = Target::new(module, &Profile::default());
     let described = imports.into_iter().map(|(name, id)| {
-        let supplier = built_ins.contains(id).then_some(OPENCL_RUNTIME).or(target.supplier(&name));
+        let built_in = module.decoration(id, Decoration::BuiltIn);
+        let supplier = built_in.map(|_| OPENCL_RUNTIME).or(target.supplier(&name));
         Import { called: is_used(id), supplier, name }
     });
     described.collect()

@@ -103,7 +103,7 @@ impl Module {
             definitions: Definitions::default(),
             redefined: None,
             ext_sets: FxHashMap::default(),
-            enumerants: Default::default(),
+            analyses: Default::default(),
         };
         match module.index() {
             Some(id) => Err(ReadError::IdOutOfBounds { id, bound }),

@@ -3,11 +3,10 @@
 //! A pass reads a [`Module`], collects [`Edits`] (directly or through a builder) and applies
 //! them. Words that no edit names are never decoded and encoded again, so they cannot be damaged.
 
-pub(crate) mod analysis;
+mod analysis;
 mod binary;
 pub(crate) mod builtins;
 mod edit;
-mod enumerants;
 mod export;
 mod flow;
 pub(crate) mod grammar;
@@ -21,15 +20,14 @@ mod types;
 mod version;
 mod whole;
 
-use std::sync::OnceLock;
-
-use rspirv::dr::Operand;
 use rustc_hash::FxHashMap;
 use spirv::Op;
 
 pub(crate) use crate::module::analysis::cfg::Cfg;
-pub(crate) use crate::module::analysis::graph::{Graph, Shortcuts};
+pub(crate) use crate::module::analysis::graph::Graph;
 pub(crate) use crate::module::analysis::layout::{Layout, Leaf, StatedLayout};
+pub(crate) use crate::module::analysis::reachability::Reachability;
+pub(crate) use crate::module::analysis::uses::Use;
 pub(crate) use crate::module::text::disassemble::Listing;
 pub(crate) use binary::is_bitcode;
 pub(crate) use edit::{Edits, Section};
@@ -67,8 +65,7 @@ pub(crate) struct Module {
     definitions: Definitions,
     redefined: Option<Id>,
     ext_sets: FxHashMap<Id, ExtSet>,
-    /// Several passes ask for them, each with the position of its first use.
-    enumerants: OnceLock<Vec<(usize, Operand)>>,
+    analyses: analysis::Cache,
 }
 
 impl Module {
@@ -77,7 +74,7 @@ impl Module {
         let shapes = grammar::shapes();
         let mut stray = None;
         self.redefined = None;
-        self.enumerants.take();
+        self.analyses = analysis::Cache::default();
         self.census = vec![0; shapes.len()];
         // The old table is freed first, so that there are never two.
         self.definitions = Definitions::default();

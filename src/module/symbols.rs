@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashMap;
 use spirv::{AddressingModel, Capability, Decoration, ExecutionModel, LinkageType, Op};
 
-use super::{Id, Inst, Module, Shortcuts, Site, Words, encode};
+use super::{Id, Inst, Module, Reachability, Site, Words, encode};
 use crate::diagnostic::{Action, Diagnostic, Location, Rewrite};
 
 #[derive(Clone, Copy)]
@@ -135,7 +135,7 @@ pub(crate) struct Symbols<'m> {
     /// The instruction that names each id, and the word at which the name starts.
     names: OnceCell<FxHashMap<Id, (Inst<'m>, usize)>>,
     /// The entry points of each function that has any, and the way up to those functions.
-    kernels: OnceCell<(FxHashMap<Id, Vec<EntryPoint<'m>>>, Shortcuts)>,
+    kernels: OnceCell<(FxHashMap<Id, Vec<EntryPoint<'m>>>, Reachability)>,
 }
 
 impl<'m> Symbols<'m> {
@@ -186,9 +186,7 @@ impl<'m> Symbols<'m> {
             for entry in self.module.entry_points() {
                 entries.entry(entry.function()).or_default().push(entry);
             }
-            let upward = self.module.calls().map(|(caller, callee)| (callee, caller));
-            let callers = Shortcuts::new(upward, entries.keys().copied().collect());
-            (entries, callers)
+            (entries, Reachability::of_entry_points(self.module))
         });
         let kernels = callers.goals_from(function).flat_map(|kernel| &entries[&kernel]);
         diagnostic.inside(self.name(function).as_deref(), kernels.map(|entry| entry.name()))

@@ -2,7 +2,6 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 
-use rustc_hash::FxHashMap;
 use spirv::{Decoration, ExecutionMode, FPRoundingMode, FunctionControl, Op};
 
 use crate::builder::{Builder, Value};
@@ -85,17 +84,11 @@ pub(crate) struct Environment<'m> {
     module: &'m Module,
     sets_rounding: bool,
     declared_rounding: OnceCell<Option<String>>,
-    alignments: OnceCell<FxHashMap<Id, u32>>,
 }
 
 impl<'m> Environment<'m> {
     pub(crate) fn new(module: &'m Module, sets_rounding: bool) -> Self {
-        Self {
-            module,
-            sets_rounding,
-            declared_rounding: OnceCell::new(),
-            alignments: OnceCell::new(),
-        }
+        Self { module, sets_rounding, declared_rounding: OnceCell::new() }
     }
 
     /// Fails, with the reason, unless all arithmetic is known to round to nearest even.
@@ -109,12 +102,10 @@ impl<'m> Environment<'m> {
     }
 
     fn alignment(&self, pointer: Id) -> u32 {
-        let alignments = self.alignments.get_or_init(|| {
-            let decorations = self.module.decorations(Decoration::Alignment);
-            let sound = decorations.filter(|inst| inst.decoration_value().is_power_of_two());
-            sound.map(|inst| (inst.target(), inst.decoration_value())).collect()
-        });
-        let of = |id| alignments.get(&id).copied().unwrap_or(1);
+        let of = |id| {
+            let stated = self.module.decoration(id, Decoration::Alignment);
+            stated.map(|it| it.decoration_value()).filter(|it| it.is_power_of_two()).unwrap_or(1)
+        };
         of(pointer).max(of(self.module.uncast(pointer)))
     }
 }

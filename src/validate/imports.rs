@@ -70,11 +70,5 @@ pub(crate) fn dynamic_shared(diagnostic: Diagnostic) -> Diagnostic {
 }
 
 fn first_use<'m>(module: &'m Module, variable: Inst) -> Option<Inst<'m>> {
-    let ids = IdSet::of(module.bound(), [variable.id()]);
-    module.insts().find(|&inst| {
-        module.uses_any(inst, &ids)
-            && inst.annotated().is_none()
-            && !inst.is(Op::EntryPoint)
-            && !module.is_debug(inst)
-    })
+    module.semantic_uses_of(variable.id()).map(|it| it.inst).find(|it| !it.is(Op::EntryPoint))
 }

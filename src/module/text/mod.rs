@@ -3,3 +3,4 @@
 pub(crate) mod disassemble;
 pub(crate) mod id_names;
 pub(crate) mod literals;
+mod type_names;

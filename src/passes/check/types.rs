@@ -3,7 +3,7 @@
 use spirv::Op;
 
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
-use crate::module::{IdSet, Inst, Module, Symbols};
+use crate::module::{Inst, Module, Symbols};
 use crate::passes::pass::{Context, Pass};
 
 pub(in crate::passes) const PASS: Pass = Pass {
@@ -20,9 +20,9 @@ fn run(module: &mut Module, cx: &mut Context) -> Result<()> {
     let symbols = Symbols::new(module);
     let faults = module.find_any([Op::TypeFloat, Op::TypeVector]).filter_map(|inst| {
         let diagnostic = complaint(inst)?;
-        let ty = IdSet::of(module.bound(), [inst.id()]);
-        let uses = module.mentions(&ty).filter(|it| it.result_type() == Some(inst.id()));
-        Some(match module.sites(uses).find(|site| site.block != 0) {
+        let users = module.uses_of(inst.id()).map(|it| it.inst);
+        let values = users.filter(|it| it.result_type() == Some(inst.id()));
+        Some(match module.sites(values).find(|site| site.block != 0) {
             Some(site) => symbols.locate(diagnostic, site),
             None => diagnostic,
         })

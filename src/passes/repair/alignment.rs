@@ -1,10 +1,12 @@
 //! An alignment that is no power of two: 0 for "unknown", or 128 with its sign extended.
 
+use std::cell::LazyCell;
+
 use spirv::{Decoration, MemoryAccess, Op, StorageClass};
 
 use super::{Mending, Repair};
 use crate::module::grammar::OperandKind;
-use crate::module::{Field, Inst, Module, Words};
+use crate::module::{Field, Inst, Layout, Module, Type, Words};
 
 pub(crate) const REPAIR: Repair = Repair {
     name: "alignment",
@@ -22,6 +24,11 @@ fn run(mending: &mut Mending) {
             mending.mended(inst, "an alignment is no power of two");
         }
     }
+    // Vulkan requires an access to a physical storage buffer to be aligned for its widest scalar.
+    let layout = LazyCell::new(|| Layout::of(module, &[]));
+    let minimum = |access| {
+        type_in_physical_buffer(module, access).map_or(1, |ty| layout.scalar_alignment(ty))
+    };
     let aligned = MemoryAccess::ALIGNED.bits();
     for inst in module.find_any([Op::Load, Op::Store, Op::CopyMemory, Op::CopyMemorySized]) {
         let operands = inst.memory_operands();
@@ -34,7 +41,7 @@ fn run(mending: &mut Mending) {
             let has_alignment =
                 field == Field::Other(OperandKind::MemoryAccess) && words[at.start] & aligned != 0;
             if let Some(align) = words.get_mut(at.end).filter(|_| has_alignment) {
-                *align = (*align & align.wrapping_neg()).max(least(module, inst));
+                *align = (*align & align.wrapping_neg()).max(minimum(inst));
             }
         });
         if words[..] != *inst.words {
@@ -44,10 +51,9 @@ fn run(mending: &mut Mending) {
     }
 }
 
-/// Vulkan asks that a physical storage buffer is aligned for the widest number that is accessed.
-fn least(module: &Module, access: Inst) -> u32 {
+/// The type that is accessed, if it lies in a physical storage buffer.
+fn type_in_physical_buffer(module: &Module, access: Inst) -> Option<Type> {
     let pointers = [access.pointer(), access.copy_source()].map(|id| module.type_of(id));
     let mut pointers = pointers.into_iter().flatten();
-    let pointer = pointers.find(|it| it.points_into(StorageClass::PhysicalStorageBuffer));
-    pointer.and_then(|it| module.pointee(it)).map_or(1, |ty| module.scalar_alignment(ty.id))
+    module.pointee(pointers.find(|it| it.points_into(StorageClass::PhysicalStorageBuffer))?)
 }

@@ -7,7 +7,7 @@ use spirv::{Decoration, Op, StorageClass};
 
 use super::addresses::Addresses;
 use super::{Mending, Repair};
-use crate::module::{Field, Id, IdSet, Inst, Linkage, Module, Section, Site, Words};
+use crate::module::{Field, Id, IdSet, Inst, Linkage, Module, Section, Use, Words};
 
 pub(crate) const REPAIR: Repair = Repair {
     name: "global-function-variable",
@@ -25,21 +25,25 @@ fn run(mending: &mut Mending) {
     if variables.is_empty() {
         return;
     }
-    let mut mentions = mentions_of(module, &variables);
-    let (addresses, lone_kernels) = (Addresses::new(module), uncalled_kernels(module));
+    let addresses = Addresses::new(module);
+    let kernels = module.entry_points().map(|entry| entry.function());
+    let uncalled_kernels = IdSet::of(module.bound(), kernels.filter(|&it| !module.is_called(it)));
     let starts: FxHashMap<Id, usize> =
         module.functions().map(|it| (it.id, it.body_start())).collect();
     // For each instruction that changes: its function's copy of each variable that it uses.
     let mut changes = BTreeMap::<usize, FxHashMap<Id, Id>>::new();
     for variable in variables {
         let id = variable.id();
-        let Mentions { users, entry_points, alignments, linkage } =
-            mentions.remove(&id).unwrap_or_default();
+        let (entry_points, users): (Vec<Use>, Vec<Use>) =
+            module.semantic_uses_of(id).partition(|it| it.inst.is(Op::EntryPoint));
+        let mut alignments = module.decorations_of(id);
+        alignments.retain(|it| it.decorates(Decoration::Alignment));
+        let linkage = module.decoration(id, Decoration::LinkageAttributes).map(Linkage);
         let by_function = Vec::from_iter(users.chunk_by(|a, b| a.function == b.function));
         let is_constant = addresses.is_only_read(id) && linkage.is_none_or(|it| !it.is_import());
         // What only a kernel uses that nothing calls is that kernel's local anyway.
         let is_local = linkage.is_none()
-            && matches!(by_function[..], [only] if lone_kernels.contains(only[0].function));
+            && matches!(by_function[..], [only] if uncalled_kernels.contains(only[0].function));
         if users.iter().any(|user| user.function == 0) || !(is_constant || is_local) {
             mending.cannot_mend(variable, format!("%{id} is a Function variable at module scope, and functions may share what it holds"));
             continue;
@@ -58,52 +62,13 @@ fn run(mending: &mut Mending) {
         mending.edits.remove(variable);
         mending.mended(variable, format!("%{id} is a Function variable at module scope"));
         for entry in entry_points {
-            changes.entry(entry.at).or_default().insert(id, 0);
+            changes.entry(entry.inst.at).or_default().insert(id, 0);
         }
     }
     for (at, copies) in changes {
         let inst = module.inst(at);
         mending.edits.replace(inst, &with_copies(module, inst, &copies));
     }
-}
-
-/// The instructions that mention one variable.
-#[derive(Default)]
-struct Mentions<'m> {
-    users: Vec<Site<'m>>,
-    entry_points: Vec<Inst<'m>>,
-    alignments: Vec<Inst<'m>>,
-    linkage: Option<Linkage<'m>>,
-}
-
-fn mentions_of<'m>(module: &'m Module, variables: &[Inst]) -> FxHashMap<Id, Mentions<'m>> {
-    let ids = IdSet::of(module.bound(), variables.iter().map(|it| it.id()));
-    let mut all = FxHashMap::<Id, Mentions>::default();
-    let suspects =
-        module.insts().filter(|&it| ids.contains_any(it.from(1)) && !module.is_debug(it));
-    for site @ Site { inst, .. } in module.sites(suspects) {
-        module.for_each_use(inst, |id| {
-            let Some(mentions) = ids.contains(id).then(|| all.entry(id).or_default()) else {
-                return;
-            };
-            match inst.op() {
-                Op::EntryPoint => mentions.entry_points.push(inst),
-                _ if inst.decorates(Decoration::Alignment) => mentions.alignments.push(inst),
-                _ if inst.decorates(Decoration::LinkageAttributes) => {
-                    mentions.linkage = Some(Linkage(inst));
-                }
-                _ if inst.annotated().is_some() => {}
-                _ => mentions.users.push(site),
-            }
-        });
-    }
-    all
-}
-
-fn uncalled_kernels(module: &Module) -> IdSet {
-    let called = IdSet::of(module.bound(), module.find(Op::FunctionCall).map(Inst::callee));
-    let kernels = module.entry_points().map(|entry| entry.function());
-    IdSet::of(module.bound(), kernels.filter(|&kernel| !called.contains(kernel)))
 }
 
 /// `inst` with each variable replaced by its copy, or left out where the copy is 0.

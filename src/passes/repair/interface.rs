@@ -8,7 +8,7 @@ use spirv::{Op, StorageClass};
 
 use super::{Mending, Repair};
 use crate::diagnostic::demangle;
-use crate::module::{Id, IdSet, Inst, Module, Section, Shortcuts, Version};
+use crate::module::{Id, Inst, Reachability, Version};
 
 pub(crate) const REPAIR: Repair = Repair {
     name: "interface",
@@ -28,7 +28,9 @@ fn run(mending: &mut Mending) {
         class => lists_all && class != Some(StorageClass::Function),
     };
     let variables = Vec::from_iter(module.variables().filter(|&it| belongs(it)).map(Inst::id));
-    let uses = LazyCell::new(|| uses_of(module, |inst| inst.is_variable() && belongs(inst)));
+    let uses = LazyCell::new(|| {
+        Reachability::of_globals(module, |inst| inst.is_variable() && belongs(inst))
+    });
     for entry in module.entry_points() {
         let mut listed = FxHashSet::default();
         let kept = entry.interface().iter().copied().filter(|&id| {
@@ -52,32 +54,4 @@ fn run(mending: &mut Mending) {
             );
         }
     }
-}
-
-/// Leads from a function to the wanted variables that it uses, through calls and other globals.
-fn uses_of(module: &Module, is_wanted: impl Fn(Inst) -> bool) -> Shortcuts {
-    let end = module.section_end(Section::Globals);
-    let (mut variables, mut tracked) = (FxHashSet::default(), IdSet::new(module.bound()));
-    let mut uses = Vec::new();
-    let mut record = |inst: Inst, user: Id, tracked: &IdSet| {
-        let before = uses.len();
-        module.for_each_use(inst, |id| uses.extend(tracked.contains(id).then_some((user, id))));
-        uses.len() > before
-    };
-    for global in module.range(0..end).filter(|&inst| !module.is_debug(inst)) {
-        let Some(id) = global.result() else { continue };
-        let carries = tracked.contains_any(global.from(3)) && record(global, id, &tracked);
-        if (is_wanted(global) && variables.insert(id)) || carries {
-            tracked.insert(id);
-        }
-    }
-    let code =
-        module.mentions(&tracked).filter(|inst| inst.at >= end && inst.shape().entry.is_some());
-    for site in module.sites(code) {
-        record(site.inst, site.function, &tracked);
-    }
-    if !uses.is_empty() {
-        uses.extend(module.calls());
-    }
-    Shortcuts::new(uses, variables)
 }

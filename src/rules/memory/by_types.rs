@@ -262,7 +262,7 @@ fn covered(slots: &[Slot], period: u64) -> Vec<Range<u64>> {
 fn are_apart(b: &Builder, x: &Run, y: &Run) -> bool {
     let is_own = |run: &Run| {
         b.module.def(run.root.id).is_some_and(|it| it.is_variable())
-            && b.module.decorations(Decoration::Aliased).all(|it| it.target() != run.root.id)
+            && b.module.decoration(run.root.id, Decoration::Aliased).is_none()
     };
     (x.root != y.root && is_own(x) && is_own(y))
         || (x.root.ty.kind != y.root.ty.kind && (x.is_in_own_memory() || y.is_in_own_memory()))

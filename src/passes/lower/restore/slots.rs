@@ -42,9 +42,7 @@ fn retype(b: &Builder, ty: Type, pointers: &[&Slot], depth: usize) -> Option<Typ
             });
             // An earlier declaration might be packed in another way.
             let id = b.declare_anew(Op::TypeStruct, &members.collect::<Option<Words>>()?);
-            for packing in
-                b.module.decorations(Decoration::CPacked).filter(|it| it.target() == ty.id)
-            {
+            if let Some(packing) = b.module.decoration(ty.id, Decoration::CPacked) {
                 b.append(Section::Annotations, &packing.with_target(id));
             }
             b.ty(id)

@@ -35,7 +35,7 @@ fn arguments_for<'m>(module: &'m Module, parameter: Inst) -> impl Iterator<Item 
     let index = before.clone().take_while(|it| !it.is(Op::Function));
     let index = index.filter(|it| it.is(Op::FunctionParameter)).count();
     let function = before.into_iter().find(|it| it.is(Op::Function)).map(Inst::id);
-    let calls = module.find(Op::FunctionCall).filter(move |call| Some(call.callee()) == function);
+    let calls = function.into_iter().flat_map(|function| module.calls_of(function));
     calls.filter_map(move |call| call.arguments().get(index).copied())
 }
 

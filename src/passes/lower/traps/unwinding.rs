@@ -7,13 +7,11 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
-use spirv::{FunctionControl, Op, StorageClass};
+use spirv::{Decoration, FunctionControl, Op, StorageClass};
 
 use crate::builder::{Builder, Value};
 use crate::diagnostic::{Code, Diagnostic, Log, demangle};
-use crate::module::{
-    Field, Function, Graph, Id, IdSet, Inst, Module, Site, Symbols, Type, Words, encode,
-};
+use crate::module::{Function, Id, IdSet, Inst, Module, Site, Symbols, Type, Words, encode};
 
 /// The functions that may trap, themselves or in a callee, and the calls of them.
 pub(super) fn ways_to<'m>(module: &'m Module, traps: &[Site]) -> (FxHashSet<Id>, Vec<Site<'m>>) {
@@ -65,14 +63,15 @@ impl<'b, 'm> Unwinding<'b, 'm> {
     pub(super) fn plan(b: &'b Builder<'m>, traps: &[Site]) -> Self {
         let module = b.module;
         let (trapping, calls) = ways_to(module, traps);
-        let exposed = exposed(module, &IdSet::of(module.bound(), trapping.iter().copied()));
+        let exposed = trapping.iter().copied().filter(|&it| is_exposed(module, it));
+        let exposed = IdSet::of(module.bound(), exposed);
 
         // After a call that is followed by a return, the caller stops anyway. So it needs a report
         // only to pass it on.
         let is_last = |call: &Site| next(module, call.inst).is_some_and(|next| next.is(Op::Return));
         let tested = calls.iter().filter(|call| !is_last(call)).map(|call| call.inst.callee());
-        let graph = Graph::new(calls.iter().map(|call| (call.function, call.inst.callee())));
-        let mut reporting: Vec<Id> = graph.reached_from(tested).into_iter().collect();
+        let below_tested = module.call_graph().reached_from(tested);
+        let mut reporting = Vec::from_iter(below_tested.intersection(&trapping).copied());
         reporting.sort_unstable();
         let reporting = reporting.into_iter().map(|function| {
             let id = if exposed.contains(function) { b.fresh_id() } else { function };
@@ -149,24 +148,12 @@ impl<'b, 'm> Unwinding<'b, 'm> {
     }
 }
 
-/// Those of `functions` that are exported, entry points or used other than by a call.
-fn exposed(module: &Module, functions: &IdSet) -> IdSet {
-    let exported = module.linkages().map(|linkage| linkage.target());
-    let mut exposed = IdSet::of(module.bound(), exported.filter(|&id| functions.contains(id)));
-    for inst in
-        module.mentions(functions).filter(|&it| it.annotated().is_none() && !module.is_debug(it))
-    {
-        module.walk(inst, |field, at| {
-            let is_callee = inst.is(Op::FunctionCall) && at.start == 3;
-            if matches!(field, Field::Id | Field::Opaque)
-                && !is_callee
-                && functions.contains(inst.word(at.start))
-            {
-                exposed.insert(inst.word(at.start));
-            }
-        });
-    }
-    exposed
+/// Whether a function is exported, is an entry point, or has its address taken.
+fn is_exposed(module: &Module, function: Id) -> bool {
+    let only_calls =
+        |inst: Inst| inst.is(Op::FunctionCall) && !inst.arguments().contains(&function);
+    module.decoration(function, Decoration::LinkageAttributes).is_some()
+        || !module.semantic_uses_of(function).all(|it| only_calls(it.inst))
 }
 
 fn flag_type(b: &Builder) -> Type {

@@ -4,14 +4,18 @@ use rspirv::dr::Operand;
 use rustc_hash::FxHashSet;
 use spirv::Op;
 
-use super::grammar::{self, OperandKind};
-use super::{Field, IdSet, Inst, Module, Section};
+use crate::module::grammar::{self, OperandKind};
+use crate::module::{Field, IdSet, Inst, Module, Section};
 
 impl Module {
     /// Each that may need a declaration, with its first use. Image and memory operands are left out:
     /// they are many, and what they need comes with their types or the memory model.
     pub(crate) fn enumerants(&self) -> impl Iterator<Item = (Inst<'_>, &Operand)> {
-        self.enumerants.get_or_init(|| find(self)).iter().map(|(at, it)| (self.inst(*at), it))
+        self.analyses
+            .enumerants
+            .get_or_init(|| find(self))
+            .iter()
+            .map(|(at, it)| (self.inst(*at), it))
     }
 }
 

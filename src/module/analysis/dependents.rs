@@ -47,7 +47,7 @@ impl Module {
         best
     }
 
-    pub(crate) fn uses_any(&self, inst: Inst, ids: &IdSet) -> bool {
+    fn uses_any(&self, inst: Inst, ids: &IdSet) -> bool {
         let mut uses = false;
         if ids.contains_any(inst.from(1)) {
             self.for_each_use(inst, |id| uses |= ids.contains(id));

@@ -1,4 +1,4 @@
-//! A module, or some of its functions, as text.
+//! Disassembles a module, or some of its functions.
 
 use crate::diagnostic::{demangle, printable};
 use crate::module::{Listing, Module, Symbols};

@@ -1,4 +1,4 @@
-//! How each kernel or shader is started, and what goes in and out.
+//! Describes each entry point: its execution modes, arguments, inputs and outputs.
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -14,13 +14,13 @@ use crate::module::{EntryPoint, Id, IdSet, Inst};
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Kernel {
-    /// What the host starts it by.
+    /// The name by which the host launches it.
     pub name: String,
-    /// The name as its author wrote it.
+    /// The demangled name.
     pub demangled: String,
     /// Such as `kernel`, `compute` or `vertex`.
     pub stage: &'static str,
-    /// If the module fixes it. Where a specialization constant sets a dimension, this is its default.
+    /// The workgroup size, if the module fixes it. A specialization constant counts as its default.
     pub workgroup_size: Option<[Option<u64>; 3]>,
     /// The specialization constant that sets each dimension.
     pub(crate) workgroup_size_ids: Option<[Option<u32>; 3]>,
@@ -60,7 +60,7 @@ impl Reflector<'_> {
         let by_value =
             with_value(Decoration::FuncParamAttr, FunctionParameterAttribute::ByVal as u32);
         let by_value = IdSet::of(module.bound(), by_value);
-        // This constant wins over the modes. A kernel has a variable there, which sets nothing.
+        // A `WorkgroupSize` constant overrides the modes. In a kernel it is a variable, and does not.
         let constant_size = with_value(Decoration::BuiltIn, BuiltIn::WorkgroupSize as u32)
             .find_map(|id| {
                 module.def(id).filter(|it| !it.is_variable())?.operands().try_into().ok()
@@ -116,7 +116,7 @@ impl Reflector<'_> {
         arguments.collect()
     }
 
-    /// Without the built-in ones, which the host does not connect.
+    /// The inputs or the outputs, without built-ins, which the host does not connect.
     fn varyings(&self, entry: EntryPoint, class: StorageClass) -> Vec<Varying> {
         let module = self.module;
         if entry.model() == Some(ExecutionModel::Kernel) {
@@ -125,7 +125,7 @@ impl Reflector<'_> {
         let variables = entry.interface().iter().filter_map(|&id| module.def(id));
         let variables = variables.filter(|it| it.storage_class() == class as u32);
         let varyings = variables.filter_map(|variable| {
-            let (id, ty) = (variable.id(), self.held_by(variable));
+            let (id, ty) = (variable.id(), self.value_type(variable));
             let element = module.without_arrays(ty).0.map_or(0, Inst::id);
             let on = |decoration| {
                 self.decoration(id, decoration).or(self.member_decoration(element, 0, decoration))

@@ -1,4 +1,4 @@
-//! What a module holds, for people and for scripts. No validator is started.
+//! Describes the contents of a module, for people and for scripts. This does not validate it.
 
 pub(crate) mod disassemble;
 mod entry_points;
@@ -30,9 +30,9 @@ use crate::target::{OPENCL_RUNTIME, Profile, Target};
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Description {
-    /// In bytes.
+    /// The module's size in bytes.
     pub size: usize,
-    /// Of SPIR-V, such as `1.4`.
+    /// The SPIR-V version, such as `1.4`.
     pub version: String,
     /// The tool that wrote the module.
     pub producer: String,
@@ -44,7 +44,7 @@ pub struct Description {
     pub capabilities: Vec<String>,
     /// The extensions that it declares.
     pub extensions: Vec<String>,
-    /// The functions and variables that it leaves to others.
+    /// The functions and variables that it imports.
     pub imports: Vec<Import>,
     /// The name that each marker calls.
     pub markers: Vec<String>,

@@ -1,4 +1,4 @@
-//! What all parts of a description look up in a module.
+//! Looks up the names, decorations and types that a description needs.
 
 use rustc_hash::FxHashMap;
 use spirv::{Decoration, Op};
@@ -54,7 +54,7 @@ impl<'m> Reflector<'m> {
     }
 
     /// The type of what a variable holds.
-    pub(super) fn held_by(&self, variable: Inst) -> Id {
+    pub(super) fn value_type(&self, variable: Inst) -> Id {
         let typed = self.module.pointee(self.module.ty(variable.type_id()));
         typed.map_or(variable.data_type(), |pointee| pointee.id)
     }

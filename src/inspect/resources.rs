@@ -1,4 +1,5 @@
-//! What a host program binds and sets: descriptors, push constants and specialization constants.
+//! Describes the resources that a host supplies: descriptors, push constants and specialization
+//! constants.
 
 use serde::Serialize;
 use spirv::{Decoration, Dim, Op, SourceLanguage, StorageClass};
@@ -16,9 +17,9 @@ pub(crate) struct Binding {
     pub(crate) name: Option<String>,
     #[serde(rename = "type")]
     pub(crate) ty: String,
-    /// `None` if only the run time knows.
+    /// The number of descriptors. `None` if it is only known at run time.
     pub(crate) count: Option<u64>,
-    /// Of a buffer, without an array of open length at its end.
+    /// The size of a buffer in bytes, without a runtime array at its end.
     pub(crate) size: Option<u64>,
     pub(crate) access: &'static str,
 }
@@ -77,7 +78,7 @@ impl Reflector<'_> {
     }
 
     fn binding(&self, variable: Inst, layout: &Layout) -> Option<Binding> {
-        let (id, held) = (variable.id(), self.held_by(variable));
+        let (id, held) = (variable.id(), self.value_type(variable));
         let (ty, lengths) = self.module.without_arrays(held);
         let ty = ty?;
         let kind = self.descriptor_type(variable, ty)?;
@@ -140,7 +141,7 @@ impl Reflector<'_> {
     }
 
     fn push_constants(&self, variable: Inst, layout: &Layout) -> PushConstants {
-        let block = self.held_by(variable);
+        let block = self.value_type(variable);
         let members = self.module.def(block).filter(|it| it.is(Op::TypeStruct)).map(Inst::operands);
         let members = (0..).zip(members.unwrap_or_default()).map(|(index, &ty)| Member {
             name: self.member_name(block, index),

@@ -1,4 +1,4 @@
-//! Types as the author of a kernel or a shader writes them.
+//! Spells types in the syntax of OpenCL C or GLSL.
 
 use spirv::{Dim, Op, StorageClass};
 

@@ -1,4 +1,4 @@
-//! From words or bytes to a module, and back.
+//! Reads a module from words or bytes, and writes it back.
 
 use std::convert::Infallible;
 use std::io::{self, Write};
@@ -9,7 +9,7 @@ use spirv::MAGIC_NUMBER;
 use super::{Definitions, HEADER_WORDS, Id, Module, Version};
 use crate::diagnostic::{Code, Diagnostic, Error};
 
-/// The universal limit of the specification. A larger bound needs as many words to back it.
+/// The universal limit of the specification. A larger bound is accepted only in a module of as many words.
 const MAX_ID_BOUND: u32 = 0x3F_FFFF;
 
 /// Keeps offsets within 32 bits, with room for what edits append.
@@ -73,7 +73,7 @@ impl Module {
         if input.len() > MAX_MODULE_BYTES / 4 {
             return Err(ReadError::TooLarge);
         }
-        // The last instruction may end in zeros, but no more of them than it can be long.
+        // The last instruction may end in zeros, but no more than fit in one instruction.
         let last = input.iter().rposition(|&word| to_word(word) != 0).unwrap_or(0);
         let meant = &input[..input.len().min(last + 0xFFFF)];
         let mut words = Vec::new();
@@ -98,7 +98,7 @@ impl Module {
             words,
             starts,
             opcodes: Vec::new(),
-            census: Vec::new(),
+            op_counts: Vec::new(),
             present: Vec::new(),
             definitions: Definitions::default(),
             redefined: None,
@@ -137,7 +137,7 @@ impl Module {
         runs.try_for_each(|done| sink(&ZEROS[..ZEROS.len().min(self.padding - done)]))
     }
 
-    /// Fails if edits took the module past what can be read again.
+    /// Fails if edits made the module too large to be read again.
     pub(crate) fn check_bound(&self) -> Result<(), Error> {
         let words = || HEADER_WORDS + self.insts().map(|inst| inst.words.len()).sum::<usize>();
         if self.bound <= MAX_ID_BOUND || is_within_limit(self.bound, words()) {
@@ -151,8 +151,8 @@ impl Module {
         Err(Error::unsupported(Diagnostic::error(Code::Limit, message).help(help)))
     }
 
-    /// Little-endian, since spirv-val misreads other strings. It says the same of one zero word at
-    /// the end as of many.
+    /// Little-endian, since spirv-val misreads other strings. One trailing zero word gets the same
+    /// verdict as many.
     pub(crate) fn to_bytes_for_validator(&self) -> Vec<u8> {
         let mut bytes = Vec::with_capacity(4 * self.words.len() + 4);
         let Ok(()) = self.emit_instructions::<Infallible>(|run| {

@@ -1,4 +1,4 @@
-//! What is known of the effects of OpenCL's built-ins.
+//! Which of OpenCL's built-ins have no side effects.
 
 use crate::names::symbol::unmangled;
 use rspirv::grammar::OPENCL_STD_100_INSTRUCTION_TABLE;
@@ -29,7 +29,7 @@ pub(super) fn is_pure_function(symbol: &str, control: FunctionControl) -> bool {
     is_work_item_function(symbol) || (claims_purity && unmangled(symbol).is_some_and(is_math))
 }
 
-/// Whether this is `get_global_id` or one of its kind, which some producers leave as calls.
+/// Whether this is a work-item query such as `get_global_id`, which some producers leave as calls.
 pub(crate) fn is_work_item_function(symbol: &str) -> bool {
     const QUERIES: &str = "work_dim global_size global_id local_size enqueued_local_size local_id \
         num_groups group_id global_offset global_linear_id local_linear_id";

@@ -1,4 +1,4 @@
-//! Changes to a module, collected against its positions and applied in one sweep.
+//! Changes to a module, collected against its positions and applied in one pass.
 
 use std::ops::Range;
 
@@ -48,7 +48,7 @@ pub(crate) struct Edits {
     bound: u32,
     version: Option<Version>,
     code: Vec<u32>,
-    /// Code for a position: first what follows the previous instruction, then the rest.
+    /// New code by position. At one position, `following` comes before `inserted`.
     following: Vec<(usize, Range<usize>)>,
     inserted: Vec<(usize, Range<usize>)>,
     appended: Vec<(Section, Range<usize>)>,
@@ -86,7 +86,7 @@ impl Edits {
         self.bound - 1
     }
 
-    /// Makes [`Module::apply`] fail. The first reason counts.
+    /// Makes [`Module::apply`] fail. Only the first reason is kept.
     pub(crate) fn refuse(&mut self, code: Code, message: impl Into<String>) {
         self.fault.get_or_insert_with(|| Diagnostic::error(code, message).into());
     }
@@ -107,7 +107,7 @@ impl Edits {
         self.inserted.push((at, code));
     }
 
-    /// Puts one or more instructions right after position `at`, ahead of all that is inserted.
+    /// Puts one or more instructions right after position `at`, before any that [`Self::insert`] adds there.
     pub(crate) fn insert_after(&mut self, at: usize, code: &[u32]) {
         let code = self.store(code);
         self.following.push((at + 1, code));
@@ -209,7 +209,7 @@ impl Module {
         all
     }
 
-    /// Adds the names and decorations of ids that lose their definition to what is removed.
+    /// Adds the names and decorations of ids that lose their definition to the removals.
     fn drop_annotations(&self, edits: &mut Edits) {
         let removed = edits.removed.iter().filter_map(|&at| self.inst(at).result());
         let mut gone = IdSet::of(self.bound, removed);

@@ -1,4 +1,4 @@
-//! Functions, blocks, and where in them an instruction lies.
+//! Views of functions and blocks, and the context of an instruction within them.
 
 use std::ops::Range;
 
@@ -23,15 +23,15 @@ pub(crate) struct Block<'m> {
     pub(crate) range: Range<usize>,
 }
 
-/// An instruction with its surroundings. Outside a function or block those ids are 0.
+/// An instruction with its function, block and debug location. Outside a function or block those ids are 0.
 #[derive(Clone, Copy)]
 pub(crate) struct Site<'m> {
     pub(crate) inst: Inst<'m>,
     pub(crate) function: Id,
     pub(crate) block: Id,
-    /// The `OpLine` that is in force.
+    /// The `OpLine` that applies.
     pub(crate) line: Option<Inst<'m>>,
-    /// The `DebugScope` and the `DebugLine` that are in force.
+    /// The `DebugScope` and the `DebugLine` that apply.
     pub(crate) records: [Option<Inst<'m>>; 2],
 }
 
@@ -70,7 +70,7 @@ impl Module {
         Block { module: self, label: self.inst(start).id(), range: start..end }
     }
 
-    /// Adds the surroundings to instructions, which must come in module order.
+    /// The site of each instruction. They must be in module order, since this makes one scan.
     pub(crate) fn sites<'m>(
         &'m self,
         insts: impl Iterator<Item = Inst<'m>>,

@@ -1,4 +1,4 @@
-//! Result ids, and tables of them whose cost follows the ids in use rather than the bound.
+//! Result ids, and tables of them whose size depends on the ids in use, not on the bound.
 
 use rustc_hash::FxHashMap;
 

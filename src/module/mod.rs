@@ -3,6 +3,7 @@
 //! A pass reads a [`Module`], collects [`Edits`] (directly or through a builder) and applies
 //! them. Words that no edit names are never decoded and encoded again, so they cannot be damaged.
 
+mod accessors;
 mod analysis;
 mod binary;
 pub(crate) mod builtins;
@@ -12,13 +13,12 @@ mod flow;
 pub(crate) mod grammar;
 mod ids;
 mod inst;
-mod names;
+mod integrity;
 mod operands;
 mod symbols;
 pub(crate) mod text;
 mod types;
 mod version;
-mod whole;
 
 use rustc_hash::FxHashMap;
 use spirv::Op;
@@ -59,7 +59,7 @@ pub(crate) struct Module {
     starts: Vec<u32>,
     opcodes: Vec<u16>,
     /// How often each opcode occurs, which lets most passes return without a scan.
-    census: Vec<u32>,
+    op_counts: Vec<u32>,
     /// The opcodes that occur and that the grammar knows, in ascending order.
     present: Vec<Op>,
     definitions: Definitions,
@@ -69,13 +69,13 @@ pub(crate) struct Module {
 }
 
 impl Module {
-    /// Rebuilds all that derives from `starts`. Returns a defined id that is out of bounds.
+    /// Rebuilds the indexes from `starts`. Returns a result id that is out of bounds, if there is one.
     fn index(&mut self) -> Option<Id> {
         let shapes = grammar::shapes();
         let mut stray = None;
         self.redefined = None;
         self.analyses = analysis::Cache::default();
-        self.census = vec![0; shapes.len()];
+        self.op_counts = vec![0; shapes.len()];
         // The old table is freed first, so that there are never two.
         self.definitions = Definitions::default();
         self.definitions = Definitions::new(self.words.len().min(self.bound as usize));
@@ -86,10 +86,10 @@ impl Module {
             let first = self.words[start as usize];
             self.opcodes.push(first as u16);
             let slot = grammar::slot(first as u16);
-            if self.census[slot] == 0 {
+            if self.op_counts[slot] == 0 {
                 self.present.extend(shapes[slot].entry.map(|entry| entry.opcode));
             }
-            self.census[slot] += 1;
+            self.op_counts[slot] += 1;
             let result_word = u32::from(shapes[slot].result_word);
             if result_word == 0 || result_word >= first >> 16 {
                 continue;
@@ -120,7 +120,8 @@ impl Module {
         4 * (self.input_len + self.padding)
     }
 
-    /// An instruction of a copy of this module, as it stands here, unless an edit of the copy made it.
+    /// The instruction of this module that corresponds to `inst` of an edited copy. `None` if an edit
+    /// of the copy created it.
     pub(crate) fn counterpart(&self, copy: &Self, inst: Inst) -> Option<Inst<'_>> {
         let at = self.starts.iter().position(|&start| start == copy.starts[inst.at])?;
         Some(self.inst(at))
@@ -130,7 +131,7 @@ impl Module {
         self.revision > 0
     }
 
-    /// Grows with each change.
+    /// A counter that grows each time edits are applied.
     pub(crate) fn revision(&self) -> u32 {
         self.revision
     }
@@ -176,7 +177,7 @@ impl Module {
     }
 
     pub(crate) fn count(&self, op: Op) -> usize {
-        self.census[op as usize] as usize
+        self.op_counts[op as usize] as usize
     }
 
     pub(crate) fn has(&self, op: Op) -> bool {

@@ -73,7 +73,7 @@ pub(crate) enum Field {
     Id,
     /// A literal or an enumerant.
     Other(OperandKind),
-    /// One word that the grammar cannot explain. It may be an id, and is never rewritten.
+    /// One word that the grammar does not describe. It may be an id, and is never rewritten.
     Opaque,
 }
 
@@ -104,7 +104,7 @@ impl Module {
         });
     }
 
-    /// A copy of `inst` that uses what `new_for` gives in the place of an id.
+    /// A copy of `inst` with each used id replaced as `new_for` says.
     pub(crate) fn with_uses(&self, inst: Inst, new_for: impl Fn(Id) -> Option<Id>) -> Words {
         let mut words = Words::from_slice(inst.words);
         self.walk(inst, |field, at| {
@@ -115,7 +115,8 @@ impl Module {
         words
     }
 
-    /// The instructions that have one of `ids` among their words, as an id or by chance.
+    /// The instructions that have one of `ids` among their words. Nothing is decoded, so a literal
+    /// with the same value matches too.
     pub(crate) fn mentions<'a>(&'a self, ids: &'a IdSet) -> impl Iterator<Item = Inst<'a>> {
         let count = if ids.is_empty() { 0 } else { self.len() };
         self.range(0..count).filter(|inst| ids.contains_any(inst.from(1)))
@@ -148,7 +149,7 @@ impl Module {
         all.filter(move |inst| self.ext_set(inst.set()) == set)
     }
 
-    /// Whether `inst` only says where code came from.
+    /// Whether `inst` is a line instruction or a debug record.
     pub(crate) fn is_debug(&self, inst: Inst) -> bool {
         inst.is_line() || self.set_of(inst).is_some_and(ExtSet::is_debug)
     }
@@ -161,7 +162,7 @@ impl Module {
     }
 }
 
-/// A walk in progress. Its methods return `None` where the words end or stop making sense.
+/// A walk in progress. Its methods return `None` where the words end or do not match the grammar.
 struct Walk<'m, F> {
     module: &'m Module,
     inst: Inst<'m>,

@@ -1,4 +1,4 @@
-//! What a module declares and what it calls things: capabilities, linkage, entry points, names.
+//! A module's capabilities, linkage, entry points, names and source locations.
 
 use std::cell::OnceCell;
 
@@ -95,6 +95,7 @@ impl Module {
         self.find(Op::EntryPoint).map(EntryPoint)
     }
 
+    /// Every `OpDecorate` of one kind. To look one up by its target, use [`Self::decoration`].
     pub(crate) fn decorations(&self, decoration: Decoration) -> impl Iterator<Item = Inst<'_>> {
         self.find(Op::Decorate).filter(move |inst| inst.decorates(decoration))
     }
@@ -103,7 +104,7 @@ impl Module {
         self.decorations(Decoration::LinkageAttributes).map(Linkage)
     }
 
-    /// The functions that the module imports. One with a body is no import, whatever it claims.
+    /// The functions that the module imports. A function with a body does not count.
     pub(crate) fn imported_functions(&self) -> impl Iterator<Item = Linkage<'_>> {
         self.linkages().filter(|linkage| {
             linkage.is_import() && self.function(linkage.target()).is_some_and(|it| !it.has_body())
@@ -129,12 +130,12 @@ impl Module {
     }
 }
 
-/// Puts names and source locations to ids, for reports. It does no work until it is asked.
+/// Finds the names and source locations of ids, for reports. Its tables are built on first use.
 pub(crate) struct Symbols<'m> {
     module: &'m Module,
     /// The instruction that names each id, and the word at which the name starts.
     names: OnceCell<FxHashMap<Id, (Inst<'m>, usize)>>,
-    /// The entry points of each function that has any, and the way up to those functions.
+    /// The entry points of each function, and which of those functions reach any other.
     kernels: OnceCell<(FxHashMap<Id, Vec<EntryPoint<'m>>>, Reachability)>,
 }
 
@@ -156,14 +157,14 @@ impl<'m> Symbols<'m> {
         names.get(&id).map(|(inst, word)| inst.string(*word))
     }
 
-    /// Says in `diagnostic` where `site` lies and which kernels reach it.
+    /// Adds to `diagnostic` the location of `site` and the kernels that reach it.
     pub(crate) fn locate(&self, mut diagnostic: Diagnostic, site: Site) -> Diagnostic {
         diagnostic.location = diagnostic.location.or_else(|| self.module.location(site));
         self.place(diagnostic, site.function)
     }
 
-    /// [`locate`](Self::locate), with the instruction itself. A decoration is where its target is, and
-    /// a label or a function's head has the first line that follows.
+    /// Like [`locate`](Self::locate), and also shows the instruction. A decoration gets the location
+    /// of its target, and a label or a function header gets the first location that follows it.
     pub(crate) fn point_at(&self, diagnostic: Diagnostic, inst: Inst<'m>) -> Diagnostic {
         let (module, subject) = (self.module, self.module.subject_of(inst));
         let end = match subject.op() {
@@ -179,7 +180,7 @@ impl<'m> Symbols<'m> {
         self.place(diagnostic.at(location).showing(module.text(inst)), function)
     }
 
-    /// Says in `diagnostic` that it is about `function`, and which kernels reach that.
+    /// Adds to `diagnostic` the name of `function` and the kernels that reach it.
     pub(crate) fn place(&self, diagnostic: Diagnostic, function: Id) -> Diagnostic {
         let (entries, callers) = self.kernels.get_or_init(|| {
             let mut entries = FxHashMap::<Id, Vec<_>>::default();

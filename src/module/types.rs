@@ -6,7 +6,7 @@ use spirv::{Op, StorageClass};
 
 use super::{Id, Inst, Module};
 
-/// What a scalar, or each lane of a vector, is.
+/// The kind of a type, or of each lane of a vector.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(crate) enum Kind {
     Void,
@@ -184,7 +184,7 @@ impl Module {
         literal_bits(def.operands()).try_into().ok()
     }
 
-    /// What an array of arrays holds, and the lengths that are known, from the outermost in.
+    /// The innermost element type of nested arrays, and the lengths that are known, from the outermost in.
     pub(crate) fn without_arrays(&self, ty: Id) -> (Option<Inst<'_>>, Vec<Option<u64>>) {
         const MOST_DIMENSIONS: usize = 8;
         let (mut def, mut lengths) = (self.def(ty), Vec::new());

@@ -1,10 +1,10 @@
-//! A function's control-flow graph. Nothing here recurses, so its depth is no limit.
+//! A function's control-flow graph. Nothing here recurses, so a deep graph cannot overflow the stack.
 
 use smallvec::SmallVec;
 
 use crate::module::{Block, Function, Module};
 
-/// Blocks are known by their index in the function. The entry is block 0.
+/// Blocks are identified by their index in the function. The entry is block 0.
 pub(crate) struct Cfg<'m> {
     pub(crate) blocks: Vec<Block<'m>>,
     successors: Vec<SmallVec<[usize; 2]>>,
@@ -79,7 +79,7 @@ impl<'m> Cfg<'m> {
     }
 
     /// For each block, whether it can run more than once in a call. These are the strongly
-    /// connected components that have an edge, found as Kosaraju does.
+    /// connected components that have an edge, found by Kosaraju's algorithm.
     pub(crate) fn repeats(&self) -> Vec<bool> {
         let order = self.reverse_postorder();
         let predecessors = self.predecessors(&order);

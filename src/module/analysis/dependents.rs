@@ -1,4 +1,4 @@
-//! From a declaration to the code that depends on it.
+//! Finds the declarations and the code that depend on a declaration, directly or transitively.
 
 use spirv::Op;
 
@@ -6,7 +6,8 @@ use crate::module::symbols::EntryPoint;
 use crate::module::{IdSet, Inst, Module, Section, Site};
 
 impl Module {
-    /// What a name, a decoration, an entry point or its mode is about; any other instruction itself.
+    /// The target of a name, a decoration, an entry point or an execution mode. Any other instruction
+    /// is its own subject.
     pub(crate) fn subject_of<'m>(&'m self, inst: Inst<'m>) -> Inst<'m> {
         let target =
             if inst.is(Op::EntryPoint) { EntryPoint(inst).function() } else { inst.target() };
@@ -27,8 +28,8 @@ impl Module {
         ids
     }
 
-    /// For each function that holds one of `insts` or uses what is built on one: the first such
-    /// place that has a source line, or else the first in its body.
+    /// One site in each function that contains one of `insts` or uses a dependent of one: the first
+    /// that has a source location, or else the first in the body.
     pub(crate) fn users<'m>(&'m self, insts: &[Inst<'m>]) -> Vec<Site<'m>> {
         let ids = self.dependents(insts);
         let held =

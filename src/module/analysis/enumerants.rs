@@ -8,8 +8,9 @@ use crate::module::grammar::{self, OperandKind};
 use crate::module::{Field, IdSet, Inst, Module, Section};
 
 impl Module {
-    /// Each that may need a declaration, with its first use. Image and memory operands are left out:
-    /// they are many, and what they need comes with their types or the memory model.
+    /// Each enumerant that may need a capability or an extension, with its first use. Image and memory
+    /// operands are left out: they are many, and what they need comes with their types or
+    /// the memory model.
     pub(crate) fn enumerants(&self) -> impl Iterator<Item = (Inst<'_>, &Operand)> {
         self.analyses
             .enumerants
@@ -26,18 +27,18 @@ fn find(module: &Module) -> Vec<(usize, Operand)> {
     });
     let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
     seen.reserve(100);
-    // The decorations that have shown all that they can: they have no enumerant as a parameter.
+    // Decorations that were seen and take no enumerant as a parameter, so that repeats add nothing.
     let mut plain = IdSet::new(1 << 16);
     for inst in head.chain(module.find_any([Op::Function, Op::LoopMerge])) {
         let is_decoration = inst.is(Op::Decorate) || inst.is(Op::DecorateId);
         // Most instructions differ only in their target, their result or a name.
-        let telling = match inst.op() {
+        let key = match inst.op() {
             _ if is_decoration && plain.contains(inst.decoration()) => continue,
             Op::Decorate => Some([inst.decoration(), inst.word(inst.words.len() - 1)]),
             Op::TypePointer | Op::Variable => Some([u32::MAX, inst.storage_class()]),
             _ => None,
         };
-        if telling.is_some_and(|[a, b]| !seen.insert((OperandKind::IdRef, a, b))) {
+        if key.is_some_and(|[a, b]| !seen.insert((OperandKind::IdRef, a, b))) {
             continue;
         }
         let mut count = 0;

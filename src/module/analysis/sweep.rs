@@ -1,7 +1,8 @@
-//! Removes what only fed instructions that are gone.
+//! Removes the instructions that a rewrite has left unused.
 //!
-//! This is no general dead-code elimination: it starts from the ids that a pass has let go of, so code
-//! that was already dead in the input stays as it was.
+//! This is not general dead-code elimination. It starts from the ids whose uses a pass has removed,
+//! so code that was already dead in the input stays. Those ids and their operands are assumed dead,
+//! and each that a live instruction uses is then marked live again.
 
 use spirv::{Decoration, FunctionControl, MemoryAccess, Op};
 
@@ -105,7 +106,7 @@ impl<'m> Purity<'m> {
                 !self.has_volatile_objects
                     && inst.memory_operands().first().is_none_or(|mask| mask & !plain.bits() == 0)
             }
-            // A composite may go on in the next instruction, which has no id to follow.
+            // A composite may continue in the next instruction, which has no id to follow.
             TypeStruct | ConstantComposite => inst.words.len() < 0xFFFF,
             TypeVoid
             | TypeBool

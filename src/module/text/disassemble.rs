@@ -1,6 +1,6 @@
-//! A module as text, from which spirv-as makes the same words again.
+//! Disassembles a module into text that spirv-as assembles to the same words.
 //!
-//! What has no spelling that it would read back exactly is written as raw words, `!5`. From the first
+//! An operand that would not round-trip is written as raw words, `!5`. From the first
 //! of those to the end of the instruction, spirv-as takes only ids, strings and unsigned words.
 
 use std::fmt::{self, Write};

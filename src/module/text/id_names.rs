@@ -1,4 +1,4 @@
-//! Names for ids in a listing, after the manner of spirv-dis.
+//! Names for ids in a listing, in the style of spirv-dis.
 
 use std::borrow::Cow;
 
@@ -12,14 +12,14 @@ use crate::module::{Id, Inst, Module};
 /// The name of a type holds those of its parts, so nested types would grow without end.
 const LONGEST: usize = 400;
 
-/// Each is unique, and one that spirv-as takes.
+/// Each name is unique, and valid for spirv-as.
 #[derive(Default)]
 pub(in crate::module) struct IdNames(FxHashMap<Id, String>);
 
 impl IdNames {
     pub(in crate::module) fn of(module: &Module) -> Self {
         let mut names = Self::default();
-        // For each name that is taken: the number that the next one like it ends in.
+        // For each name in use: the next numeric suffix to try.
         let mut taken = FxHashMap::<String, u32>::default();
         for inst in module.insts() {
             let id = inst.annotated().unwrap_or(inst.id());
@@ -43,7 +43,7 @@ impl IdNames {
         self.0.get(&id).map_or_else(|| id.to_string().into(), Cow::from)
     }
 
-    /// What `inst` would call its result or its target.
+    /// The name that `inst` suggests for its result or its target.
     fn wish(&self, module: &Module, inst: Inst) -> Option<String> {
         let part = |index| self.get(inst.operand(index));
         let class = || spelling(OperandKind::StorageClass, inst.storage_class());
@@ -98,7 +98,7 @@ fn scalar(ty: Inst) -> String {
     }
 }
 
-/// Those that GLSL has go by its names.
+/// Built-ins that exist in GLSL get GLSL's names.
 fn built_in(number: u32) -> Option<String> {
     let name = spelling(OperandKind::BuiltIn, number)?;
     let is_of_glsl = number <= BuiltIn::LocalInvocationIndex as u32 || name.ends_with("Index");

@@ -1,5 +1,12 @@
-//! Refuses the constant addresses that lead elsewhere than their type says. Producers write them, and
-//! what was meant cannot be told from the module.
+//! Refuses constant access chains whose indices do not lead to their result type.
+//!
+//! A producer may write an offset in bytes where SPIR-V counts elements, and the module does not
+//! tell which was meant. The check follows the indices from the base's pointee type, and compares
+//! where they end with the result's pointee type.
+//!
+//! ```text
+//! %p = OpSpecConstantOp %ptr_uchar PtrAccessChain %ints %four    ; leads to an int: refused
+//! ```
 
 use spirv::Op;
 
@@ -13,7 +20,9 @@ pub(in crate::passes) const PASS: Pass =
 
 fn run(module: &mut Module, _: &mut Context) -> Result<()> {
     let symbols = Symbols::new(module);
-    let faults = module.find(Op::SpecConstantOp).filter(|&it| adds_up(module, it) == Some(false));
+    let faults = module
+        .find(Op::SpecConstantOp)
+        .filter(|&it| has_consistent_type(module, it) == Some(false));
     let faults = faults.map(|chain| {
         let base = module.uncast(chain.operand(1));
         let name = symbols.name(base).map_or(format!("%{base}"), |it| format!("`{}`", demangle(&it)));
@@ -30,7 +39,7 @@ fn run(module: &mut Module, _: &mut Context) -> Result<()> {
 
 /// Whether an access chain ends at the type that its result points to. `None` for any other
 /// constant, for untyped pointers, and where the address is that of the base whatever the types.
-fn adds_up(module: &Module, chain: Inst) -> Option<bool> {
+fn has_consistent_type(module: &Module, chain: Inst) -> Option<bool> {
     let indices = chain.operands().get(2..)?;
     let path = match Op::from_u32(chain.operation())? {
         Op::AccessChain | Op::InBoundsAccessChain => indices,
@@ -46,11 +55,11 @@ fn adds_up(module: &Module, chain: Inst) -> Option<bool> {
         let index = if is_struct { module.constant(index)?.try_into().ok()? } else { 0 };
         module.member_at(ty, &[index])
     });
-    Some(end.is_some_and(|end| are_alike(module, end, stated.id)))
+    Some(end.is_some_and(|end| are_same_type(module, end, stated.id)))
 }
 
 /// Some producers declare a type twice.
-fn are_alike(module: &Module, a: Id, b: Id) -> bool {
+fn are_same_type(module: &Module, a: Id, b: Id) -> bool {
     let declaration = |ty| module.def(ty).map(|def| (def.op(), def.operands()));
     declaration(a) == declaration(b)
 }

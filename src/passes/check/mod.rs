@@ -1,4 +1,4 @@
-//! The passes that only look for faults which no rewrite can cure.
+//! Passes that only report errors, for faults that no rewrite can repair.
 
 pub(crate) mod addresses;
 pub(crate) mod types;

@@ -1,4 +1,11 @@
-//! Explains the types that producers let through although no runtime can read them.
+//! Refuses types that producers write although no runtime accepts them.
+//!
+//! The error names the first value of the type, which says more than the validator's message.
+//!
+//! ```text
+//! %quad = OpTypeFloat 128         ; refused
+//! %v5 = OpTypeVector %float 5     ; refused, unless the target has such vectors
+//! ```
 
 use spirv::Op;
 

@@ -1,7 +1,20 @@
-//! Makes room for a return in a shader's continue construct, which must otherwise run to its end.
+//! Moves code out of a loop's continue construct, so that a trap in it can return.
 //!
-//! The construct becomes the end of the loop's body, and the loop gets an empty one. The old body
-//! goes into a switch with one case, so that each `continue` in it is a `break` from that.
+//! Structured control flow forbids a return there. The construct becomes the end of the loop's
+//! body, and the loop gets an empty one. The old body goes into a switch with one case, so that
+//! each `continue` in it becomes a `break` from that switch.
+//!
+//! ```text
+//! before                  after
+//! for (; c; step()) {     for (; ; ) {
+//!     if (x) continue;        switch (0) { default:
+//!     work();                     if (!c) goto exit;
+//! }                               if (x) break;
+//!                                 work();
+//!                             }
+//!                             step();
+//!                         }
+//! ```
 
 use std::collections::BTreeSet;
 
@@ -12,7 +25,8 @@ use crate::diagnostic::Result;
 use crate::module::{Block, Edits, Id, Inst, Module, encode};
 use crate::target::Target;
 
-/// Opens each continue construct that has one of `blocks`. Gives a block that has to stay in one.
+/// Empties each continue construct that contains one of `blocks`. If one cannot be emptied, returns
+/// that block.
 pub(super) fn open(
     module: &mut Module,
     target: &Target,
@@ -74,7 +88,7 @@ impl<'m> Loop<'m> {
         self.construct(module).intersection(blocks).next().copied()
     }
 
-    /// Such a `continue` would have to break from two switches.
+    /// Whether a switch in the body has a `continue`, which would have to break from two switches.
     fn continues_from_switch(&self, module: &Module) -> bool {
         let (exit, next) = (self.merge.merge_block(), self.merge.continue_target());
         let body = reached(module, self.header.label, &[exit, next]);

@@ -1,4 +1,13 @@
-//! The driver: checks each marker against its rule, and puts the rule's code in its place.
+//! Lowers markers, and calls of imported functions that have a rule.
+//!
+//! A marker stands for a call that the producer cannot translate. For each one, this pass finds the
+//! rule by the callee's name, checks the call against the rule's signature, and inserts the rule's
+//! code. Calls that do not return are only recorded here, and [`traps`](super::traps) lowers them.
+//!
+//! ```text
+//! before: %r = OpExtInst %uint %markers CALL "llvm.umin.i32" %x %y
+//! after:  %r = OpExtInst %uint %opencl u_min %x %y
+//! ```
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -152,7 +161,7 @@ fn without_bitcasts(module: &Module, mut id: Id) -> Id {
     id
 }
 
-/// A shader should not ask a device for integers that only its markers had.
+/// Removes the capabilities for integer widths that only a shader's markers used.
 fn drop_unused_widths(module: &mut Module, target: &Target, before: &[u32]) -> Result<()> {
     let after = widths(module);
     let gone = before.iter().filter(|bits| !after.contains(bits));
@@ -185,7 +194,7 @@ fn check_signature(b: &Builder, rule: &Rule, call: &Call) -> Result<(), Fault> {
     })
 }
 
-/// What became of a call and the value for its uses, or `None` if it stays.
+/// How a call was lowered, and the value that replaces it. `None` if the call is kept.
 type Expansion = Result<Option<(Action, Option<Value>)>, String>;
 
 fn expand(b: &Builder, rule: &Rule, call: &Call) -> Expansion {
@@ -213,7 +222,7 @@ fn expand(b: &Builder, rule: &Rule, call: &Call) -> Expansion {
     Ok(Some((action, value)))
 }
 
-/// [`expand`], between fences.
+/// [`expand`], with a fence on each floating-point argument and result to prevent fusing.
 fn fenced(b: &Builder, rule: &Rule, call: &Call) -> Expansion {
     let fence = |value: Value| if value.ty.is_float() { b.fence(value) } else { value };
     let args = &Vec::from_iter(call.args.iter().copied().map(fence));

@@ -1,4 +1,13 @@
-//! Turns the placeholders that were given a body back into imports.
+//! Turns placeholder functions that have a body back into imports.
+//!
+//! A placeholder is a function whose name encodes a marker. Where it had to be defined to pass
+//! through the producer, its body is removed here, since only calls of imports count as markers.
+//!
+//! ```text
+//! before                                          after
+//! OpDecorate %f LinkageAttributes "..." Export    OpDecorate %f LinkageAttributes "..." Import
+//! %f = OpFunction ... OpUnreachable               %f = OpFunction ... (no body)
+//! ```
 
 use spirv::{LinkageType, Op};
 

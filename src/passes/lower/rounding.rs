@@ -1,4 +1,7 @@
-//! Keeps a runtime from fusing or reordering the operations that must round on their own.
+//! Keeps a runtime from fusing or reordering operations that must each be rounded.
+//!
+//! A kernel that reaches such an operation gets the execution mode `ContractionOff`, and the
+//! operations next to an arithmetic fence lose their fast-math flags.
 
 use rustc_hash::FxHashSet;
 use spirv::{Decoration, ExecutionMode, Op};
@@ -9,23 +12,24 @@ use crate::target::Support;
 
 #[derive(Default)]
 pub(super) struct Rounding {
-    /// The functions that an execution mode can cover, once that has been asked.
-    under_kernels: Option<FxHashSet<Id>>,
+    /// The functions that a kernel's execution mode applies to. Computed on first use.
+    reached_by_kernels: Option<FxHashSet<Id>>,
     unfused: FxHashSet<Id>,
     /// The results and the arguments of the fences.
     fenced: FxHashSet<Id>,
 }
 
 impl Rounding {
-    /// Has fusing turned off for a function, and tells whether that can be done. It takes a kernel.
-    /// In a shader, nothing that the builder writes is fused.
+    /// Turns off fusing in a function. Returns false if no kernel reaches it, since only a kernel can
+    /// carry the execution mode. A shader needs none: the builder marks its code `NoContraction`.
     pub(super) fn forbid_fusing_in(&mut self, b: &Builder, function: Id) -> bool {
         if !b.target.supports(Support::IEEE_ARITHMETIC) {
             return true;
         }
         let kernels = b.module.entry_points().map(|it| it.function());
-        let covered =
-            self.under_kernels.get_or_insert_with(|| b.module.call_graph().reached_from(kernels));
+        let covered = self
+            .reached_by_kernels
+            .get_or_insert_with(|| b.module.call_graph().reached_from(kernels));
         self.unfused.extend(covered.get(&function));
         covered.contains(&function)
     }
@@ -35,7 +39,7 @@ impl Rounding {
     }
 
     pub(super) fn finish(self, b: &Builder) {
-        // PoCL sees through a volatile variable, so the fence alone would not do.
+        // PoCL sees through a volatile variable, so the fence alone is not enough.
         let is_beside_fence = |it: &Inst| it.from(2).iter().any(|id| self.fenced.contains(id));
         let flags =
             b.module.decorations(Decoration::FPFastMathMode).filter(|_| !self.fenced.is_empty());

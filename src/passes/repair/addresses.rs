@@ -1,11 +1,14 @@
-//! Follows the address of a variable, to tell whether the variable can move.
+//! Escape analysis: whether a variable is written, and whether its address escapes.
+//!
+//! Each use of a pointer reads, writes, derives another pointer or escapes. A write or an escape
+//! also counts for every pointer that the used one derives from, across calls too.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::Op;
 
 use crate::module::{Graph, Id, Inst, Module};
 
-/// What happens to each address, and to all that derives from it.
+/// The pointers that are written through or escape, themselves or by way of a derived pointer.
 pub(super) struct Addresses {
     written: FxHashSet<Id>,
     escaping: FxHashSet<Id>,
@@ -49,7 +52,7 @@ impl Addresses {
         Self { written: derivations.reaching(written), escaping: derivations.reaching(escaping) }
     }
 
-    /// Whether the address may be used after the code that got it has ended or started over.
+    /// Whether the address may outlive the call or the loop iteration that took it.
     pub(super) fn escapes(&self, variable: Id) -> bool {
         self.escaping.contains(&variable)
     }

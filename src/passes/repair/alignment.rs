@@ -1,10 +1,20 @@
-//! An alignment that is no power of two: 0 for "unknown", or 128 with its sign extended.
+//! Repairs alignments that are not powers of two.
+//!
+//! Producers write 0 for an unknown alignment, and sign-extend 128. The lowest set bit is the
+//! alignment that such a number implies. A memory access gets at least 1, or in a physical storage
+//! buffer the alignment of its widest scalar.
+//!
+//! ```text
+//! before                              after
+//! OpStore %p %x Aligned 0             OpStore %p %x Aligned 1
+//! OpStore %q %x Aligned 0xFFFFFF80    OpStore %q %x Aligned 128
+//! ```
 
 use std::cell::LazyCell;
 
 use spirv::{Decoration, MemoryAccess, Op, StorageClass};
 
-use super::{Mending, Repair};
+use super::{Context, Repair};
 use crate::module::grammar::OperandKind;
 use crate::module::{Field, Inst, Layout, Module, Type, Words};
 
@@ -15,13 +25,13 @@ pub(crate) const REPAIR: Repair = Repair {
     run,
 };
 
-fn run(mending: &mut Mending) {
-    let module = mending.module;
+fn run(cx: &mut Context) {
+    let module = cx.module;
     for inst in module.decorations(Decoration::Alignment) {
         let align = inst.decoration_value();
         if align.count_ones() > 1 {
-            mending.edits.replace(inst, &inst.with_word(3, align & align.wrapping_neg()));
-            mending.mended(inst, "an alignment is no power of two");
+            cx.edits.replace(inst, &inst.with_word(3, align & align.wrapping_neg()));
+            cx.repaired(inst, "an alignment is no power of two");
         }
     }
     // Vulkan requires an access to a physical storage buffer to be aligned for its widest scalar.
@@ -45,8 +55,8 @@ fn run(mending: &mut Mending) {
             }
         });
         if words[..] != *inst.words {
-            mending.edits.replace(inst, &words);
-            mending.mended(inst, "an alignment is no power of two");
+            cx.edits.replace(inst, &words);
+            cx.repaired(inst, "an alignment is no power of two");
         }
     }
 }

@@ -1,8 +1,16 @@
-//! An asynchronous copy whose count or stride is not as wide as an address.
+//! Widens the count and the stride of an asynchronous copy.
+//!
+//! Both must be as wide as an address. A narrower operand is zero-extended before the copy.
+//!
+//! ```text
+//! before                               after
+//! OpGroupAsyncCopy ... %count32 ...    %count = OpUConvert %ulong %count32
+//!                                      OpGroupAsyncCopy ... %count ...
+//! ```
 
 use spirv::Op;
 
-use super::{Mending, Repair};
+use super::{Context, Repair};
 use crate::module::{Kind, Words, encode};
 
 pub(crate) const REPAIR: Repair = Repair {
@@ -12,11 +20,11 @@ pub(crate) const REPAIR: Repair = Repair {
     run,
 };
 
-fn run(mending: &mut Mending) {
+fn run(cx: &mut Context) {
     const COUNT_AND_STRIDE: [usize; 2] = [6, 7];
-    let module = mending.module;
+    let module = cx.module;
     let mut integers = module.find(Op::TypeInt);
-    let Some(size) = integers.find(|it| Some(it.width()) == mending.target.address_bits) else {
+    let Some(size) = integers.find(|it| Some(it.width()) == cx.target.address_bits) else {
         return;
     };
     let is_narrow = |id| {
@@ -26,13 +34,13 @@ fn run(mending: &mut Mending) {
     for copy in module.find(Op::GroupAsyncCopy) {
         let mut words = Words::from_slice(copy.words);
         for place in COUNT_AND_STRIDE.into_iter().filter(|&it| is_narrow(copy.word(it))) {
-            words[place] = mending.edits.fresh_id();
+            words[place] = cx.edits.fresh_id();
             let extension = encode(Op::UConvert, &[size.id(), words[place], copy.word(place)]);
-            mending.edits.insert(copy.at, &extension);
+            cx.edits.insert(copy.at, &extension);
         }
         if words[..] != *copy.words {
-            mending.edits.replace(copy, &words);
-            mending.mended(copy, REPAIR.defect);
+            cx.edits.replace(copy, &words);
+            cx.repaired(copy, REPAIR.defect);
         }
     }
 }

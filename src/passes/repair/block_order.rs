@@ -1,6 +1,16 @@
-//! A block that comes before its dominator.
+//! Reorders the blocks of a function in which a block precedes its dominator.
+//!
+//! SPIR-V requires dominators to come first, and LLVM does not. Such a function is put in reverse
+//! postorder, with its unreachable blocks last.
+//!
+//! ```text
+//! before                 after
+//! %entry: OpBranch %a    %entry: OpBranch %a
+//! %b:     OpReturn       %a:     OpBranch %b
+//! %a:     OpBranch %b    %b:     OpReturn
+//! ```
 
-use super::{Mending, Repair};
+use super::{Context, Repair};
 use crate::module::{Cfg, Function, IdSet};
 
 pub(crate) const REPAIR: Repair = Repair {
@@ -10,13 +20,13 @@ pub(crate) const REPAIR: Repair = Repair {
     run,
 };
 
-fn run(mending: &mut Mending) {
-    let mut reached = IdSet::new(mending.module.bound());
-    for function in mending.module.functions() {
+fn run(cx: &mut Context) {
+    let mut reached = IdSet::new(cx.module.bound());
+    for function in cx.module.functions() {
         if is_reached_forwards(&function, &mut reached) {
             continue;
         }
-        let cfg = Cfg::new(mending.module, &function);
+        let cfg = Cfg::new(cx.module, &function);
         let Some((early, _)) =
             cfg.dominators().into_iter().find(|(block, dominator)| block < dominator)
         else {
@@ -28,17 +38,17 @@ fn run(mending: &mut Mending) {
         order.extend((0..cfg.blocks.len()).filter(|&block| !is_placed[block]));
         let start = function.body_start();
         for inst in order.into_iter().flat_map(|block| cfg.blocks[block].insts()) {
-            mending.edits.insert(start, inst.words);
-            mending.edits.remove(inst);
+            cx.edits.insert(start, inst.words);
+            cx.edits.remove(inst);
         }
         let block = &cfg.blocks[early];
-        let label = mending.module.inst(block.range.start);
-        mending.mended(label, format!("the block %{} comes before its dominator", block.label));
+        let label = cx.module.inst(block.range.start);
+        cx.repaired(label, format!("the block %{} comes before its dominator", block.label));
     }
 }
 
 /// Whether forward branches alone reach every block. All dominators of a block lie on such a
-/// path, so they come before it. This spares most functions the dominator tree.
+/// path, so they come before it. So most functions need no dominator tree.
 fn is_reached_forwards(function: &Function, reached: &mut IdSet) -> bool {
     function.blocks().enumerate().all(|(index, block)| {
         let is_reached = index == 0 || reached.contains(block.label);

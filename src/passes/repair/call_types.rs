@@ -1,11 +1,17 @@
-//! A call whose pointers point to other types than its function's do.
+//! Casts the pointer arguments and results of a call to the types that the callee declares.
 //!
-//! LLVM's pointers have no pointee, so each translation unit infers its own, and linking brings
-//! them together.
+//! LLVM's pointers are opaque, so each translation unit infers its own pointee types, and they may
+//! disagree after linking. Each pointer that differs only in its pointee gets a bitcast.
+//!
+//! ```text
+//! before                                     after
+//! OpFunctionCall %void %takes_bytes %ints    %bytes = OpBitcast %ptr_uchar %ints
+//!                                            OpFunctionCall %void %takes_bytes %bytes
+//! ```
 
 use spirv::Op;
 
-use super::{Mending, Repair};
+use super::{Context, Repair};
 use crate::module::{Words, encode};
 
 pub(crate) const REPAIR: Repair = Repair {
@@ -15,10 +21,10 @@ pub(crate) const REPAIR: Repair = Repair {
     run,
 };
 
-fn run(mending: &mut Mending) {
-    let module = mending.module;
+fn run(cx: &mut Context) {
+    let module = cx.module;
     // Only physical pointers can be cast.
-    if !mending.target.has_addresses() {
+    if !cx.target.has_addresses() {
         return;
     }
     for call in module.find(Op::FunctionCall) {
@@ -27,7 +33,7 @@ fn run(mending: &mut Mending) {
         else {
             continue;
         };
-        let (edits, mut words) = (&mut mending.edits, Words::from_slice(call.words));
+        let (edits, mut words) = (&mut cx.edits, Words::from_slice(call.words));
         for (argument, &parameter) in words.iter_mut().skip(4).zip(parameters) {
             if module
                 .def(*argument)
@@ -47,7 +53,7 @@ fn run(mending: &mut Mending) {
         }
         if words[..] != *call.words {
             edits.replace(call, &words);
-            mending.mended(
+            cx.repaired(
                 call,
                 format!("the call %{} has other pointer types than its function", call.id()),
             );

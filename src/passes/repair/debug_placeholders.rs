@@ -1,8 +1,17 @@
-//! `DebugInfoNone` where a debug record must leave an operand out, or have a string.
+//! Removes `DebugInfoNone` from the two operands where spirv-val refuses it.
+//!
+//! A function's declaration is optional, so it is omitted. A composite type's linkage name must be
+//! a string, so the type's name is used.
+//!
+//! ```text
+//! before                                    after
+//! DebugFunction ... %code %none             DebugFunction ... %code
+//! DebugTypeComposite %name ... %none ...    DebugTypeComposite %name ... %name ...
+//! ```
 
 use spirv::{Op, OpenclDebuginfo100Op as Debug};
 
-use super::{Mending, Repair};
+use super::{Context, Repair};
 use crate::module::{ExtSet, Inst, encode};
 
 pub(crate) const REPAIR: Repair = Repair {
@@ -17,8 +26,8 @@ const DECLARATION: usize = 15;
 const NAME: usize = 5;
 const LINKAGE_NAME: usize = 11;
 
-fn run(mending: &mut Mending) {
-    let module = mending.module;
+fn run(cx: &mut Context) {
+    let module = cx.module;
     let kind = |inst: Inst| {
         Debug::from_u32(inst.number()).filter(|_| module.set_of(inst) == Some(ExtSet::OpenClDebug))
     };
@@ -33,8 +42,8 @@ fn run(mending: &mut Mending) {
             }
             _ => continue,
         };
-        mending.edits.replace(record, &mended);
-        mending.mended(
+        cx.edits.replace(record, &mended);
+        cx.repaired(
             record,
             format!("the debug record %{} has DebugInfoNone where it may not", record.id()),
         );

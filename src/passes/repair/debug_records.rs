@@ -1,9 +1,20 @@
-//! Debug records that refer to what comes later, or to nothing.
+//! Repairs debug records that have forward references or refer to undefined ids.
+//!
+//! The global records are sorted topologically. A record that is on a cycle or refers to an
+//! undefined id is dropped, and so is each record that depends on it. Two things limit the loss: a
+//! dropped type is replaced by an unspecified one, and a dropped member is only removed from its
+//! composite's list.
+//!
+//! ```text
+//! before                              after
+//! %ptr = DebugTypePointer %int ...    %int = DebugTypeBasic ...
+//! %int = DebugTypeBasic ...           %ptr = DebugTypePointer %int ...
+//! ```
 
 use spirv::{Op, OpenclDebuginfo100Op as Debug};
 
-use super::debug_stand_ins::StandIns;
-use super::{Mending, Repair};
+use super::debug_substitutes::Substitutes;
+use super::{Context, Repair};
 use crate::diagnostic::{Code, Diagnostic, counted};
 use crate::module::{Edits, ExtSet, Field, Graph, Id, IdSet, Inst, Module, Section, Words, encode};
 
@@ -25,8 +36,8 @@ struct Reference {
     is_member: bool,
 }
 
-fn run(mending: &mut Mending) {
-    let module = mending.module;
+fn run(cx: &mut Context) {
+    let module = cx.module;
     if !module.find(Op::ExtInstImport).any(|import| module.ext_set(import.id()).is_debug()) {
         return;
     }
@@ -46,14 +57,14 @@ fn run(mending: &mut Mending) {
     };
 
     let lost;
-    (mending.edits, lost) = without(module, broken);
-    mending.mended(first, "debug records refer forwards or to nothing");
+    (cx.edits, lost) = drop_faulty(module, broken);
+    cx.repaired(first, "debug records refer forwards or to nothing");
     if lost > 0 {
         let message = format!(
             "dropped {} that no order can mend; line information is kept",
             counted(lost, "debug record")
         );
-        mending.remarks.push((first, Diagnostic::warning(Code::DebugInfo, message)));
+        cx.remarks.push((first, Diagnostic::warning(Code::DebugInfo, message)));
     }
 }
 
@@ -62,19 +73,20 @@ fn all_records(module: &Module) -> Vec<Inst<'_>> {
     all.filter(|&inst| module.is_debug(inst)).collect()
 }
 
-/// The edits that sort the records and drop the `faulty` ones with those that cannot do without
-/// them, and how many that are.
-pub(crate) fn without(module: &Module, mut faulty: Vec<Id>) -> (Edits, usize) {
+/// Returns the edits that sort the records and drop the `faulty` ones and their dependents, and the
+/// number of records dropped.
+pub(crate) fn drop_faulty(module: &Module, mut faulty: Vec<Id>) -> (Edits, usize) {
     let (records, end) = (all_records(module), module.section_end(Section::Globals));
     let (globals, locals) = records.split_at(records.partition_point(|record| record.at < end));
-    // A composite type whose list of members can be mended gets another chance.
+    // A composite type with an invalid member is kept: removing that member may be enough.
     let has_stray_member = |record| members(module, record).any(|id| !may_be_member(module, id));
     faulty.retain(|&id| !module.def(id).is_some_and(has_stray_member));
     let sorted = sort(module, globals, end, &mut faulty);
-    let mut stand_ins = StandIns::new(module);
+    let mut substitutes = Substitutes::new(module);
 
-    // A loss spreads along references, and stops at a stand-in or at a list of members.
-    let is_replaceable = |id| module.def(id).is_some_and(|it| it.at < end && stand_ins.serve(it));
+    // Dropping a record drops its users, but this stops at a substitute or at a list of members.
+    let is_replaceable =
+        |id| module.def(id).is_some_and(|it| it.at < end && substitutes.can_replace(it));
     let needs = records.iter().flat_map(|&record| {
         let required = references(module, record).into_iter().filter(|it| !it.is_member);
         required.filter(|it| !is_replaceable(it.id)).map(move |it| (record.id(), it.id))
@@ -82,21 +94,21 @@ pub(crate) fn without(module: &Module, mut faulty: Vec<Id>) -> (Edits, usize) {
     let lost = IdSet::of(module.bound(), Graph::new(needs).reaching(faulty));
 
     let mut edits = Edits::new(module);
-    // The stand-ins refer to no record, and come first because a cycle has no order.
+    // The substitutes refer to no record, and come first because a cycle has no order.
     for &record in globals {
         edits.remove(record);
         if lost.contains(record.id())
-            && let Some(stand_in) = stand_ins.of(record, &mut edits)
+            && let Some(substitute) = substitutes.of(record, &mut edits)
         {
-            edits.append(Section::Globals, &stand_in);
+            edits.append(Section::Globals, &substitute);
         }
     }
     for record in sorted.into_iter().filter(|record| !lost.contains(record.id())) {
         edits.append(Section::Globals, &without_members(module, record, &lost));
     }
     for &record in locals.iter().filter(|record| lost.contains(record.id())) {
-        match StandIns::in_function(record) {
-            Some(stand_in) => edits.replace(record, &stand_in),
+        match Substitutes::in_function(record) {
+            Some(substitute) => edits.replace(record, &substitute),
             None => edits.remove(record),
         }
     }
@@ -122,7 +134,7 @@ fn without_members(module: &Module, record: Inst, lost: &IdSet) -> Words {
 }
 
 fn references(module: &Module, record: Inst) -> Vec<Reference> {
-    // The words from which a composite lists its members, and at which a function names its code.
+    // Forward references are allowed in a composite's members, and in a function's `OpFunction` operand.
     let forwards_from = match (module.set_of(record), Debug::from_u32(record.number())) {
         _ if record.is(Op::ExtInstWithForwardRefsKHR) => 5,
         (Some(ExtSet::OpenClDebug), Some(Debug::DebugTypeComposite | Debug::DebugFunction)) => 14,
@@ -149,8 +161,8 @@ fn references(module: &Module, record: Inst) -> Vec<Reference> {
     references
 }
 
-/// The global records, each after those that it needs. Adds those in a cycle to `broken`, and
-/// those that need something from a function.
+/// Sorts the global records topologically. Adds to `broken` those that close a cycle or refer to an
+/// id inside a function.
 fn sort<'m>(
     module: &'m Module,
     globals: &[Inst<'m>],

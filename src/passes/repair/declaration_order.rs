@@ -1,6 +1,12 @@
-//! A function declaration after a definition.
+//! Moves function declarations in front of the first definition, as the logical layout requires.
+//!
+//! ```text
+//! before                           after
+//! %f = OpFunction (with a body)    %g = OpFunction (without)
+//! %g = OpFunction (without)        %f = OpFunction (with a body)
+//! ```
 
-use super::{Mending, Repair};
+use super::{Context, Repair};
 use crate::module::Section;
 
 pub(crate) const REPAIR: Repair = Repair {
@@ -10,13 +16,13 @@ pub(crate) const REPAIR: Repair = Repair {
     run,
 };
 
-fn run(mending: &mut Mending) {
-    let after_first_definition = mending.module.functions().skip_while(|it| !it.has_body());
+fn run(cx: &mut Context) {
+    let after_first_definition = cx.module.functions().skip_while(|it| !it.has_body());
     for declaration in after_first_definition.filter(|it| !it.has_body()) {
         for inst in declaration.insts() {
-            mending.edits.append(Section::Declarations, inst.words);
-            mending.edits.remove(inst);
+            cx.edits.append(Section::Declarations, inst.words);
+            cx.edits.remove(inst);
         }
-        mending.mended(declaration.head(), REPAIR.defect);
+        cx.repaired(declaration.head(), REPAIR.defect);
     }
 }

@@ -1,9 +1,18 @@
-//! A decoration that is given twice.
+//! Removes repeated decorations, which spirv-val refuses.
+//!
+//! A repeat is removed if it is identical to the first, or if both are alignments, since each of
+//! those is true. `FuncParamAttr` and `UserSemantic` may be repeated.
+//!
+//! ```text
+//! before                       after
+//! OpDecorate %p Alignment 4    OpDecorate %p Alignment 4
+//! OpDecorate %p Alignment 8
+//! ```
 
 use rustc_hash::FxHashMap;
 use spirv::{Decoration, Op};
 
-use super::{Mending, Repair};
+use super::{Context, Repair};
 use crate::module::IdSet;
 use crate::module::grammar::{OperandKind, name_of};
 
@@ -14,10 +23,11 @@ pub(crate) const REPAIR: Repair = Repair {
     run,
 };
 
-fn run(mending: &mut Mending) {
-    let module = mending.module;
+fn run(cx: &mut Context) {
+    let module = cx.module;
     let mut first = FxHashMap::default();
-    // Most ids have one decoration, which spares them the map.
+    // This runs on every module, and most ids have one decoration. Filtering those out is cheaper
+    // than building the index of decorations.
     let (all, mut once) =
         (|| module.find_any([Op::Decorate, Op::MemberDecorate]), IdSet::new(module.bound()));
     let several =
@@ -33,8 +43,8 @@ fn run(mending: &mut Mending) {
             && (earlier.words == inst.words || inst.decorates(Decoration::Alignment))
         {
             let name = name_of(OperandKind::Decoration, number);
-            mending.edits.remove(inst);
-            mending.mended(inst, format!("%{} is decorated with {name} twice", inst.target()));
+            cx.edits.remove(inst);
+            cx.repaired(inst, format!("%{} is decorated with {name} twice", inst.target()));
         }
     }
 }

@@ -1,9 +1,19 @@
-//! Two variables for one built-in, as spirv-link leaves them. Runtimes refuse such a kernel.
+//! Merges the variables of a kernel module that are the same built-in.
+//!
+//! spirv-link keeps one for each input, and runtimes refuse the result. If the declarations are
+//! identical, the uses of the later ones are redirected to the first.
+//!
+//! ```text
+//! before                               after
+//! OpDecorate %a BuiltIn WorkgroupId    OpDecorate %a BuiltIn WorkgroupId
+//! OpDecorate %b BuiltIn WorkgroupId    %x = OpLoad %v3 %a
+//! %x = OpLoad %v3 %b
+//! ```
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::Decoration;
 
-use super::{Mending, Repair};
+use super::{Context, Repair};
 use crate::module::grammar::{OperandKind, name_of};
 use crate::module::{Id, IdSet, Inst};
 
@@ -14,11 +24,10 @@ pub(crate) const REPAIR: Repair = Repair {
     run,
 };
 
-fn run(mending: &mut Mending) {
-    let module = mending.module;
+fn run(cx: &mut Context) {
+    let module = cx.module;
     // In a shader, each entry point may have its own.
-    let decorations =
-        module.decorations(Decoration::BuiltIn).filter(|_| !mending.target.is_shader());
+    let decorations = module.decorations(Decoration::BuiltIn).filter(|_| !cx.target.is_shader());
     let variables =
         decorations.filter_map(|it| Some((it.decoration_value(), module.def(it.target())?)));
     let mut variables: Vec<(u32, Inst)> = variables.filter(|(_, it)| it.is_variable()).collect();
@@ -33,11 +42,11 @@ fn run(mending: &mut Mending) {
         let pinned = module.pinned(&IdSet::of(module.bound(), group.iter().map(|it| it.1.id())));
         for &(_, variable) in &group[1..] {
             if variable.with_id(0) != first.with_id(0) || pinned.contains(variable.id()) {
-                mending.cannot_mend(variable, format!("{defect}, and they differ"));
+                cx.cannot_repair(variable, format!("{defect}, and they differ"));
             } else if merged.insert(variable.id(), first.id()).is_none() {
-                mending.edits.rename(variable.id(), first.id());
-                mending.edits.remove(variable);
-                mending.mended(variable, &defect);
+                cx.edits.rename(variable.id(), first.id());
+                cx.edits.remove(variable);
+                cx.repaired(variable, &defect);
             }
         }
     }
@@ -47,6 +56,6 @@ fn run(mending: &mut Mending) {
         let mut listed = FxHashSet::default();
         let interface = entry.interface().iter().map(|id| *merged.get(id).unwrap_or(id));
         let interface: Vec<Id> = interface.filter(|&id| listed.insert(id)).collect();
-        mending.edits.replace(entry.0, &entry.with_interface(&interface));
+        cx.edits.replace(entry.0, &entry.with_interface(&interface));
     }
 }

@@ -1,11 +1,22 @@
-//! A type that is declared twice, and is neither an aggregate nor a pointer.
+//! Merges repeated declarations of the types that SPIR-V requires to be unique.
+//!
+//! Types are hashed in order, with their operands already merged, so one pass also finds the
+//! repeats that merging creates. Aggregates may be repeated and are left alone. So are pointers,
+//! except in a kernel where merging made them equal.
+//!
+//! ```text
+//! before                    after
+//! %a = OpTypeInt 32 0       %a = OpTypeInt 32 0
+//! %b = OpTypeInt 32 0       %v = OpTypeVector %a 4
+//! %v = OpTypeVector %b 4
+//! ```
 
 use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 use spirv::Op;
 
-use super::{Mending, Repair};
+use super::{Context, Repair};
 use crate::module::{Edits, Field, Id, IdSet, Inst, Module, Section, Words};
 use crate::target::Target;
 
@@ -16,12 +27,12 @@ pub(crate) const REPAIR: Repair = Repair {
     run,
 };
 
-fn run(mending: &mut Mending) {
-    if mending.module.extensions().any(|name| name == "SPV_VALIDATOR_ignore_type_decl_unique") {
+fn run(cx: &mut Context) {
+    if cx.module.extensions().any(|name| name == "SPV_VALIDATOR_ignore_type_decl_unique") {
         return;
     }
-    for inst in merge(mending.module, mending.target, &mut mending.edits) {
-        mending.mended(inst, format!("%{} repeats an earlier Op{:?}", inst.id(), inst.op()));
+    for inst in merge(cx.module, cx.target, &mut cx.edits) {
+        cx.repaired(inst, format!("%{} repeats an earlier Op{:?}", inst.id(), inst.op()));
     }
 }
 

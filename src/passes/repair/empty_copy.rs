@@ -1,8 +1,13 @@
-//! A copy of no bytes, which LLVM allows and SPIR-V does not.
+//! Removes copies whose size is the constant 0, which LLVM allows and SPIR-V does not.
+//!
+//! ```text
+//! before                               after
+//! OpCopyMemorySized %to %from %zero    (nothing)
+//! ```
 
 use spirv::Op;
 
-use super::{Mending, Repair};
+use super::{Context, Repair};
 
 pub(crate) const REPAIR: Repair = Repair {
     name: "empty-copy",
@@ -11,12 +16,12 @@ pub(crate) const REPAIR: Repair = Repair {
     run,
 };
 
-fn run(mending: &mut Mending) {
-    let module = mending.module;
+fn run(cx: &mut Context) {
+    let module = cx.module;
     for copy in
         module.find(Op::CopyMemorySized).filter(|it| module.constant(it.copy_size()) == Some(0))
     {
-        mending.edits.remove(copy);
-        mending.mended(copy, REPAIR.defect);
+        cx.edits.remove(copy);
+        cx.repaired(copy, REPAIR.defect);
     }
 }

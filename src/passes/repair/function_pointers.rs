@@ -1,8 +1,17 @@
-//! A constant function pointer whose type is not that of its function.
+//! Gives a constant function pointer the type of its function.
+//!
+//! A producer may declare the constant with another pointee type. It is declared again with the
+//! right type, and its old id becomes a cast, so that its uses need no change.
+//!
+//! ```text
+//! before: %p = OpConstantFunctionPointerINTEL %ptr_uchar %f
+//! after:  %q = OpConstantFunctionPointerINTEL %ptr_fn %f
+//!         %p = OpSpecConstantOp %ptr_uchar Bitcast %q
+//! ```
 
 use spirv::Op;
 
-use super::{Mending, Repair};
+use super::{Context, Repair};
 use crate::module::encode;
 
 pub(crate) const REPAIR: Repair = Repair {
@@ -12,8 +21,8 @@ pub(crate) const REPAIR: Repair = Repair {
     run,
 };
 
-fn run(mending: &mut Mending) {
-    let module = mending.module;
+fn run(cx: &mut Context) {
+    let module = cx.module;
     for constant in module.find(Op::ConstantFunctionPointerINTEL) {
         let function = constant.operand(0);
         if let Some(pointer) = module.def(constant.type_id()).filter(|it| it.is(Op::TypePointer))
@@ -21,15 +30,14 @@ fn run(mending: &mut Mending) {
             && right.id() != pointer.pointee()
             && right.at < constant.at
         {
-            let (ty, id) = (mending.edits.fresh_id(), mending.edits.fresh_id());
+            let (ty, id) = (cx.edits.fresh_id(), cx.edits.fresh_id());
             let code = [
                 encode(Op::TypePointer, &[ty, pointer.storage_class(), right.id()]),
                 encode(constant.op(), &[ty, id, function]),
                 encode(Op::SpecConstantOp, &[pointer.id(), constant.id(), Op::Bitcast as u32, id]),
             ];
-            mending.edits.replace(constant, &code.concat());
-            mending
-                .mended(constant, format!("%{} has another type than its function", constant.id()));
+            cx.edits.replace(constant, &code.concat());
+            cx.repaired(constant, format!("%{} has another type than its function", constant.id()));
         }
     }
 }

@@ -1,4 +1,15 @@
-//! A variable at module scope in the Function storage class, where LLVM's address space 0 ends up.
+//! Moves variables of the Function storage class from module scope into functions.
+//!
+//! Producers map a global in LLVM's address space 0 to that class, which is invalid outside a
+//! function. Each function that uses the variable gets its own copy. That is only correct if the
+//! variable is never written, or if its one user is a kernel that nothing calls.
+//!
+//! ```text
+//! before                                 after
+//! %v = OpVariable %ptr Function %init    %f = OpFunction ...
+//! %f = OpFunction ...                    %c = OpVariable %ptr Function %init
+//!      OpLoad %int %v                         OpLoad %int %c
+//! ```
 
 use std::collections::BTreeMap;
 
@@ -6,7 +17,7 @@ use rustc_hash::FxHashMap;
 use spirv::{Decoration, Op, StorageClass};
 
 use super::addresses::Addresses;
-use super::{Mending, Repair};
+use super::{Context, Repair};
 use crate::module::{Field, Id, IdSet, Inst, Linkage, Module, Section, Use, Words};
 
 pub(crate) const REPAIR: Repair = Repair {
@@ -16,8 +27,8 @@ pub(crate) const REPAIR: Repair = Repair {
     run,
 };
 
-fn run(mending: &mut Mending) {
-    let module = mending.module;
+fn run(cx: &mut Context) {
+    let module = cx.module;
     let end = module.section_end(Section::Globals);
     let globals = module.variables().take_while(|inst| inst.at < end);
     let variables =
@@ -41,33 +52,33 @@ fn run(mending: &mut Mending) {
         let linkage = module.decoration(id, Decoration::LinkageAttributes).map(Linkage);
         let by_function = Vec::from_iter(users.chunk_by(|a, b| a.function == b.function));
         let is_constant = addresses.is_only_read(id) && linkage.is_none_or(|it| !it.is_import());
-        // What only a kernel uses that nothing calls is that kernel's local anyway.
+        // If the only user is a kernel that nothing calls, the variable is in effect its local.
         let is_local = linkage.is_none()
             && matches!(by_function[..], [only] if uncalled_kernels.contains(only[0].function));
         if users.iter().any(|user| user.function == 0) || !(is_constant || is_local) {
-            mending.cannot_mend(variable, format!("%{id} is a Function variable at module scope, and functions may share what it holds"));
+            cx.cannot_repair(variable, format!("%{id} is a Function variable at module scope, and functions may share what it holds"));
             continue;
         }
         for users in by_function {
             let Some(&start) = starts.get(&users[0].function) else { continue };
-            let copy = mending.edits.fresh_id();
-            mending.edits.insert_after(start, &variable.with_id(copy));
+            let copy = cx.edits.fresh_id();
+            cx.edits.insert_after(start, &variable.with_id(copy));
             for alignment in &alignments {
-                mending.edits.append(Section::Annotations, &alignment.with_target(copy));
+                cx.edits.append(Section::Annotations, &alignment.with_target(copy));
             }
             for user in users {
                 changes.entry(user.inst.at).or_default().insert(id, copy);
             }
         }
-        mending.edits.remove(variable);
-        mending.mended(variable, format!("%{id} is a Function variable at module scope"));
+        cx.edits.remove(variable);
+        cx.repaired(variable, format!("%{id} is a Function variable at module scope"));
         for entry in entry_points {
             changes.entry(entry.inst.at).or_default().insert(id, 0);
         }
     }
     for (at, copies) in changes {
         let inst = module.inst(at);
-        mending.edits.replace(inst, &with_copies(module, inst, &copies));
+        cx.edits.replace(inst, &with_copies(module, inst, &copies));
     }
 }
 

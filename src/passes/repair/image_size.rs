@@ -1,8 +1,16 @@
-//! The size of a multisampled image, asked for at a level that it cannot have.
+//! Removes the level of detail from a size query on a multisampled image.
+//!
+//! Such an image has no levels, so `OpImageQuerySizeLod` is invalid on it. A query of level 0 means
+//! the plain size.
+//!
+//! ```text
+//! before                                  after
+//! OpImageQuerySizeLod %v2 %image %zero    OpImageQuerySize %v2 %image
+//! ```
 
 use spirv::Op;
 
-use super::{Mending, Repair};
+use super::{Context, Repair};
 use crate::module::encode;
 
 pub(crate) const REPAIR: Repair = Repair {
@@ -12,16 +20,16 @@ pub(crate) const REPAIR: Repair = Repair {
     run,
 };
 
-fn run(mending: &mut Mending) {
-    let module = mending.module;
+fn run(cx: &mut Context) {
+    let module = cx.module;
     for query in module.find(Op::ImageQuerySizeLod) {
         let image = module.type_of(query.operand(0)).and_then(|ty| module.def(ty.id));
         if image.is_some_and(|it| it.multisampled() == 1)
             && module.constant(query.operand(1)) == Some(0)
         {
             let operands = [query.type_id(), query.id(), query.operand(0)];
-            mending.edits.replace(query, &encode(Op::ImageQuerySize, &operands));
-            mending.mended(query, REPAIR.defect);
+            cx.edits.replace(query, &encode(Op::ImageQuerySize, &operands));
+            cx.repaired(query, REPAIR.defect);
         }
     }
 }

@@ -1,8 +1,16 @@
-//! A rounding mode on a conversion that does not round, as `convert_int_rte` of an integer gets.
+//! Removes the rounding mode from conversions between integers.
+//!
+//! Producers write one for calls such as `convert_int_rte(long)`. It has no effect, and is invalid.
+//!
+//! ```text
+//! before                              after
+//! OpDecorate %y FPRoundingMode RTE    %y = OpSConvert %int %x
+//! %y = OpSConvert %int %x
+//! ```
 
 use spirv::{Decoration, Op};
 
-use super::{Mending, Repair};
+use super::{Context, Repair};
 
 pub(crate) const REPAIR: Repair = Repair {
     name: "integer-rounding",
@@ -11,14 +19,14 @@ pub(crate) const REPAIR: Repair = Repair {
     run,
 };
 
-fn run(mending: &mut Mending) {
+fn run(cx: &mut Context) {
     use Op::*;
-    let module = mending.module;
+    let module = cx.module;
     for decoration in module.decorations(Decoration::FPRoundingMode) {
         let target = module.def(decoration.target()).map(|it| it.op());
         if matches!(target, Some(UConvert | SConvert | SatConvertSToU | SatConvertUToS)) {
-            mending.edits.remove(decoration);
-            mending.mended(decoration, REPAIR.defect);
+            cx.edits.remove(decoration);
+            cx.repaired(decoration, REPAIR.defect);
         }
     }
 }

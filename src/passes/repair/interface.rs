@@ -1,4 +1,13 @@
-//! An entry point whose interface does not list the globals that its version asks for.
+//! Makes the interface of each entry point list the globals that its SPIR-V version requires.
+//!
+//! Before 1.4 these are the inputs and outputs that the entry point reaches. From 1.4 on they are
+//! all the globals that it reaches, once each. Entries that are not allowed are removed, and
+//! missing ones are appended.
+//!
+//! ```text
+//! before                        after
+//! OpEntryPoint Kernel %k "k"    OpEntryPoint Kernel %k "k" %global_id
+//! ```
 
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
@@ -6,7 +15,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 use spirv::{Op, StorageClass};
 
-use super::{Mending, Repair};
+use super::{Context, Repair};
 use crate::diagnostic::demangle;
 use crate::module::{Id, Inst, Reachability, Version};
 
@@ -17,8 +26,8 @@ pub(crate) const REPAIR: Repair = Repair {
     run,
 };
 
-fn run(mending: &mut Mending) {
-    let module = mending.module;
+fn run(cx: &mut Context) {
+    let module = cx.module;
     if module.count(Op::EntryPoint) == 0 {
         return;
     }
@@ -44,8 +53,8 @@ fn run(mending: &mut Mending) {
             interface.extend(BTreeSet::from_iter(unlisted));
         }
         if interface != entry.interface() {
-            mending.edits.replace(entry.0, &entry.with_interface(&interface));
-            mending.mended(
+            cx.edits.replace(entry.0, &entry.with_interface(&interface));
+            cx.repaired(
                 entry.0,
                 format!(
                     "the interface of `{}` does not match the globals it uses",

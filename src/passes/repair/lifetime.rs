@@ -1,8 +1,16 @@
-//! Lifetime markers on pointers that are untyped, or not in the Function storage class.
+//! Removes lifetime markers whose pointers are untyped or outside the Function storage class.
+//!
+//! The markers are only hints. If one is invalid, all those of its function are removed.
+//!
+//! ```text
+//! before                        after
+//! OpLifetimeStart %generic 0    (nothing)
+//! OpLifetimeStop %local 0
+//! ```
 
 use spirv::{Op, StorageClass};
 
-use super::{Mending, Repair};
+use super::{Context, Repair};
 use crate::module::{Inst, Site, Type};
 
 pub(crate) const REPAIR: Repair = Repair {
@@ -12,8 +20,8 @@ pub(crate) const REPAIR: Repair = Repair {
     run,
 };
 
-fn run(mending: &mut Mending) {
-    let module = mending.module;
+fn run(cx: &mut Context) {
+    let module = cx.module;
     let markers = || module.find_any([Op::LifetimeStart, Op::LifetimeStop]);
     let is_wrong = |marker: Inst| {
         let is_allowed =
@@ -25,10 +33,10 @@ fn run(mending: &mut Mending) {
     }
     let sites: Vec<Site> = module.sites(markers()).collect();
     for function in sites.chunk_by(|a, b| a.function == b.function) {
-        // All of them go: a stop that outlived its start would end the object for good.
+        // Remove them all: a stop whose start was removed would leave the object dead.
         if let Some(wrong) = function.iter().find(|site| is_wrong(site.inst)) {
-            function.iter().for_each(|site| mending.edits.remove(site.inst));
-            mending.mended(wrong.inst, REPAIR.defect);
+            function.iter().for_each(|site| cx.edits.remove(site.inst));
+            cx.repaired(wrong.inst, REPAIR.defect);
         }
     }
 }

@@ -1,8 +1,18 @@
-//! Merge instructions that break the rules. A kernel needs no structure, so they are only hints.
+//! Repairs merge instructions that are misplaced or share a merge block.
+//!
+//! One that is not directly before its branch is moved there. A kernel needs no structured control
+//! flow, so there any other invalid merge instruction is dropped.
+//!
+//! ```text
+//! before                                after
+//! OpLoopMerge %exit %next Unroll        %c = OpULessThan %bool %i %n
+//! %c = OpULessThan %bool %i %n          OpLoopMerge %exit %next Unroll
+//! OpBranchConditional %c %body %exit    OpBranchConditional %c %body %exit
+//! ```
 
 use spirv::Op;
 
-use super::{Mending, Repair};
+use super::{Context, Repair};
 use crate::module::IdSet;
 
 pub(crate) const REPAIR: Repair = Repair {
@@ -12,10 +22,9 @@ pub(crate) const REPAIR: Repair = Repair {
     run,
 };
 
-fn run(mending: &mut Mending) {
-    let module = mending.module;
-    let is_kernel =
-        !mending.target.is_shader() && !module.has_capability(spirv::Capability::Shader);
+fn run(cx: &mut Context) {
+    let module = cx.module;
+    let is_kernel = !cx.target.is_shader() && !module.has_capability(spirv::Capability::Shader);
     let (mut merge_blocks, mut headers) = (IdSet::new(module.bound()), IdSet::new(module.bound()));
     let is_label = |id| module.def(id).is_some_and(|def| def.is(Op::Label));
     for site in module.sites(module.find_any([Op::LoopMerge, Op::SelectionMerge])) {
@@ -33,15 +42,15 @@ fn run(mending: &mut Mending) {
             Some(branch) if merge_blocks.insert(target) => {
                 headers.insert(site.block);
                 if branch.at != merge.at + 1 {
-                    mending.edits.remove(merge);
-                    mending.edits.insert(branch.at, merge.words);
-                    mending.mended(merge, "a merge instruction is not right before its branch");
+                    cx.edits.remove(merge);
+                    cx.edits.insert(branch.at, merge.words);
+                    cx.repaired(merge, "a merge instruction is not right before its branch");
                 }
             }
             _ if !is_kernel => {}
             branch => {
-                mending.edits.remove(merge);
-                mending.mended(
+                cx.edits.remove(merge);
+                cx.repaired(
                     merge,
                     match branch {
                         Some(_) => format!("%{target} is the merge block of two headers"),

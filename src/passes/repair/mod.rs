@@ -1,5 +1,7 @@
-//! Repairs for what producers get wrong. Each changes only a module that has its defect, and none
-//! changes what a kernel computes. What cannot be mended safely is left for the gate to refuse.
+//! Repairs for invalid SPIR-V that producers write.
+//!
+//! A repair changes only a module that has its defect, and never changes what the module computes.
+//! A defect that cannot be repaired safely stays, and validation then refuses the module.
 
 mod addresses;
 pub(super) mod alignment;
@@ -10,13 +12,13 @@ pub(super) mod capabilities;
 pub(super) mod debug_placeholders;
 pub(super) mod debug_records;
 pub(super) mod debug_source;
-mod debug_stand_ins;
+mod debug_substitutes;
 pub(super) mod declaration_order;
 pub(super) mod decorations;
 pub(super) mod duplicate_builtins;
 pub(super) mod duplicate_types;
 pub(super) mod empty_copy;
-mod features;
+mod first_uses;
 pub(super) mod function_pointers;
 pub(super) mod global_function_variable;
 pub(super) mod image_size;
@@ -34,7 +36,7 @@ pub(super) mod variable_order;
 pub(super) mod version;
 pub(super) mod weak_exchange;
 
-pub(crate) use debug_records::{NAME as DEBUG_RECORDS, without as without_debug_records};
+pub(crate) use debug_records::{NAME as DEBUG_RECORDS, drop_faulty as without_debug_records};
 
 use crate::diagnostic::{Action, Code, Diagnostic, Log, Result};
 use crate::module::{Edits, Inst, Module, Symbols};
@@ -44,45 +46,45 @@ pub(crate) struct Repair {
     pub(crate) name: &'static str,
     pub(crate) defect: &'static str,
     pub(crate) cure: &'static str,
-    run: fn(&mut Mending),
+    run: fn(&mut Context),
 }
 
 impl Repair {
     pub(super) fn make(&self, module: &mut Module, target: &Target, log: &mut Log) -> Result<()> {
         let edits = Edits::new(module);
-        let mut mending =
-            Mending { module, target, edits, mended: Vec::new(), remarks: Vec::new() };
-        (self.run)(&mut mending);
-        let edits = mending.finish(self.name, log);
+        let mut cx = Context { module, target, edits, repaired: Vec::new(), remarks: Vec::new() };
+        (self.run)(&mut cx);
+        let edits = cx.finish(self.name, log);
         module.apply(edits)
     }
 }
 
-/// One repair at work on one module.
-struct Mending<'m> {
+/// The state of one repair while it runs on a module.
+struct Context<'m> {
     module: &'m Module,
     target: &'m Target,
     edits: Edits,
-    /// Each defect that the edits mend.
-    mended: Vec<(Inst<'m>, String)>,
-    /// Each thing that the user should know, with the instruction that it is about.
+    /// Each repaired instruction, with its defect.
+    repaired: Vec<(Inst<'m>, String)>,
+    /// Warnings, each with the instruction that it is about.
     remarks: Vec<(Inst<'m>, Diagnostic)>,
 }
 
-impl<'m> Mending<'m> {
-    fn mended(&mut self, inst: Inst<'m>, defect: impl Into<String>) {
-        self.mended.push((inst, defect.into()));
+impl<'m> Context<'m> {
+    fn repaired(&mut self, inst: Inst<'m>, defect: impl Into<String>) {
+        self.repaired.push((inst, defect.into()));
     }
 
-    /// Says why a defect stays.
-    fn cannot_mend(&mut self, inst: Inst<'m>, reason: impl Into<String>) {
+    /// Warns that a defect stays, and why.
+    fn cannot_repair(&mut self, inst: Inst<'m>, reason: impl Into<String>) {
         self.remarks.push((inst, Diagnostic::warning(Code::NotRepaired, reason)));
     }
 
     fn finish(mut self, name: &str, log: &mut Log) -> Edits {
         let (module, symbols) = (self.module, Symbols::new(self.module));
-        self.mended.sort_by_key(|(inst, _)| inst.at);
-        for (site, (_, defect)) in module.sites(self.mended.iter().map(|it| it.0)).zip(&self.mended)
+        self.repaired.sort_by_key(|(inst, _)| inst.at);
+        for (site, (_, defect)) in
+            module.sites(self.repaired.iter().map(|it| it.0)).zip(&self.repaired)
         {
             log.rewrites.push(symbols.rewrite(Action::Repaired, name, defect, site));
         }

@@ -1,8 +1,18 @@
-//! An instruction of SPIR-V 1.4 that older ones can spell, where the version may not be raised.
+//! Rewrites instructions that need SPIR-V 1.4 when the target's version is lower.
+//!
+//! Selects and logical copies of composites are done member by member. A copy with two sets of
+//! memory operands gets one that covers both. Pointers are compared as integers.
+//!
+//! ```text
+//! before                            after
+//! %same = OpPtrEqual %bool %p %q    %a = OpConvertPtrToU %ulong %p
+//!                                   %b = OpConvertPtrToU %ulong %q
+//!                                   %same = OpIEqual %bool %a %b
+//! ```
 
 use spirv::Op;
 
-use super::{Mending, Repair};
+use super::{Context, Repair};
 use crate::builder::{Access, Builder, Value};
 use crate::module::{Inst, Kind, Module, Type, Version, encode};
 use crate::target::since;
@@ -17,7 +27,7 @@ pub(crate) const REPAIR: Repair = Repair {
 
 const SINCE: Version = Version::new(1, 4);
 
-/// The most members, at any depth, for which an instruction is repeated.
+/// The most members, at any depth, that a composite is split into.
 const MAX_MEMBERS: u32 = 1024;
 
 fn find(module: &Module) -> impl Iterator<Item = Inst<'_>> {
@@ -35,12 +45,12 @@ fn find(module: &Module) -> impl Iterator<Item = Inst<'_>> {
         .filter(|&inst| since::of_instruction(module, inst) == SINCE)
 }
 
-fn run(mending: &mut Mending) {
-    let module = mending.module;
-    if mending.target.max_version() >= SINCE || find(module).next().is_none() {
+fn run(cx: &mut Context) {
+    let module = cx.module;
+    if cx.target.max_version() >= SINCE || find(module).next().is_none() {
         return;
     }
-    let b = Builder::new(module, mending.target);
+    let b = Builder::new(module, cx.target);
     for site in module.sites(find(module)) {
         let inst = site.inst;
         let rewritten = match inst.op() {
@@ -50,8 +60,8 @@ fn run(mending: &mut Mending) {
             _ => b.before(site, || compare_pointers(&b, inst)),
         };
         if rewritten.is_some() {
-            let limit = mending.target.max_version();
-            mending.mended(
+            let limit = cx.target.max_version();
+            cx.repaired(
                 inst,
                 format!(
                     "Op{:?} needs SPIR-V {SINCE}, which is over the limit of {limit}",
@@ -60,7 +70,7 @@ fn run(mending: &mut Mending) {
             );
         }
     }
-    mending.edits = b.finish().edits;
+    cx.edits = b.finish().edits;
 }
 
 fn copy(b: &Builder, inst: Inst) -> Option<()> {
@@ -72,7 +82,7 @@ fn copy(b: &Builder, inst: Inst) -> Option<()> {
     Some(())
 }
 
-/// Only where pointers are addresses.
+/// Needs physical addressing, since logical pointers cannot be converted to integers.
 fn compare_pointers(b: &Builder, inst: Inst) -> Option<()> {
     let [x, y] = [0, 1].map(|index| b.value(inst.operand(index)).filter(|it| it.ty.is_pointer()));
     let (x, y, ty) = (x.filter(|_| b.target.has_addresses())?, y?, b.ty(inst.type_id()));
@@ -93,8 +103,9 @@ fn compare_pointers(b: &Builder, inst: Inst) -> Option<()> {
 }
 
 fn copy_logically(b: &Builder, inst: Inst) -> Option<()> {
-    let (source, ty, mut room) = (b.value(inst.operand(0))?, b.ty(inst.type_id()), MAX_MEMBERS);
-    fits(b, ty, &mut room).then(|| b.substitute(inst, Some(copy_members(b, source, ty))))
+    let (source, ty, mut budget) = (b.value(inst.operand(0))?, b.ty(inst.type_id()), MAX_MEMBERS);
+    is_within_budget(b, ty, &mut budget)
+        .then(|| b.substitute(inst, Some(copy_members(b, source, ty))))
 }
 
 fn copy_members(b: &Builder, source: Value, ty: Type) -> Value {
@@ -108,12 +119,12 @@ fn copy_members(b: &Builder, source: Value, ty: Type) -> Value {
 fn select(b: &Builder, inst: Inst) -> Option<()> {
     let [condition, yes, no] = [0, 1, 2].map(|index| b.value(inst.operand(index)));
     let (condition, yes, no) = (condition.filter(|it| it.ty.is_bool())?, yes?, no?);
-    let mut room = MAX_MEMBERS;
-    (yes.ty == no.ty && fits(b, yes.ty, &mut room))
+    let mut budget = MAX_MEMBERS;
+    (yes.ty == no.ty && is_within_budget(b, yes.ty, &mut budget))
         .then(|| b.substitute(inst, Some(select_members(b, condition, yes, no))))
 }
 
-/// The number of members of a struct or an array, or the greatest number if that is unknown.
+/// The number of members of a struct or an array, or `u32::MAX` if that is unknown.
 fn member_count(b: &Builder, ty: Type) -> Option<u32> {
     let def = b.module.def(ty.id)?;
     let count = match ty.kind {
@@ -124,10 +135,10 @@ fn member_count(b: &Builder, ty: Type) -> Option<u32> {
     Some(count.and_then(|count| count.try_into().ok()).unwrap_or(u32::MAX))
 }
 
-fn fits(b: &Builder, ty: Type, room: &mut u32) -> bool {
+fn is_within_budget(b: &Builder, ty: Type, budget: &mut u32) -> bool {
     (0..member_count(b, ty).unwrap_or(0)).all(|index| {
-        *room = room.saturating_sub(1);
-        *room > 0 && fits(b, b.member_type(ty, index), room)
+        *budget = budget.saturating_sub(1);
+        *budget > 0 && is_within_budget(b, b.member_type(ty, index), budget)
     })
 }
 

@@ -1,9 +1,17 @@
-//! A phi that lists a parent more than once, as LLVM does for each edge of a switch.
+//! Removes repeated parent blocks from phis.
+//!
+//! LLVM lists a parent once for each edge, so a switch may appear several times. SPIR-V lists it
+//! once. The repeats are removed if their values agree.
+//!
+//! ```text
+//! before                          after
+//! OpPhi %int %x %a %x %a %y %b    OpPhi %int %x %a %y %b
+//! ```
 
 use rustc_hash::FxHashMap;
 use spirv::Op;
 
-use super::{Mending, Repair};
+use super::{Context, Repair};
 use crate::module::{Words, encode};
 
 pub(crate) const REPAIR: Repair = Repair {
@@ -13,9 +21,9 @@ pub(crate) const REPAIR: Repair = Repair {
     run,
 };
 
-fn run(mending: &mut Mending) {
+fn run(cx: &mut Context) {
     let mut values = FxHashMap::default();
-    for phi in mending.module.find(Op::Phi) {
+    for phi in cx.module.find(Op::Phi) {
         let (pairs, []) = phi.operands().as_chunks::<2>() else { continue };
         if pairs.len() < 2 || matches!(pairs, [[_, first], [_, second]] if first != second) {
             continue;
@@ -30,10 +38,10 @@ fn run(mending: &mut Mending) {
             }
         }
         if !agree {
-            mending.cannot_mend(phi, format!("%{} has different values for one parent", phi.id()));
+            cx.cannot_repair(phi, format!("%{} has different values for one parent", phi.id()));
         } else if values.len() < pairs.len() {
-            mending.edits.replace(phi, &encode(Op::Phi, &operands));
-            mending.mended(phi, format!("%{} lists a parent more than once", phi.id()));
+            cx.edits.replace(phi, &encode(Op::Phi, &operands));
+            cx.repaired(phi, format!("%{} lists a parent more than once", phi.id()));
         }
     }
 }

@@ -1,9 +1,17 @@
-//! A cast to or from the generic storage class that changes the pointee too.
+//! Splits a cast to or from a generic pointer that also changes the pointee type.
+//!
+//! These casts may only change the storage class, so a bitcast changes the pointee first.
+//!
+//! ```text
+//! before                                          after
+//! %g = OpPtrCastToGeneric %generic_uchar %ints    %bytes = OpBitcast %global_uchar %ints
+//!                                                 %g = OpPtrCastToGeneric %generic_uchar %bytes
+//! ```
 
 use rustc_hash::FxHashMap;
 use spirv::Op;
 
-use super::{Mending, Repair};
+use super::{Context, Repair};
 use crate::module::{Id, Inst, Module, Section, Words, encode};
 
 pub(crate) const REPAIR: Repair = Repair {
@@ -15,8 +23,8 @@ pub(crate) const REPAIR: Repair = Repair {
 
 const CASTS: [Op; 3] = [Op::PtrCastToGeneric, Op::GenericCastToPtr, Op::GenericCastToPtrExplicit];
 
-fn run(mending: &mut Mending) {
-    let module = mending.module;
+fn run(cx: &mut Context) {
+    let module = cx.module;
     let end = module.section_end(Section::Globals);
     let is_cast =
         |inst: &Inst| inst.at < end && CASTS.iter().any(|&op| op as u32 == inst.operation());
@@ -25,8 +33,8 @@ fn run(mending: &mut Mending) {
     for cast in module.find(Op::SpecConstantOp).filter(is_cast).chain(module.find_any(CASTS)) {
         let is_constant = cast.is(Op::SpecConstantOp);
         let at = if is_constant { 4 } else { 3 };
-        let Some(between) = type_between(module, cast, cast.word(at)) else { continue };
-        let edits = &mut mending.edits;
+        let Some(between) = intermediate_type(module, cast, cast.word(at)) else { continue };
+        let edits = &mut cx.edits;
         let ty = *types.entry(between).or_insert_with_key(|between| {
             let mut declaration = between.clone();
             declaration[1] = edits.fresh_id();
@@ -43,14 +51,13 @@ fn run(mending: &mut Mending) {
         };
         edits.insert(cast.at, &bitcast);
         edits.replace(cast, &cast.with_word(at, retyped));
-        mending
-            .mended(cast, format!("the cast %{} changes the type that is pointed to", cast.id()));
+        cx.repaired(cast, format!("the cast %{} changes the type that is pointed to", cast.id()));
     }
 }
 
 /// The declaration, without an id, of the result's type in the storage class of `source`. `None`
 /// if that is the type of `source` already.
-fn type_between(module: &Module, cast: Inst, source: Id) -> Option<Words> {
+fn intermediate_type(module: &Module, cast: Inst, source: Id) -> Option<Words> {
     let pointer = |ty| module.def(ty).filter(|_| module.ty(ty).is_pointer());
     let (to, from) = (pointer(cast.type_id())?, pointer(module.type_of(source)?.id)?);
     (to.pointee() != from.pointee()).then(|| match to.op() {

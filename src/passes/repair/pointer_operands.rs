@@ -1,12 +1,19 @@
-//! A pointer that is compared, chosen, stored or returned as a pointer to another type.
+//! Casts pointers that are compared, selected, stored or returned with the wrong pointee type.
 //!
-//! LLVM's pointers have no pointee, so a producer infers one for each, and may contradict itself.
+//! LLVM's pointers are opaque, so a producer infers each pointee type, and may contradict itself.
+//! Such an operand gets a bitcast; that of a phi goes at the end of the parent block.
+//!
+//! ```text
+//! before                                    after
+//! %r = OpSelect %ptr_int %c %ints %bytes    %cast = OpBitcast %ptr_int %bytes
+//!                                           %r = OpSelect %ptr_int %c %ints %cast
+//! ```
 
 use std::ops::Range;
 
 use spirv::Op;
 
-use super::{Mending, Repair};
+use super::{Context, Repair};
 use crate::module::{Id, Inst, Module, Site, Words, encode};
 
 pub(crate) const REPAIR: Repair = Repair {
@@ -16,11 +23,11 @@ pub(crate) const REPAIR: Repair = Repair {
     run,
 };
 
-fn run(mending: &mut Mending) {
+fn run(cx: &mut Context) {
     use Op::*;
-    let module = mending.module;
+    let module = cx.module;
     // Only physical pointers can be cast.
-    if !mending.target.has_addresses() {
+    if !cx.target.has_addresses() {
         return;
     }
     let users = module.find_any([PtrEqual, PtrNotEqual, Select, Phi, Store, ReturnValue]);
@@ -28,7 +35,8 @@ fn run(mending: &mut Mending) {
         let is_pointer = |ty| {
             module.def(ty).is_some_and(|it| it.is(TypePointer) || it.is(TypeUntypedPointerKHR))
         };
-        let Some((needed, places)) = needs(module, site).filter(|it| is_pointer(it.0)) else {
+        let Some((needed, places)) = required_type(module, site).filter(|it| is_pointer(it.0))
+        else {
             continue;
         };
         let mut words = Words::from_slice(inst.words);
@@ -38,21 +46,21 @@ fn run(mending: &mut Mending) {
                 .def(operand)
                 .is_some_and(|def| module.differ_in_pointee(def.type_id(), needed))
             {
-                words[place] = mending.edits.fresh_id();
+                words[place] = cx.edits.fresh_id();
                 let from = module.block(inst.word(place + 1)).filter(|_| inst.is(Phi));
                 let at = from.map_or(inst.at, |block| block.body_end());
-                mending.edits.insert(at, &encode(Bitcast, &[needed, words[place], operand]));
-                mending.mended(inst, format!("%{operand} is used as a pointer to another type"));
+                cx.edits.insert(at, &encode(Bitcast, &[needed, words[place], operand]));
+                cx.repaired(inst, format!("%{operand} is used as a pointer to another type"));
             }
         }
         if words[..] != *inst.words {
-            mending.edits.replace(inst, &words);
+            cx.edits.replace(inst, &words);
         }
     }
 }
 
-/// The type that some words of an instruction must have.
-fn needs(module: &Module, Site { inst, function, .. }: Site) -> Option<(Id, Range<usize>)> {
+/// The type that an instruction requires of its operands, and the words that hold those operands.
+fn required_type(module: &Module, Site { inst, function, .. }: Site) -> Option<(Id, Range<usize>)> {
     let type_of = |id| module.def(id).map(Inst::type_id);
     Some(match inst.op() {
         Op::Select => (inst.type_id(), 4..6),

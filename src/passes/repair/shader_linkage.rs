@@ -1,8 +1,16 @@
-//! `Linkage`, which Vulkan forbids, in a shader whose last import is gone.
+//! Removes the `Linkage` capability from a shader that imports and exports nothing.
+//!
+//! Vulkan forbids the capability, which is left over once the last import has been lowered.
+//!
+//! ```text
+//! before                  after
+//! OpCapability Shader     OpCapability Shader
+//! OpCapability Linkage
+//! ```
 
 use spirv::{Capability, Op};
 
-use super::{Mending, Repair};
+use super::{Context, Repair};
 
 pub(crate) const REPAIR: Repair = Repair {
     name: "shader-linkage",
@@ -11,19 +19,16 @@ pub(crate) const REPAIR: Repair = Repair {
     run,
 };
 
-fn run(mending: &mut Mending) {
-    let module = mending.module;
+fn run(cx: &mut Context) {
+    let module = cx.module;
     // Without an entry point, a module is a library.
-    if !mending.target.is_shader()
-        || !module.has(Op::EntryPoint)
-        || module.linkages().next().is_some()
-    {
+    if !cx.target.is_shader() || !module.has(Op::EntryPoint) || module.linkages().next().is_some() {
         return;
     }
     for inst in
         module.find(Op::Capability).filter(|it| it.capability() == Capability::Linkage as u32)
     {
-        mending.edits.remove(inst);
-        mending.mended(inst, REPAIR.defect);
+        cx.edits.remove(inst);
+        cx.repaired(inst, REPAIR.defect);
     }
 }

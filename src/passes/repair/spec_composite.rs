@@ -1,8 +1,16 @@
-//! A plain constant that is made of specialization constants, such as cast addresses.
+//! Turns a constant composite into a specialization constant if one of its members is one.
+//!
+//! Producers write cast addresses as `OpSpecConstantOp`, which a plain constant may not contain.
+//! Constants follow their members, so one pass in order also handles nested composites.
+//!
+//! ```text
+//! before                                       after
+//! %s = OpConstantComposite %pair %cast %one    %s = OpSpecConstantComposite %pair %cast %one
+//! ```
 
 use spirv::Op;
 
-use super::{Mending, Repair};
+use super::{Context, Repair};
 use crate::module::{IdSet, encode};
 
 pub(crate) const REPAIR: Repair = Repair {
@@ -12,9 +20,9 @@ pub(crate) const REPAIR: Repair = Repair {
     run,
 };
 
-fn run(mending: &mut Mending) {
+fn run(cx: &mut Context) {
     use Op::*;
-    let module = mending.module;
+    let module = cx.module;
     let kinds =
         [SpecConstantTrue, SpecConstantFalse, SpecConstant, SpecConstantComposite, SpecConstantOp];
     let mut specialized = IdSet::of(module.bound(), module.find_any(kinds).map(|it| it.id()));
@@ -29,13 +37,11 @@ fn run(mending: &mut Mending) {
             || rest.clone().any(|it| specialized.contains_any(it.from(1)))
         {
             specialized.insert(composite.id());
-            mending.edits.replace(composite, &encode(SpecConstantComposite, composite.from(1)));
+            cx.edits.replace(composite, &encode(SpecConstantComposite, composite.from(1)));
             for part in rest {
-                mending
-                    .edits
-                    .replace(part, &encode(SpecConstantCompositeContinuedINTEL, part.from(1)));
+                cx.edits.replace(part, &encode(SpecConstantCompositeContinuedINTEL, part.from(1)));
             }
-            mending.mended(
+            cx.repaired(
                 composite,
                 format!("%{} has a specialization constant as a member", composite.id()),
             );

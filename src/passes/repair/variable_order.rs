@@ -1,11 +1,20 @@
-//! A local variable that is declared after other instructions.
+//! Moves local variables to the start of their function's entry block.
+//!
+//! LLVM allows an `alloca` anywhere. The variable's initializer becomes a store at its old
+//! position. A variable in a loop is not moved if its address may outlive the iteration.
+//!
+//! ```text
+//! before                                        after
+//! %entry: ...                                   %entry: %v = OpVariable %ptr Function
+//! %later: %v = OpVariable %ptr Function %one    %later: OpStore %v %one
+//! ```
 
 use std::cell::LazyCell;
 
 use spirv::Op;
 
 use super::addresses::Addresses;
-use super::{Mending, Repair};
+use super::{Context, Repair};
 use crate::module::{Cfg, ExtSet, Inst, encode};
 
 pub(crate) const REPAIR: Repair = Repair {
@@ -15,8 +24,8 @@ pub(crate) const REPAIR: Repair = Repair {
     run,
 };
 
-fn run(mending: &mut Mending) {
-    let module = mending.module;
+fn run(cx: &mut Context) {
+    let module = cx.module;
     let addresses = LazyCell::new(|| Addresses::new(module));
     let may_lead = |inst: Inst| {
         inst.is_variable()
@@ -34,22 +43,20 @@ fn run(mending: &mut Mending) {
         let inside = std::iter::from_fn(|| variables.next_if(|it| it.at < function.range.end));
         for variable in inside.filter(|variable| variable.at > body && variable.words.len() >= 4) {
             let (id, (repeats, blocks)) = (variable.id(), &*loops);
-            // Each round of a loop gets memory of its own, which one slot cannot stand for if the
-            // address outlives the round.
+            // Each iteration allocates new memory. One variable cannot replace all of those if an
+            // address outlives its iteration.
             let block = blocks.partition_point(|block| block.range.end <= variable.at);
             if repeats.get(block) == Some(&true) && addresses.escapes(id) {
-                mending.cannot_mend(variable, format!("the variable %{id} is made in a loop, and its address may outlive the iteration"));
+                cx.cannot_repair(variable, format!("the variable %{id} is made in a loop, and its address may outlive the iteration"));
                 continue;
             }
             let end = variable.words.len() - usize::from(variable.initializer() != 0);
-            mending.edits.insert_after(entry, &encode(variable.op(), &variable.words[1..end]));
+            cx.edits.insert_after(entry, &encode(variable.op(), &variable.words[1..end]));
             match variable.initializer() {
-                0 => mending.edits.remove(variable),
-                initializer => {
-                    mending.edits.replace(variable, &encode(Op::Store, &[id, initializer]))
-                }
+                0 => cx.edits.remove(variable),
+                initializer => cx.edits.replace(variable, &encode(Op::Store, &[id, initializer])),
             }
-            mending.mended(variable, format!("the variable %{id} comes after other instructions"));
+            cx.repaired(variable, format!("the variable %{id} comes after other instructions"));
         }
     }
 }

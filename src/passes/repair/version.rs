@@ -1,8 +1,17 @@
-//! A header version that is too low for what the module uses.
+//! Raises the version in the header to what the module's instructions need.
+//!
+//! If that would exceed the target's version, the hints that need it are dropped instead. Any other
+//! such instruction stays, with a warning.
+//!
+//! ```text
+//! before                     after
+//! ; Version: 1.0             ; Version: 1.1
+//! OpModuleProcessed "..."    OpModuleProcessed "..."
+//! ```
 
 use spirv::{Decoration, ImageOperands, LoopControl, Op};
 
-use super::{Mending, Repair, features};
+use super::{Context, Repair, first_uses};
 use crate::module::grammar::OperandKind;
 use crate::module::{Edits, Field, Inst, Module, Version, Words, encode};
 use crate::target::since;
@@ -14,12 +23,12 @@ pub(crate) const REPAIR: Repair = Repair {
     run,
 };
 
-fn run(mending: &mut Mending) {
-    let (module, limit) = (mending.module, mending.target.max_version());
+fn run(cx: &mut Context) {
+    let (module, limit) = (cx.module, cx.target.max_version());
     if module.version() >= Version::new(1, 6) {
         return;
     }
-    let by_opcode = features::first_uses(module, |op| since::of_opcode(op) > 0);
+    let by_opcode = first_uses::of_opcodes(module, |op| since::of_opcode(op) > 0);
     let by_enumerant = module.enumerants().filter(|it| since::of_enumerant(it.1) > 0);
     let by_form = module.find_any([Op::Select, Op::CopyMemory, Op::CopyMemorySized]);
     let by_form = by_form.take_while(|_| module.version() < Version::new(1, 4));
@@ -30,9 +39,9 @@ fn run(mending: &mut Mending) {
         needs.filter(|it| it.1 > module.version()).partition(|(_, version)| *version <= limit);
 
     if let Some(&(inst, version)) = allowed.iter().max_by_key(|(_, version)| *version) {
-        mending.edits.set_version(version);
+        cx.edits.set_version(version);
         let (op, old) = (inst.op(), module.version());
-        mending.mended(inst, format!("Op{op:?} needs SPIR-V {version}, but the header says {old}"));
+        cx.repaired(inst, format!("Op{op:?} needs SPIR-V {version}, but the header says {old}"));
     }
     forbidden.sort_by_key(|(inst, _)| inst.op());
     forbidden.dedup_by_key(|(inst, _)| inst.op());
@@ -41,9 +50,9 @@ fn run(mending: &mut Mending) {
             format!("Op{:?} needs SPIR-V {version}, which is over the limit of {limit}", inst.op());
         let too_new =
             module.find(inst.op()).filter(|&it| since::of_instruction(module, it) > limit);
-        match too_new.filter(|&it| !drop_hints(module, it, &mut mending.edits)).last() {
-            None => mending.mended(inst, defect),
-            Some(stays) => mending.cannot_mend(stays, defect),
+        match too_new.filter(|&it| !drop_hints(module, it, &mut cx.edits)).last() {
+            None => cx.repaired(inst, defect),
+            Some(stays) => cx.cannot_repair(stays, defect),
         }
     }
 }

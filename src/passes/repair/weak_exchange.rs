@@ -1,8 +1,15 @@
-//! The weak compare-exchange, which SPIR-V 1.4 removed.
+//! Replaces the weak compare-exchange, which SPIR-V 1.4 removed, with the strong one.
+//!
+//! The specification gives both the same semantics.
+//!
+//! ```text
+//! before                                     after
+//! OpAtomicCompareExchangeWeak %int %p ...    OpAtomicCompareExchange %int %p ...
+//! ```
 
 use spirv::Op;
 
-use super::{Mending, Repair};
+use super::{Context, Repair};
 use crate::module::{Version, encode};
 
 pub(crate) const REPAIR: Repair = Repair {
@@ -12,13 +19,13 @@ pub(crate) const REPAIR: Repair = Repair {
     run,
 };
 
-fn run(mending: &mut Mending) {
-    let module = mending.module;
+fn run(cx: &mut Context) {
+    let module = cx.module;
     for weak in module
         .find(Op::AtomicCompareExchangeWeak)
         .filter(|_| module.version() >= Version::new(1, 4))
     {
-        mending.edits.replace(weak, &encode(Op::AtomicCompareExchange, weak.from(1)));
-        mending.mended(weak, REPAIR.defect);
+        cx.edits.replace(weak, &encode(Op::AtomicCompareExchange, weak.from(1)));
+        cx.repaired(weak, REPAIR.defect);
     }
 }

@@ -1,4 +1,18 @@
-//! Moves the computation of each address from the function that carried it into its initializer.
+//! Rebuilds initializers that contain addresses.
+//!
+//! The producer gets such a variable with plain data, and a function that computes each address and
+//! passes it to a placeholder. This pass turns that code into specialization constants, puts them
+//! into the initializer, and sorts the globals so that each follows what it uses. If the variable's
+//! type changes, its users get a cast to the old type, which is called its view.
+//!
+//! ```text
+//! before: %v = OpVariable %ptr CrossWorkgroup %zeros
+//!         %a = OpPtrAccessChain %ptr_int %table %one
+//!              ir.initialize(%v, %a, 0)
+//! after:  %a = OpSpecConstantOp %ptr_int PtrAccessChain %table %one
+//!         %c = OpSpecConstantComposite %struct %a
+//!         %v = OpVariable %ptr CrossWorkgroup %c
+//! ```
 
 use std::collections::BTreeMap;
 
@@ -12,13 +26,13 @@ use crate::marker::{self, Marker, Origin};
 use crate::module::{Edits, Graph, Id, IdSet, Inst, Module, Section, Symbols, Type, Words};
 use crate::target::Target;
 
-/// The placeholder that takes a variable, a number, and the path to that in the initializer.
+/// The placeholder that takes a variable, an address as an integer, and its path in the initializer.
 pub(crate) const NAME: &str = "ir.initialize";
 
 /// SPIR-V allows no deeper nesting of structs.
 const MAX_DEPTH: usize = 255;
 
-/// The constant that stands for an id: itself at module scope, or what its code was turned into.
+/// Maps a global to itself, and the result of an instruction to the constant that replaces it.
 type Constants = FxHashMap<Id, Id>;
 
 pub(super) fn run(module: &mut Module, target: &Target) -> Result<()> {
@@ -104,7 +118,7 @@ fn slot(module: &Module, marker: &Marker, constants: &Constants) -> Option<Slot>
     })
 }
 
-/// Gives the variable as its users have to see it.
+/// Fills in the initializer. Returns the view of the variable, or itself if its type is unchanged.
 fn initialize(b: &Builder, variable: Id, slots: Vec<Option<Slot>>) -> Option<Id> {
     let variable = b.module.def(variable).filter(|it| it.initializer() != 0)?;
     let (old, mut slots) =
@@ -123,7 +137,7 @@ fn initialize(b: &Builder, variable: Id, slots: Vec<Option<Slot>>) -> Option<Id>
     Some(view)
 }
 
-/// Has each instruction that computes with one of these variables use its view.
+/// Replaces each of these variables with its view, except in names, interfaces and debug records.
 fn redirect(module: &mut Module, views: &FxHashMap<Id, Id>) -> Result<()> {
     let (mut edits, variables) =
         (Edits::new(module), IdSet::of(module.bound(), views.keys().copied()));
@@ -139,7 +153,7 @@ fn redirect(module: &mut Module, views: &FxHashMap<Id, Id>) -> Result<()> {
     module.apply(edits)
 }
 
-/// Moves each value that depends on the new constants behind those that it uses.
+/// Moves each value that depends on the new constants after those that it uses.
 fn sort_globals(module: &mut Module, first_new: Id) -> Result<()> {
     let globals = module.range(0..module.section_end(Section::Globals));
     let values =

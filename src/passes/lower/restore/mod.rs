@@ -1,5 +1,7 @@
-//! Puts back what emission carried past the producer in disguise. Only placeholders say such
-//! things; what is left afterwards is a module with ordinary markers.
+//! Decodes placeholder calls into odd widths and initializers, and restores hidden names.
+//!
+//! The passes on LLVM IR encode these because the producer cannot translate them. Afterwards the
+//! module has only ordinary markers.
 
 mod initializers;
 mod names;

@@ -1,4 +1,12 @@
-//! Gives the functions that were hidden from the producer their names again.
+//! Restores the names of functions that were renamed to hide them from the producer.
+//!
+//! A producer treats some names as its own built-ins, so the passes on LLVM IR put a prefix before
+//! the identifier. This pass removes it from `OpName`, `OpString` and linkage names.
+//!
+//! ```text
+//! before: OpName %f "_Z<length><prefix>fmaxff"
+//! after:  OpName %f "_Z4fmaxff"
+//! ```
 
 use spirv::Op;
 
@@ -6,7 +14,7 @@ use crate::diagnostic::Result;
 use crate::module::{Edits, Inst, Module, encode, string_words};
 use crate::names::symbol;
 
-/// Each instruction that holds a hidden name, with the word where that starts and the true name.
+/// Each instruction that holds a hidden name, with the word where that starts and the original name.
 pub(super) fn hidden(module: &Module) -> impl Iterator<Item = (Inst<'_>, usize, String)> {
     let names = module.find_any([Op::Name, Op::String]).map(|inst| (inst, 2));
     names.chain(module.linkages().map(|linkage| (linkage.0, 3))).filter_map(|(inst, start)| {

@@ -1,13 +1,14 @@
-//! Puts addresses into an initializer of plain data.
+//! Inserts addresses into a constant initializer.
 //!
-//! Each gets a pointer type. In an integer, Intel's runtime does not see what an address points
-//! to, and miscompiles the stores through it.
+//! The member that receives an address gets a pointer type. If it stayed an integer, Intel's runtime
+//! would not see what it points to, and would miscompile the stores through it.
 
 use spirv::{Decoration, Op};
 
 use crate::builder::{Builder, Value};
 use crate::module::{Id, Kind, Section, Type, Words};
 
+/// A member of an initializer, and the value that it gets.
 pub(super) struct Slot {
     /// The index in each aggregate around it, from the outside in.
     pub(super) path: Vec<u32>,
@@ -22,7 +23,8 @@ pub(super) fn fill(b: &Builder, old: Value, slots: &[Slot]) -> Option<Value> {
     Some(Value { id: convert(b, old, ty, slots, 0)?, ty })
 }
 
-/// `ty`, which lies `depth` steps down the paths of `pointers`, with their types in it.
+/// `ty` with the members at `pointers` changed to pointer types. `depth` indices of each path lead
+/// to `ty` itself.
 fn retype(b: &Builder, ty: Type, pointers: &[&Slot], depth: usize) -> Option<Type> {
     let (def, Some(first)) = (b.module.def(ty.id)?, pointers.first()) else { return Some(ty) };
     let member = |id, pointers: &[&Slot]| Some(retype(b, b.ty(id), pointers, depth + 1)?.id);
@@ -58,7 +60,7 @@ fn convert(b: &Builder, old: Value, ty: Type, slots: &[Slot], depth: usize) -> O
     b.drop_if_unused(old.id);
     let def = b.module.def(old.id)?;
     match (slots, def.op()) {
-        ([slot], _) if slot.path.len() == depth => Some(cast(b, disguised(b, slot.value), ty)),
+        ([slot], _) if slot.path.len() == depth => Some(cast(b, as_constant(b, slot.value), ty)),
         ([], Op::ConstantNull | Op::Undef) => Some(b.null(ty).id),
         ([], Op::Constant) => {
             Some(if b.constant(old) == Some(0) { b.null(ty).id } else { cast(b, old, ty) })
@@ -78,13 +80,13 @@ fn convert(b: &Builder, old: Value, ty: Type, slots: &[Slot], depth: usize) -> O
 }
 
 /// A variable cannot be a member of a constant, but a cast of it can.
-fn disguised(b: &Builder, value: Value) -> Value {
+fn as_constant(b: &Builder, value: Value) -> Value {
     let Some(variable) = b.module.def(value.id).filter(|it| it.is_variable()) else { return value };
     let ty = b.pointer_type(variable.storage_class(), value.ty);
     Value { id: cast(b, value, ty), ty }
 }
 
-/// The same bits of a constant, as a pointer or an integer.
+/// Casts a constant to a pointer or an integer type.
 fn cast(b: &Builder, value: Value, ty: Type) -> Id {
     let by = |op, ty: Type| Value { id: b.constant_op(op, ty.id, &[value.id]), ty };
     match (value.ty.is_pointer(), ty.is_pointer()) {

@@ -1,4 +1,15 @@
-//! Turns a placeholder that takes and gives containers into a marker on the integers in them.
+//! Turns placeholder calls on widened integers into markers on the original odd widths.
+//!
+//! The producer cannot carry a type such as `i24`, so the value travels in a wider carrier type,
+//! and the placeholder's name records the widths. The arguments are truncated, and the result is
+//! extended to its carrier again.
+//!
+//! ```text
+//! before                                      after
+//! %r = OpFunctionCall %i32 %placeholder %x    %a = OpUConvert %i24 %x
+//!                                             %b = OpExtInst %i24 %markers CALL "..." %a
+//!                                             %r = OpUConvert %i32 %b
+//! ```
 
 use spirv::Op;
 
@@ -28,32 +39,34 @@ fn restore(b: &Builder, Marker { site, callee, args }: &Marker) -> Value {
             .map(|&bits| b.int_type(bits))
     };
     let args = (1..).zip(*args).map(|(index, &id)| match (b.value(id), odd(index)) {
-        (Some(container), Some(ty)) => b.zext(b.bitcast(container, whole(b, container.ty)), ty).id,
+        (Some(carrier), Some(ty)) => {
+            b.zext(b.bitcast(carrier, as_one_integer(b, carrier.ty)), ty).id
+        }
         _ => id,
     });
     let args = Vec::from_iter(args);
-    let container = b.ty(site.inst.type_id());
+    let carrier = b.ty(site.inst.type_id());
     let text =
         Facts { widths: Vec::new(), member: None, ..callee.facts.clone() }.join(&callee.symbol);
     let write = |ty| write_marker(b, Value { id: b.fresh_id(), ty }, &text, &args);
-    // What gives a struct and takes an odd width is arithmetic that tells whether it overflowed.
+    // Only the overflow intrinsics take an odd width and return a struct.
     let result = match member.zip(odd(1)) {
         Some((member, int)) => {
             let pair = b.pair_type([int, b.int_type(1)]);
             b.extract(write(pair), member.min(1))
         }
-        None => write(odd(0).unwrap_or(container)),
+        None => write(odd(0).unwrap_or(carrier)),
     };
     if odd(0).is_some() {
-        b.bitcast(b.zext(result, whole(b, container)), container)
+        b.bitcast(b.zext(result, as_one_integer(b, carrier)), carrier)
     } else {
         result
     }
 }
 
-/// The one integer that has all the bits of a container.
-fn whole(b: &Builder, container: Type) -> Type {
-    b.int_type(container.bits().saturating_mul(container.lanes).max(8))
+/// The integer type that holds all the bits of a carrier.
+fn as_one_integer(b: &Builder, carrier: Type) -> Type {
+    b.int_type(carrier.bits().saturating_mul(carrier.lanes).max(8))
 }
 
 /// Writes a marker that defines `result`, and returns that.

@@ -1,7 +1,14 @@
-//! Lowers the calls that do not return: `llvm.trap`, `abort`, a failed `assert` and their kin.
+//! Lowers calls that do not return, such as `llvm.trap`, `abort` and a failed `assert`.
 //!
-//! By default a trap tells the host (`report`), and then ends the work-item: with `OpAbortKHR` if
-//! the target has it, and otherwise by returning through all its callers (`unwinding`).
+//! By default a trap is reported to the host ([`report`]), and then ends the work-item: with
+//! `OpAbortKHR` if the target has it, and otherwise by returning through all callers
+//! ([`unwinding`]).
+//!
+//! ```text
+//! before           after
+//! llvm.trap()      printf("trap in ...")
+//! OpUnreachable    OpReturn
+//! ```
 
 mod report;
 mod strings;
@@ -15,7 +22,7 @@ use crate::options::Trap;
 use crate::passes::pass::{Context, Pass};
 use crate::target::Support;
 use report::Reporter;
-use unwinding::{Unwinding, replace, ways_to};
+use unwinding::{Unwinding, replace, trapping_functions};
 
 pub(in crate::passes) const PASS: Pass =
     Pass { name: "traps", is_due: |_, cx| !cx.traps.is_empty(), run };
@@ -65,7 +72,7 @@ fn sites<'m>(module: &'m Module, cx: &Context) -> Vec<Site<'m>> {
 
 fn open_continue_constructs(module: &mut Module, cx: &Context) -> Result<()> {
     let traps = sites(module, cx);
-    let (_, calls) = ways_to(module, &traps);
+    let (_, calls) = trapping_functions(module, &traps);
     let blocks = calls.into_iter().chain(traps).map(|site| site.block).collect();
     let Some(block) = continue_constructs::open(module, cx.target, &blocks)? else { return Ok(()) };
     let message =

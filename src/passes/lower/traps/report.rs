@@ -1,4 +1,4 @@
-//! Tells the host of a trap in a kernel: by one line through `printf`, and by chipStar's flag.
+//! Reports a trap to the host: prints one line with `printf`, and sets chipStar's abort flag.
 //!
 //! ```text
 //! trap in `scale` at k.cl:4, work-item (7, 0, 0): assertion `i < length` failed
@@ -9,7 +9,7 @@
 use rustc_hash::FxHashSet;
 use spirv::{BuiltIn, FunctionControl, Op, StorageClass};
 
-use super::strings::literals_behind;
+use super::strings::possible_literals;
 use crate::builder::{Access, Builder, Value};
 use crate::diagnostic::{demangle, printable, shortened};
 use crate::marker::{self, Callee};
@@ -29,7 +29,7 @@ const MAX_TEXT: usize = 400;
 pub(super) struct Reporter<'b, 'm> {
     b: &'b Builder<'m>,
     symbols: Symbols<'m>,
-    /// If the module is to lose its debug information: the functions whose names stay.
+    /// If debug information is being stripped, the functions that keep their names.
     public_names: Option<FxHashSet<Id>>,
     global_id: Option<Value>,
     /// The variable, and whether it only holds the flag's address.
@@ -81,7 +81,7 @@ impl<'b, 'm> Reporter<'b, 'm> {
 
     fn assertion(&self, trap: Site, [text, file, line]: [Id; 3]) {
         let b = self.b;
-        let place = match &literals_behind(b.module, file)[..] {
+        let place = match &possible_literals(b.module, file)[..] {
             [(_, file)] => b.value(line).map(|line| (file.clone(), line)),
             _ => None,
         };
@@ -90,7 +90,7 @@ impl<'b, 'm> Reporter<'b, 'm> {
                 text.map_or("an assertion".into(), |it| format!("assertion {}", quoted(it)));
             self.print(trap, place.clone(), &format!(": {subject} failed"));
         };
-        match (&literals_behind(b.module, text)[..], b.value(text)) {
+        match (&possible_literals(b.module, text)[..], b.value(text)) {
             ([(variable, text_there)], _) if variable.id == b.module.uncast(text) => {
                 print(Some(text_there))
             }
@@ -117,7 +117,7 @@ impl<'b, 'm> Reporter<'b, 'm> {
         b.if_else(b.eq(b.address(pointer), b.address(start)), found, go_on);
     }
 
-    /// `cause` is a part of a format already.
+    /// `cause` must already be escaped for a format string.
     fn print(&self, trap: Site, place: Place, cause: &str) {
         let b = self.b;
         let (mut format, mut args) = (String::from("trap"), Vec::new());
@@ -175,7 +175,7 @@ fn awaits_linking(b: &Builder, rules: &RuleSet) -> bool {
     !b.module.has(Op::EntryPoint) || calls.iter().any(|call| is_foreign(&call.callee))
 }
 
-/// Text from the module, as a part of a format that prints it on one line.
+/// Escapes text from the module for a format string, so that it prints on one line.
 fn escaped(text: &str) -> String {
     printable(&shortened(text, MAX_TEXT)).replace('%', "%%")
 }

@@ -11,7 +11,7 @@ const MAX_SOURCES: usize = 64;
 
 /// Each variable that holds a literal, with its text. The optimizer merges the calls of two
 /// assertions, so the search follows phis, selects and parameters.
-pub(super) fn literals_behind(module: &Module, pointer: Id) -> Vec<(Value, String)> {
+pub(super) fn possible_literals(module: &Module, pointer: Id) -> Vec<(Value, String)> {
     let (mut pending, mut seen, mut found) = (vec![pointer], FxHashSet::default(), Vec::new());
     while let Some(id) = pending.pop().filter(|_| seen.len() < MAX_SOURCES) {
         let Some(source) = module.def(module.uncast(id)).filter(|it| seen.insert(it.id())) else {

@@ -1,8 +1,14 @@
-//! Makes a trap end the work-item.
+//! Makes a trap end the work-item by returning through its callers.
 //!
-//! OpenCL's SPIR-V has no instruction for that, and runtimes delete the path to an
-//! `OpUnreachable`. So a trap returns. If a caller would go on after that, the function gets one
+//! OpenCL's SPIR-V has no instruction that ends a work-item, and runtimes delete the path to an
+//! `OpUnreachable`. So a trap returns. If a caller would continue after that, the function gets one
 //! more parameter: the address of a flag, which the trap sets and each caller tests.
+//!
+//! ```text
+//! before                      after
+//! void f() { trap(); }        void f(int *flag) { *flag = 1; return; }
+//! kernel k() { f(); g(); }    kernel k() { int flag = 0; f(&flag); if (flag) return; g(); }
+//! ```
 
 use std::collections::BTreeMap;
 
@@ -14,7 +20,10 @@ use crate::diagnostic::{Code, Diagnostic, Log, demangle};
 use crate::module::{Function, Id, IdSet, Inst, Module, Site, Symbols, Type, Words, encode};
 
 /// The functions that may trap, themselves or in a callee, and the calls of them.
-pub(super) fn ways_to<'m>(module: &'m Module, traps: &[Site]) -> (FxHashSet<Id>, Vec<Site<'m>>) {
+pub(super) fn trapping_functions<'m>(
+    module: &'m Module,
+    traps: &[Site],
+) -> (FxHashSet<Id>, Vec<Site<'m>>) {
     let trapping = module.call_graph().reaching(traps.iter().map(|trap| trap.function));
     let calls = module.find(Op::FunctionCall).filter(|call| trapping.contains(&call.callee()));
     let calls = module.sites(calls).collect();
@@ -45,16 +54,16 @@ pub(super) struct Unwinding<'b, 'm> {
     trapping: FxHashSet<Id>,
     /// The calls of those functions.
     calls: Vec<Site<'m>>,
-    /// The functions that tell their callers of a trap.
-    reporting: BTreeMap<Id, Reporter>,
-    /// The functions whose type must stay, since more than calls refer to them.
+    /// The functions that get a flag parameter.
+    with_flag: BTreeMap<Id, Flagged>,
+    /// The functions whose type must stay, since they are used other than by direct calls.
     exposed: IdSet,
 }
 
 #[derive(Clone, Copy)]
-struct Reporter {
-    /// The function that takes the flag. That of an exposed function is new, and the old id goes
-    /// to a wrapper with the old type.
+struct Flagged {
+    /// The function that takes the flag. For an exposed function this id is new, and the old id
+    /// goes to a wrapper with the old type.
     id: Id,
     flag: Value,
 }
@@ -62,23 +71,23 @@ struct Reporter {
 impl<'b, 'm> Unwinding<'b, 'm> {
     pub(super) fn plan(b: &'b Builder<'m>, traps: &[Site]) -> Self {
         let module = b.module;
-        let (trapping, calls) = ways_to(module, traps);
+        let (trapping, calls) = trapping_functions(module, traps);
         let exposed = trapping.iter().copied().filter(|&it| is_exposed(module, it));
         let exposed = IdSet::of(module.bound(), exposed);
 
-        // After a call that is followed by a return, the caller stops anyway. So it needs a report
+        // After a call that is followed by a return, the caller stops anyway. So it needs the flag
         // only to pass it on.
         let is_last = |call: &Site| next(module, call.inst).is_some_and(|next| next.is(Op::Return));
         let tested = calls.iter().filter(|call| !is_last(call)).map(|call| call.inst.callee());
         let below_tested = module.call_graph().reached_from(tested);
-        let mut reporting = Vec::from_iter(below_tested.intersection(&trapping).copied());
-        reporting.sort_unstable();
-        let reporting = reporting.into_iter().map(|function| {
+        let mut with_flag = Vec::from_iter(below_tested.intersection(&trapping).copied());
+        with_flag.sort_unstable();
+        let with_flag = with_flag.into_iter().map(|function| {
             let id = if exposed.contains(function) { b.fresh_id() } else { function };
             let ty = b.pointer_type(StorageClass::Function as u32, flag_type(b));
-            (function, Reporter { id, flag: Value { id: b.fresh_id(), ty } })
+            (function, Flagged { id, flag: Value { id: b.fresh_id(), ty } })
         });
-        Self { b, reporting: reporting.collect(), trapping, calls, exposed }
+        Self { b, with_flag: with_flag.collect(), trapping, calls, exposed }
     }
 
     /// `report` writes what a trap does before it returns.
@@ -90,7 +99,7 @@ impl<'b, 'm> Unwinding<'b, 'm> {
         for (site, is_trap) in sites {
             let returns =
                 b.ty(b.module.def(site.function).map_or(0, |function| function.type_id()));
-            let own_flag = self.reporting.get(&site.function).map(|own| own.flag);
+            let own_flag = self.with_flag.get(&site.function).map(|own| own.flag);
             if is_trap {
                 replace(b, site, || {
                     report(site);
@@ -99,25 +108,25 @@ impl<'b, 'm> Unwinding<'b, 'm> {
                     }
                     b.return_early(returns);
                 });
-            } else if let Some(callee) = self.reporting.get(&site.inst.callee()) {
+            } else if let Some(callee) = self.with_flag.get(&site.inst.callee()) {
                 b.before(site, || call_and_test(b, site.inst, callee.id, own_flag, returns));
                 b.remove(site.inst);
             }
         }
-        for (&function, &reporter) in &self.reporting {
+        for (&function, &flagged) in &self.with_flag {
             if let Some(function) = b.module.function(function) {
-                add_flag(b, &function, reporter);
+                add_flag(b, &function, flagged);
             }
         }
-        self.follow_bodies_with_debug_records();
+        self.retarget_debug_records();
         self.warn_of_outside_callers(log);
     }
 
     /// A function's debug record must name the function that holds its code, not the wrapper.
-    fn follow_bodies_with_debug_records(&self) {
+    fn retarget_debug_records(&self) {
         let module = self.b.module;
         for record in module.find(Op::ExtInst).filter(|&inst| module.is_debug(inst)) {
-            let words = module.with_uses(record, |id| Some(self.reporting.get(&id)?.id));
+            let words = module.with_uses(record, |id| Some(self.with_flag.get(&id)?.id));
             if words[..] != *record.words {
                 self.b.replace(record, &words);
             }
@@ -178,7 +187,7 @@ fn call_and_test(b: &Builder, call: Inst, callee: Id, own_flag: Option<Value>, r
     b.return_if(b.ne(b.op(Op::Load, flag_type(b), &[flag]), 0), returns);
 }
 
-fn add_flag(b: &Builder, function: &Function, Reporter { id, flag }: Reporter) {
+fn add_flag(b: &Builder, function: &Function, Flagged { id, flag }: Flagged) {
     let (head, returns) = (function.head(), b.ty(function.head().type_id()));
     let parameters: Vec<Type> = function.parameters().map(|inst| b.ty(inst.type_id())).collect();
     let ty = b.function_type(returns, parameters.iter().chain([&flag.ty]).map(|ty| ty.id));
@@ -189,7 +198,7 @@ fn add_flag(b: &Builder, function: &Function, Reporter { id, flag }: Reporter) {
                 b.pass_like(function.id, parameters);
                 b.call(id, returns, &[parameters, &[cleared_flag(b)]].concat())
             });
-        // It stands where its id was defined, since not every use may refer forwards.
+        // The wrapper goes where its id was defined, since some uses cannot be forward references.
         b.insert(head.at, &wrapper);
     }
     b.replace(head, &encode(Op::Function, &[returns.id, id, control, ty]));

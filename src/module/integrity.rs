@@ -1,4 +1,4 @@
-//! Whether a module is whole, which takes no validator to tell.
+//! Detects truncated or damaged modules without a validator.
 
 use spirv::{Capability, Op};
 

@@ -1,6 +1,6 @@
-//! What takes the place of a faulty debug record, so that the records around it can stay.
+//! Substitutes for faulty debug records, so that the records which refer to them can stay.
 //!
-//! The three debug instruction sets number the records that matter here alike.
+//! The three debug instruction sets have the same numbers for the records that are handled here.
 
 use spirv::{NonsemanticShaderDebuginfo100Op as ShaderDebug, Op, OpenclDebuginfo100Op as Debug};
 
@@ -8,7 +8,7 @@ use crate::module::{Edits, ExtSet, Id, Inst, Module, Section, Words, encode, str
 
 const TYPE_NAME: &str = "<unknown>";
 
-pub(super) struct StandIns<'m> {
+pub(super) struct Substitutes<'m> {
     module: &'m Module,
     /// The type of the constants in debug records.
     integer: Option<Id>,
@@ -16,15 +16,15 @@ pub(super) struct StandIns<'m> {
     declared: Option<(Id, Id)>,
 }
 
-impl<'m> StandIns<'m> {
+impl<'m> Substitutes<'m> {
     pub(super) fn new(module: &'m Module) -> Self {
         let integer = module.find(Op::TypeInt).find(|it| it.width() == 32 && it.signedness() == 0);
         Self { module, integer: integer.map(Inst::id), declared: None }
     }
 
-    /// Whether a global record has a stand-in. A stand-in has none, so that dropping comes to an end.
-    /// Neither has a composite type, which is also a scope.
-    pub(super) fn serve(&self, record: Inst) -> bool {
+    /// Whether a global record has a substitute. A substitute has none, so that dropping terminates.
+    /// A composite type has none either, because it is also a scope.
+    pub(super) fn can_replace(&self, record: Inst) -> bool {
         use Debug::*;
         let module = self.module;
         match module.set_of(record).filter(|it| it.is_debug()).and(Debug::from_u32(record.number()))
@@ -43,9 +43,9 @@ impl<'m> StandIns<'m> {
         }
     }
 
-    /// A type without a size or an encoding, or a function type without parameters.
+    /// The substitute for a global record: a type without a size or an encoding, or a function type without parameters.
     pub(super) fn of(&mut self, record: Inst, edits: &mut Edits) -> Option<Words> {
-        if !self.serve(record) {
+        if !self.can_replace(record) {
             return None;
         }
         if record.number() == Debug::DebugTypeFunction as u32 {
@@ -67,7 +67,7 @@ impl<'m> StandIns<'m> {
         Some(with_operands(record, Debug::DebugTypeBasic as u32, operands))
     }
 
-    /// Without these, the code that follows would seem to belong to the scope or the line before.
+    /// Ends the previous scope or line, which would otherwise cover the code that follows.
     pub(super) fn in_function(record: Inst) -> Option<Words> {
         let end = match ShaderDebug::from_u32(record.number())? {
             ShaderDebug::DebugScope => ShaderDebug::DebugNoScope,

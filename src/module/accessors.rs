@@ -1,6 +1,6 @@
-//! Operands by name, so that their positions are written down once.
+//! Named accessors for operands, so that each operand's position is written down once.
 //!
-//! An instruction that has no such operand gives 0 or nothing, as one that is cut short does.
+//! An accessor returns 0 or an empty slice if the instruction has no such operand or is truncated.
 
 use spirv::{Decoration, Op};
 
@@ -137,7 +137,7 @@ impl<'m> Inst<'m> {
         self.with_word(self.shape().result_word.into(), id)
     }
 
-    /// A copy of an `OpPhi`, with what `new_for` gives in the place of a parent block.
+    /// A copy of an `OpPhi`, with each parent block replaced as `new_for` says.
     pub(crate) fn with_parents(self, new_for: impl Fn(Id) -> Option<Id>) -> Words {
         let mut words = Words::from_slice(self.words);
         for parent in words.iter_mut().skip(4).step_by(2) {

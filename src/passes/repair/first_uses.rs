@@ -1,12 +1,12 @@
-//! The first use of an opcode or a scope.
+//! Finds the first instruction that uses an opcode or the device scope.
 
 use spirv::{ImageOperands, MemoryAccess, Op, Scope};
 
 use crate::module::grammar::OperandKind;
 use crate::module::{Field, Inst, Module};
 
-/// The first instruction with each opcode that `is_wanted`.
-pub(super) fn first_uses(
+/// The first instruction with each opcode that `is_wanted` selects.
+pub(super) fn of_opcodes(
     module: &Module,
     is_wanted: impl Fn(Op) -> bool,
 ) -> impl Iterator<Item = Inst<'_>> {
@@ -14,7 +14,7 @@ pub(super) fn first_uses(
 }
 
 /// The first instruction whose memory scope is the device.
-pub(super) fn first_use_of_device_scope(module: &Module) -> Option<Inst<'_>> {
+pub(super) fn of_device_scope(module: &Module) -> Option<Inst<'_>> {
     use Op::*;
     let is_device = |id: &u32| module.constant(*id) == Some(Scope::Device as u128);
     module.insts().find(|&inst| match inst.op() {
@@ -29,7 +29,7 @@ pub(super) fn first_use_of_device_scope(module: &Module) -> Option<Inst<'_>> {
     })
 }
 
-/// The scopes of `MakePointerAvailable`, `MakeTexelVisible` and their kin.
+/// The scopes of `MakePointerAvailable`, `MakeTexelVisible` and the like.
 fn scopes_in_operands(module: &Module, inst: Inst) -> Vec<u32> {
     let texel = ImageOperands::MAKE_TEXEL_AVAILABLE | ImageOperands::MAKE_TEXEL_VISIBLE;
     let pointer = MemoryAccess::MAKE_POINTER_AVAILABLE | MemoryAccess::MAKE_POINTER_VISIBLE;

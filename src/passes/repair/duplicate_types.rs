@@ -56,7 +56,7 @@ pub(crate) fn merge<'m>(module: &'m Module, target: &Target, edits: &mut Edits) 
             Entry::Vacant(entry) => drop(entry.insert(inst.id())),
             // Equal pointers are allowed, and in a shader their decorations tell them apart.
             Entry::Occupied(_)
-                if inst.is(Op::TypePointer) && !(is_affected && !target.is_shader()) => {}
+                if inst.is(Op::TypePointer) && (!is_affected || target.is_shader()) => {}
             Entry::Occupied(entry) => {
                 merged.insert(inst.id(), *entry.get());
                 repeats.push(inst);

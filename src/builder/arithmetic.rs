@@ -6,7 +6,7 @@ use super::{Builder, Value};
 use crate::module::{Kind, Type};
 use crate::target::{Support, Workarounds};
 
-/// A value, or a number that takes the type of the value beside it.
+/// A value, or a number that takes the type of the other operand.
 pub(crate) trait Operand {
     fn like(self, b: &Builder, ty: Type) -> Value;
 }
@@ -140,7 +140,7 @@ impl Builder<'_> {
         self.convert_with(op, x, ty, |_| {})
     }
 
-    /// [`convert`](Self::convert), which shows each instruction that it writes to `decorate`.
+    /// [`convert`](Self::convert), which passes each instruction that it writes to `decorate`.
     pub(crate) fn convert_with(
         &self,
         op: Op,
@@ -170,7 +170,7 @@ impl Builder<'_> {
         self.bitcast(x, self.int_lanes(x.ty.bits(), x.ty.lanes))
     }
 
-    /// `x` as a `ty`, if LLVM does not tell the two types apart.
+    /// Converts `x` to `ty`, if both SPIR-V types stand for the same LLVM type.
     pub(crate) fn coerce(&self, x: Value, ty: Type) -> Option<Value> {
         let alike = (x.ty.kind, x.ty.lanes) == (ty.kind, ty.lanes);
         match ty.kind {

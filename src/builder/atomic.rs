@@ -39,13 +39,13 @@ pub(crate) enum Update<'a> {
     Load,
     Store(Value),
     Exchange(Value),
-    /// `new` is written if the bits are those of `expected`. If not, `failure` holds.
+    /// `new` is written if the bits equal `expected`. If not, the access has the order `failure`.
     CompareExchange {
         expected: Value,
         new: Value,
         failure: Order,
     },
-    /// Writes what `compute` makes of it. For integers, an instruction and its operand may do that.
+    /// Writes `compute` of the old value. For integers, a native instruction may be given instead.
     Modify {
         compute: &'a dyn Fn(Value) -> Value,
         native: Option<(Op, Value)>,
@@ -101,7 +101,7 @@ impl Builder<'_> {
             let place = self.cast_if_in(generic, class, pointee);
             self.if_else(self.ne(self.address(place), 0), || [access(place)], || [otherwise()])[0]
         };
-        // Where all memory is one, each cast may succeed. So the access that is not atomic comes last.
+        // On a device with one address space, each cast may succeed. So the access that is not atomic comes last.
         let private = self.pointer_type(StorageClass::Function as u32, pointee);
         attempt(StorageClass::CrossWorkgroup, &|| {
             attempt(StorageClass::Workgroup, &|| {
@@ -110,7 +110,7 @@ impl Builder<'_> {
         })
     }
 
-    /// No other work-item can write there.
+    /// A plain access, for memory that no other work-item can write.
     fn unshared(&self, place: Value, ty: Type, update: Update) -> Value {
         let old = self.load(ty, place, Access::aligned(1));
         if !matches!(update, Update::Load) {
@@ -163,7 +163,8 @@ impl Builder<'_> {
         part(self.on_word(start, word, self.supported(Order { scope, ..order }), update))
     }
 
-    /// Runtimes take it that an access cannot reach a variable that is smaller, padding included.
+    /// Aligns small variables to a word, since runtimes assume that an access cannot touch a variable
+    /// that is smaller than it, padding included.
     fn pad_tiny_variables(&self) {
         if self.has_padded.replace(true) {
             return;

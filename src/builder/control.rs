@@ -21,7 +21,7 @@ impl Builder<'_> {
         label
     }
 
-    /// Ends the current block with a choice whose arms meet at `join`.
+    /// Ends the current block with a conditional branch whose arms meet at `join`.
     fn branch_if(&self, condition: Value, [yes, no]: [Id; 2], join: Id) {
         self.leave_block();
         if self.target.is_structured() {
@@ -30,7 +30,7 @@ impl Builder<'_> {
         self.emit(Op::BranchConditional, &[condition.id, yes, no]);
     }
 
-    /// Goes on in a new block, and returns the label of the old one.
+    /// Continues in a new block, and returns the label of the old one.
     pub(super) fn move_to(&self, label: Id) -> Id {
         let old = self.end_block(Op::Branch, &[label]);
         self.start_block(label);
@@ -70,7 +70,8 @@ impl Builder<'_> {
         let entry = self.move_to(header);
         let first_phi = self.cursor.borrow().code.len();
         let state = initial.map(|value| self.define(Op::Phi, value.ty, [value.id, entry, 0, 0]));
-        // The test and the step may have constructs of their own, so the loop's get plain blocks.
+        // The test and the step may have constructs of their own, so the loop's header and
+        // continue target are separate blocks.
         let plain = self.target.is_structured().then(|| [self.fresh_id(), self.fresh_id()]);
         if let Some([test, latch]) = plain {
             self.emit(Op::LoopMerge, &[exit, latch, 0]);
@@ -134,8 +135,8 @@ impl Builder<'_> {
         self.write(&[3 << 16 | abort::OPCODE, message.ty.id, message.id]);
     }
 
-    /// Ends the block with `exit`, and starts one for the code behind it, which never runs. In a
-    /// shader that code must seem reachable, or the constructs that it opens would fall apart.
+    /// Ends the block with `exit`, and starts one for the code after it, which never runs. In a
+    /// shader that code must seem reachable, or its structured constructs would be invalid.
     pub(crate) fn leave_early(&self, exit: impl FnOnce()) {
         let rest = self.fresh_id();
         if self.target.is_structured() {

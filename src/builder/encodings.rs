@@ -30,7 +30,8 @@ impl Builder<'_> {
         [sum, self.fadd(self.fsub(x, self.fsub(sum, from_y)), self.fsub(y, from_y))]
     }
 
-    /// A sum that rounds further as the exact one would: if it is inexact, its last bit is set.
+    /// A sum that is rounded to odd: if it is inexact, its last bit is set. Rounding it again gives
+    /// the same as rounding the exact sum.
     pub(crate) fn sum_rounded_to_odd(&self, x: Value, y: Value) -> Value {
         let [sum, error] = self.exact_sum(x, y);
         let bits = self.bits_of(sum);

@@ -18,7 +18,7 @@ pub(super) struct Functions {
     variables: BTreeMap<Id, Vec<Value>>,
     /// Whether the calls that are written now may go if their results are unused.
     are_calls_removable: bool,
-    /// Those calls, and the helpers.
+    /// The removable calls, and the helper functions.
     pub(super) removable: Vec<Id>,
 }
 
@@ -34,7 +34,7 @@ impl Builder<'_> {
     pub(crate) fn call(&self, function: Id, result: Type, args: &[Value]) -> Value {
         let operands = [function].into_iter().chain(args.iter().map(|arg| arg.id));
         let call = self.define(Op::FunctionCall, result, operands);
-        // What a function of the module does is not known from its name.
+        // A function that the module defines may have side effects, whatever its name.
         let is_modules_own = self.module.function(function).is_some_and(|it| it.has_body());
         let mut functions = self.functions.borrow_mut();
         if functions.are_calls_removable && !is_modules_own {
@@ -43,7 +43,7 @@ impl Builder<'_> {
         call
     }
 
-    /// Says whether the calls that are written from now on do nothing but give a result.
+    /// Sets whether the calls that are written from now on are free of side effects.
     pub(crate) fn set_calls_removable(&self, are_removable: bool) {
         self.functions.borrow_mut().are_calls_removable = are_removable;
     }
@@ -109,7 +109,7 @@ impl Builder<'_> {
         })
     }
 
-    /// The code that `write` writes for another function, while the current code waits.
+    /// Runs `write` for another function and returns its code. The current position is kept.
     fn aside(&self, function: Id, write: impl FnOnce()) -> Vec<u32> {
         let waiting = self.cursor.replace(Cursor { function, ..Cursor::default() });
         write();
@@ -208,7 +208,7 @@ impl Builder<'_> {
     }
 
     /// A local variable for a value of type `ty`. All callers in one function get the same one,
-    /// so each must read it before it calls for another.
+    /// so each must read it before it asks for another.
     pub(crate) fn scratch(&self, ty: Type) -> Value {
         let ty = self.pointer_type(StorageClass::Function as u32, ty);
         let mut functions = self.functions.borrow_mut();

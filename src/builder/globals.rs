@@ -86,7 +86,7 @@ impl Builder<'_> {
         id
     }
 
-    /// Adds a declaration that is shared with nothing.
+    /// Adds a declaration, even if an equal one exists.
     pub(crate) fn declare_anew(&self, op: Op, operands: &[u32]) -> Id {
         let id = self.fresh_id();
         let (section, result_at) = match op {
@@ -102,7 +102,7 @@ impl Builder<'_> {
         id
     }
 
-    /// The constant that `op` makes of others. It goes again if nothing uses it.
+    /// The constant that `op` makes of others. It is removed if nothing uses it.
     pub(crate) fn constant_op(&self, op: Op, ty: Id, operands: &[Id]) -> Id {
         let id = self.intern(Op::SpecConstantOp, &[&[ty, op as u32], operands].concat());
         self.drop_if_unused(id);

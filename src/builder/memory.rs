@@ -37,7 +37,7 @@ impl Access {
         Some((Self { align, flags: mask & flags }, rest.get(parameters.iter().count()..)?))
     }
 
-    /// The same access, `offset` bytes on.
+    /// The same access, `offset` bytes further.
     pub(crate) fn at(self, offset: u64) -> Self {
         Self { align: 1 << (u64::from(self.align) | offset).trailing_zeros(), ..self }
     }
@@ -78,12 +78,12 @@ impl Builder<'_> {
         }
     }
 
-    /// A pointer to the `pointee` that lies `offset` bytes behind a byte pointer.
+    /// A pointer to the `pointee` that lies `offset` bytes after a byte pointer.
     pub(crate) fn field(&self, bytes: Value, offset: u64, pointee: Type) -> Value {
         self.pointer_to(self.element(bytes, self.int(self.size_type(), offset.into())), pointee)
     }
 
-    /// A pointer to element `index` of the numbers of type `ty` that lie behind `pointer`, with the
+    /// A pointer to element `index` of the numbers of type `ty` that `pointer` points to, with the
     /// type that it points to. In a shader that may differ from `ty` in its signedness.
     fn number_at(&self, pointer: Value, ty: Type, index: u32) -> (Value, Type) {
         let offset = u64::from(index * ty.bits() / 8);
@@ -135,7 +135,7 @@ impl Builder<'_> {
         self.op(Op::PtrCastToGeneric, ty, &[bytes])
     }
 
-    /// A pointer into one of Intel's USM classes as the global pointer that it is; any other itself.
+    /// Casts a pointer into one of Intel's USM classes to a global one. Others are unchanged.
     pub(crate) fn without_usm(&self, pointer: Value) -> Value {
         use StorageClass::{CrossWorkgroup, DeviceOnlyALTERA, HostOnlyALTERA};
         if !(pointer.ty.points_into(DeviceOnlyALTERA) || pointer.ty.points_into(HostOnlyALTERA)) {
@@ -145,7 +145,7 @@ impl Builder<'_> {
         self.op(Op::PtrCastToCrossWorkgroupALTERA, ty, &[self.byte_pointer(pointer)])
     }
 
-    /// The pointer into `class` that a generic one stands for, or null.
+    /// Casts a generic pointer to `class`. The result is null if it points elsewhere.
     pub(crate) fn cast_if_in(&self, generic: Value, class: StorageClass, pointee: Type) -> Value {
         let (ty, generic) =
             (self.pointer_type(class as u32, pointee), self.pointer_to(generic, pointee));
@@ -156,7 +156,7 @@ impl Builder<'_> {
         self.define(Op::Load, ty, [pointer.id].into_iter().chain(access.words()))
     }
 
-    /// The same value, which no optimizer can tell.
+    /// Returns the same value in a way that optimizers cannot see through.
     pub(crate) fn fence(&self, value: Value) -> Value {
         let access = Access { align: 1, flags: MemoryAccess::VOLATILE };
         let place = self.scratch(value.ty);

@@ -1,7 +1,7 @@
 //! Writes new code into a module.
 //!
 //! Methods take `&self`, so that calls nest like the expression they build. None of them fails: a
-//! request that the module cannot serve is remembered as a refusal, which the pass collects.
+//! request that the target cannot meet is recorded as a refusal, which the pass collects.
 
 mod arithmetic;
 mod atomic;
@@ -21,7 +21,7 @@ use spirv::{Capability, Decoration, GlslStd450Op, Op, OpenclStd100Op};
 
 pub(crate) use atomic::{Order, Update};
 pub(crate) use memory::Access;
-pub(crate) use splice::merge_last_choice;
+pub(crate) use splice::{Rewritten, merge_last_choice};
 
 use crate::module::{Edits, Id, Kind, Layout, Module, StatedLayout, Type, Words, encode};
 use crate::target::{Support, Target};
@@ -52,7 +52,7 @@ pub struct Builder<'m> {
     functions: RefCell<functions::Functions>,
     cursor: RefCell<splice::Cursor>,
     splices: RefCell<splice::Splices>,
-    /// Each function with a variable at module scope that new code in it uses.
+    /// Pairs of a function and a module-scope variable that new code in it uses.
     variable_uses: RefCell<Vec<(Id, Id)>>,
     refusal: RefCell<Option<String>>,
     has_padded: Cell<bool>,
@@ -91,7 +91,7 @@ impl<'m> Builder<'m> {
         Self { stated_layouts, ..self }
     }
 
-    /// Records what the code needs and the module lacks. The first reason counts.
+    /// Records why the code cannot be written for this target. Only the first reason is kept.
     fn refuse(&self, reason: impl Into<String>) {
         self.refusal.borrow_mut().get_or_insert_with(|| reason.into());
     }
@@ -153,7 +153,7 @@ impl<'m> Builder<'m> {
         self.opencl_with(op, ty, operands, &[])
     }
 
-    /// [`opencl`](Self::opencl), with literals behind the values.
+    /// [`opencl`](Self::opencl), with literals after the values.
     pub(crate) fn opencl_with(
         &self,
         op: OpenclStd100Op,

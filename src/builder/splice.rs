@@ -1,4 +1,5 @@
-//! Puts new code in its place, and mends what that disturbs: uses, phis and loop headers.
+//! Inserts new code before existing instructions. If that splits a block, its uses, phis and loop
+//! header are updated.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,7 +15,7 @@ pub(super) struct Cursor {
     pub(super) code: Vec<u32>,
     pub(super) function: Id,
     pub(super) block: Id,
-    /// The `OpLine` to repeat in each new block, since a label ends its reach.
+    /// The `OpLine` to repeat in each new block, since a label ends its effect.
     pub(super) line: Words,
 }
 
@@ -98,7 +99,7 @@ impl Builder<'_> {
         !self.cursor.borrow().code.is_empty()
     }
 
-    /// Prepares to end the current block, and returns the label that its successors know it by.
+    /// Prepares to end the current block, and returns the label for its successors' phis.
     pub(super) fn leave_block(&self) -> Id {
         let label = self.cursor.borrow().block;
         if self.module.block(label).and_then(|block| loop_merge(&block)).is_none() {
@@ -110,7 +111,7 @@ impl Builder<'_> {
         body
     }
 
-    /// Removes `inst`. Its uses get `value`, and what only fed it goes too.
+    /// Removes `inst`. Its uses get `value`, and operands that become unused are removed too.
     pub(crate) fn substitute(&self, inst: Inst, value: Option<Value>) {
         let mut splices = self.splices.borrow_mut();
         self.module.for_each_use(inst, |id| splices.maybe_unused.push(id));
@@ -134,7 +135,7 @@ impl Builder<'_> {
         if let Some(reason) = self.refusal.take() {
             edits.refuse(Code::Unsupported, format!("the rewrite {reason}"));
         }
-        hand_over_results(self.module, &results, &mut edits);
+        replace_results(self.module, &results, &mut edits);
         let split = tails.keys().filter_map(|&label| self.module.block(label));
         let successors: BTreeSet<Id> = split.flat_map(|block| block.successors()).collect();
         for (header, body) in loop_bodies {
@@ -172,7 +173,7 @@ impl Module {
     }
 }
 
-fn hand_over_results(module: &Module, results: &[(usize, Value)], edits: &mut Edits) {
+fn replace_results(module: &Module, results: &[(usize, Value)], edits: &mut Edits) {
     let result = |at: usize| module.inst(at).id();
     let pinned = module.pinned(&IdSet::of(module.bound(), results.iter().map(|it| result(it.0))));
     for &(at, value) in results {

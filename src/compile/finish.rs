@@ -3,7 +3,7 @@
 use crate::builder::{Builder, Value};
 use crate::marker::{Marker, Origin};
 use crate::passes::lower::{placeholders, restore};
-use crate::target::{ANY_WIDTH, Target};
+use crate::target::{Replaceable, Target};
 
 use super::attempt::Attempt;
 use super::producer::Producer;
@@ -12,13 +12,12 @@ use crate::ir::{ANY_WIDTH_EXTENSION, ProducerFacts};
 use crate::marker::{self, Callee};
 use crate::module::Module;
 use crate::options::{Expand, Options};
-use crate::passes::fit::widths;
 use crate::validate::Author;
 
 /// Whether the module has the extension for any width only because spirv-mend turned that on.
 fn replaces_widths(module: &Module, attempt: &Attempt) -> bool {
     attempt.carries_odd_widths
-        && ANY_WIDTH.iter().any(|&it| module.has_capability(it))
+        && Replaceable::ODD_WIDTHS.is_declared(module)
         && !attempt.profile.enables(ANY_WIDTH_EXTENSION)
 }
 
@@ -36,7 +35,7 @@ pub(super) fn keep_markers(
 ) -> Result<Report> {
     placeholders::declare(module)?;
     if replaces_widths(module, attempt) {
-        widths::request(module)?;
+        Replaceable::ODD_WIDTHS.request(module)?;
     }
     let target = &Target::new(module, &options.profile);
     restore::all(module, target)?;

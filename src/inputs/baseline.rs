@@ -49,7 +49,7 @@ impl Identity {
             symbol: None,
             function: diagnostic.function.clone(),
             code: diagnostic.code.into(),
-            subject: diagnostic.subject.clone().or(opcode.map(Into::into)),
+            subject: diagnostic.subject.as_deref().map(stored_name).or(opcode).map(Into::into),
             complaint,
         }
     }
@@ -69,6 +69,11 @@ impl fmt::Display for Identity {
         self.subject.iter().try_for_each(|subject| write!(f, " `{subject}`"))?;
         self.function.iter().try_for_each(|function| write!(f, " in `{function}`"))
     }
+}
+
+/// The name under which this version of the format stores a rule's findings.
+fn stored_name(subject: &str) -> &str {
+    if subject == "boolean-operands" { "integer-widths" } else { subject }
 }
 
 /// `bundle 2` is `bundle 3` as soon as a file is added to the build.

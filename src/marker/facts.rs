@@ -1,4 +1,4 @@
-//! What a marker says beside its name and arguments: `NAME;key=value;key=value`.
+//! The attributes that follow a marker's name: `NAME;key=value;key=value`.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -15,8 +15,8 @@ pub(crate) struct Facts {
     pub(crate) location: Option<Location>,
     /// For a copy or a fill in a shader: the layouts in which its length is measured.
     pub(crate) layouts: Vec<StatedLayout>,
-    /// Only in a placeholder: the width of the integer that its result and then each argument
-    /// contains, or 0 for one that stands for itself.
+    /// Only in a placeholder: the true integer width of its result and then of each argument, or 0
+    /// where the declared type is the true one.
     pub(crate) widths: Vec<u32>,
     /// Only in a placeholder: which member of the call's result it gives.
     pub(crate) member: Option<u32>,

@@ -1,4 +1,4 @@
-//! Markers: calls of an intrinsic or a C function that wait to be lowered.
+//! Markers: calls of an intrinsic or a C function that have yet to be lowered.
 //!
 //! A marker is an `OpExtInst` of the marker set. Calls of imports count as markers too, without
 //! being rewritten first. `docs/markers.md` specifies the format.
@@ -134,8 +134,8 @@ fn sets(module: &Module, set: ExtSet) -> impl Iterator<Item = Id> {
     imports.filter(move |&id| module.ext_set(id) == set)
 }
 
-/// Puts undefined values in the place of real markers, so that a validator can judge the rest.
-/// Their arguments are copied, since each must be defined by then.
+/// Replaces marker instructions with undefined values, so that a validator can judge the rest.
+/// Their arguments are copied, so that it still checks that each is defined before its use.
 pub(crate) fn blank(module: &mut Module) -> Result<()> {
     let mut edits = Edits::new(module);
     sets(module, ExtSet::Marker).filter_map(|id| module.def(id)).for_each(|it| edits.remove(it));
@@ -156,7 +156,7 @@ pub(crate) fn blank(module: &mut Module) -> Result<()> {
     module.apply(edits)
 }
 
-/// The marker set and the placeholder declarations, none of which may outlast the markers.
+/// The ids of the marker set and the placeholder declarations, which are removed after lowering.
 pub(crate) fn scaffolding(module: &Module) -> Vec<Id> {
     let imports = module.imported_functions();
     let placeholders = imports.filter(|import| import.name_starts_with(PLACEHOLDER_PREFIX));

@@ -6,6 +6,7 @@ pub(crate) mod lower;
 pub(crate) mod order;
 mod pass;
 pub(crate) mod repair;
+mod retype;
 mod run;
 mod table;
 

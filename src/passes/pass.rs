@@ -22,6 +22,8 @@ pub(crate) struct Pass {
 pub(crate) struct Context<'a> {
     pub(crate) options: &'a Options,
     pub(crate) target: &'a Target,
+    /// The id bound of the input. Each id from here on was made by a pass.
+    pub(crate) input_bound: Id,
     /// What was changed, and the warnings.
     pub(crate) log: Log,
     /// By result id, what each marker calls that does not return. `lower` leaves these for `traps`.

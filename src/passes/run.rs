@@ -12,15 +12,19 @@ use crate::target::Target;
 /// that one run finds it all.
 pub(crate) fn run(module: &mut Module, options: &Options, target: &Target) -> Result<Log> {
     module.check_whole()?;
-    let mut cx = Context { options, target, log: Log::default(), traps: Default::default() };
+    let input_bound = module.bound();
+    let mut cx =
+        Context { options, target, input_bound, log: Log::default(), traps: Default::default() };
     for Step { pass: work, .. } in STEPS {
         let before = module.revision();
         let outcome = match work {
-            Work::IfLowered(_) if cx.log.has_errors() => continue,
+            Work::IfLowered(_) | Work::RepairIfLowered(_) if cx.log.has_errors() => continue,
             Work::Run(pass) | Work::IfLowered(pass) if (pass.is_due)(module, &cx) => {
                 (pass.run)(module, &mut cx)
             }
-            Work::Repair(repair) if options.makes_repair(repair.name) => {
+            Work::Repair(repair) | Work::RepairIfLowered(repair)
+                if options.makes_repair(repair.name) =>
+            {
                 repair.make(module, target, &mut cx.log)
             }
             _ => continue,

@@ -1,6 +1,6 @@
 //! The passes on SPIR-V, in the order in which they run.
 
-use Work::{IfLowered, Repair, Run};
+use Work::{IfLowered, Repair, RepairIfLowered, Run};
 
 use super::check::{addresses, types};
 use super::fit::{expand, policy, strip, widths};
@@ -15,13 +15,15 @@ pub(crate) enum Work {
     IfLowered(Pass),
     /// Runs unless the user turned it off, and looks for its defect itself.
     Repair(repair::Repair),
+    /// A repair that runs only if all before it succeeded.
+    RepairIfLowered(repair::Repair),
 }
 
 impl Work {
     pub(crate) fn name(&self) -> &'static str {
         match self {
             Run(pass) | IfLowered(pass) => pass.name,
-            Repair(repair) => repair.name,
+            Repair(repair) | RepairIfLowered(repair) => repair.name,
         }
     }
 }
@@ -65,6 +67,7 @@ pub(crate) static STEPS: &[Step<Work>] = &[
         IfLowered(widths::PASS),
         &["lower", "traps", "expand-copy-memory-sized", "expand-extended-arithmetic"],
     ),
+    step(RepairIfLowered(repair::boolean_operands::REPAIR), &["integer-widths"]),
     step(Run(strip::HINTS), &["lower"]),
     step(Run(strip::NONSEMANTIC), &[]),
     step(Run(strip::DEBUG), &["lower", "traps"]),
@@ -104,7 +107,7 @@ pub(crate) static STEPS: &[Step<Work>] = &[
 
 pub(crate) fn repairs() -> impl Iterator<Item = &'static repair::Repair> + Clone {
     STEPS.iter().filter_map(|step| match &step.pass {
-        Repair(repair) => Some(repair),
+        Repair(repair) | RepairIfLowered(repair) => Some(repair),
         _ => None,
     })
 }

@@ -58,7 +58,7 @@ impl fmt::Display for Feature {
     }
 }
 
-/// What a module would lose with one feature.
+/// The effect of removing one feature from a module.
 pub(crate) struct Loss<'m> {
     module: &'m Module,
     /// The feature, and those of the module that depend on it.
@@ -96,7 +96,7 @@ impl<'m> Loss<'m> {
         all.filter(|&inst| Feature::declared_by(inst).is_some_and(|it| self.lost.contains(&it)))
     }
 
-    /// The instructions that cannot do without what is lost.
+    /// The instructions that need a lost feature.
     pub(crate) fn uses(&self) -> Vec<Inst<'m>> {
         let lacks = |inst: Inst, need: &Need| {
             // Which of its capabilities a built-in needs depends on the stage.
@@ -116,7 +116,7 @@ impl<'m> Loss<'m> {
         uses.collect()
     }
 
-    /// Whether [`uses`](Self::uses) finds every use, so that none means that nothing is lost.
+    /// Whether [`uses`](Self::uses) finds every use, so that an empty list proves the feature unused.
     pub(crate) fn shows_every_use(&self) -> bool {
         let module = self.module;
         let is_shown = |feature: &Feature| match feature {
@@ -205,12 +205,12 @@ impl<'m> Loss<'m> {
     }
 }
 
-/// These also lift rules for instructions that need no extension.
+/// These extensions also relax validation rules for instructions that need no extension.
 const PERMISSIVE_EXTENSIONS: [&str; 3] =
     ["SPV_AMD_shader_ballot", "SPV_EXT_physical_storage_buffer", "SPV_KHR_physical_storage_buffer"];
 
 /// Whether each use of a capability is an opcode, an enumerant or a type that asks for it. Many
-/// others also lift rules, or allow values of constants, so one that is not listed is never dropped.
+/// others also relax rules, or allow values of constants, so one that is not listed is never dropped.
 fn is_always_shown(capability: Capability) -> bool {
     use Capability::*;
     const SHOWN: &[&[Capability]] = &[

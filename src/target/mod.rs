@@ -7,6 +7,7 @@ mod imports;
 pub(crate) mod needs;
 mod policy;
 mod profile;
+mod replaceable;
 pub(crate) mod since;
 mod support;
 mod triple;
@@ -17,11 +18,12 @@ use spirv::{Capability, Op};
 pub(crate) use features::Feature;
 pub(crate) use imports::OPENCL_RUNTIME;
 pub(crate) use profile::Profile;
+pub(crate) use replaceable::Replaceable;
 pub(crate) use support::{Flavour, Support, Workarounds};
 pub(crate) use triple::vulkan_environment;
 
 use crate::module::grammar::abort;
-use crate::module::{Inst, Module, Version};
+use crate::module::{Module, Version};
 
 /// A [`Profile`], completed by what a module or a triple shows of its consumer.
 #[derive(Clone, Debug)]
@@ -30,16 +32,12 @@ pub(crate) struct Target {
     pub(crate) flavour: Flavour,
     /// The width of an address, if pointers are physical.
     pub(crate) address_bits: Option<u32>,
-    /// The widths of integers, each of which is one bit of this number. A shader has those that it
-    /// came with, since a device may lack any but 32.
+    /// The integer widths, which are powers of two, joined by bitwise or. A shader has only those
+    /// that it declares, since a device may lack any but 32.
     widths: u32,
     support: Support,
     workarounds: Workarounds,
 }
-
-/// An `OpSourceExtension` with this text says that the producer was given its extension for any
-/// width only to get the module through.
-pub(crate) const WIDTHS_REQUEST: &str = "spirv-mend.integer-widths";
 
 /// Starts the names of the math functions that HIP's stdpar headers define.
 pub(crate) const HIPSTDPAR_PREFIX: &str = "__hipstdpar_";
@@ -48,9 +46,6 @@ const WIDTHS: [(u32, Capability); 3] =
     [(8, Capability::Int8), (16, Capability::Int16), (64, Capability::Int64)];
 const ALL_WIDTHS: u32 = 8 | 16 | 32 | 64;
 
-/// Each allows integers of more widths.
-pub(crate) const ANY_WIDTH: [Capability; 2] =
-    [Capability::ArbitraryPrecisionIntegersALTERA, Capability::Int4TypeINTEL];
 const ANY_VECTOR_LENGTH: [Capability; 2] = [Capability::VectorAnyINTEL, Capability::LongVectorEXT];
 
 impl Target {
@@ -75,7 +70,8 @@ impl Target {
         Self::of_flavour(Flavour::of_triple(triple), profile)
     }
 
-    /// The target for a module. The consumer has what the module declares, unless `profile` says no.
+    /// The target for a module. The consumer has what the module declares, unless `profile`
+    /// excludes it.
     pub(crate) fn new(module: &Module, profile: &Profile) -> Self {
         const AMD_GENERATOR_VERSION: u16 = u16::MAX;
         let declares = |any: &[Capability]| any.iter().any(|&it| module.has_capability(it));
@@ -94,12 +90,8 @@ impl Target {
             address_bits: module.address_bits(),
             ..Self::of_flavour(flavour, profile.clone())
         };
-        let is_for_widths = |it: &Feature| ANY_WIDTH.map(Feature::Capability).contains(it);
-        let keeps_any_width = declares(&ANY_WIDTH)
-            && width_requests(module).next().is_none()
-            && !target.removes_used_feature(module, is_for_widths);
+        let kept = Replaceable::ALL.map(|it| (it.support, it.is_kept(module, &target)));
         let declared = [
-            (Support::ANY_WIDTH, keeps_any_width),
             (Support::ANY_VECTOR_LENGTH, declares(&ANY_VECTOR_LENGTH)),
             (Support::LONG_VECTORS, declares(&[Capability::Vector16])),
             (
@@ -108,9 +100,9 @@ impl Target {
             ),
             (Support::ABORT, module.extensions().any(|it| it == abort::EXTENSION)),
         ];
-        target
-            .support
-            .extend(declared.into_iter().filter(|it| it.1).map(|it| it.0 - profile.refused));
+        target.support.extend(
+            declared.into_iter().chain(kept).filter(|it| it.1).map(|it| it.0 - profile.refused),
+        );
         if !target.has_addresses() || target.lacks(Capability::Int8) {
             target.support.remove(Support::PRINTF);
         }
@@ -225,7 +217,7 @@ pub(crate) fn capabilities_of(module: &Module) -> impl Iterator<Item = Capabilit
     declared.flat_map(implied)
 }
 
-/// `capability`, and all that declaring it declares.
+/// `capability`, and all that it implies.
 pub(crate) fn implied(capability: Capability) -> Vec<Capability> {
     let mut all = vec![capability];
     let mut next = 0;
@@ -234,10 +226,6 @@ pub(crate) fn implied(capability: Capability) -> Vec<Capability> {
         next += 1;
     }
     all
-}
-
-pub(crate) fn width_requests(module: &Module) -> impl Iterator<Item = Inst<'_>> {
-    module.find(Op::SourceExtension).filter(|it| it.string(1) == WIDTHS_REQUEST)
 }
 
 /// The offset and the size in bytes of each access that covers this many bits, and no further byte.

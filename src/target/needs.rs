@@ -1,4 +1,4 @@
-//! What an opcode, an enumerant or a type asks of a consumer: declarations, and a version.
+//! The capabilities, extensions and version that an opcode, an enumerant or a type requires.
 
 use rspirv::dr::Operand;
 use spirv::{BuiltIn, Capability, Op};
@@ -35,7 +35,7 @@ pub(crate) fn is_in_core(extension: &str, version: Version) -> bool {
         .any(|it| extension.strip_prefix("SPV_") == Some(it))
 }
 
-/// Any one of the capabilities will do, and any one of the extensions.
+/// A requirement, which is met by any one of its capabilities and any one of its extensions.
 #[derive(Default)]
 pub(crate) struct Need {
     pub(crate) capabilities: Vec<Capability>,

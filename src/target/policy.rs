@@ -1,4 +1,4 @@
-//! What the user says that the consumer lacks, and where a module goes against that.
+//! Finds where a module uses a feature or a version that `--forbid` or `--lower-version` excludes.
 
 use spirv::Op;
 
@@ -54,7 +54,8 @@ impl Target {
         breaches.collect()
     }
 
-    /// Whether the module may use a refused feature, and one of the picked ones would go with it.
+    /// Whether the module may use a refused feature, whose removal would also remove a feature
+    /// that `is_picked` selects.
     pub(crate) fn removes_used_feature(
         &self,
         module: &Module,
@@ -65,12 +66,12 @@ impl Target {
             .any(|it| !it.is_idle() && it.loss.lost.iter().any(&is_picked))
     }
 
-    /// An error for each function that needs what the consumer lacks. What no function needs gets one
-    /// for the module.
+    /// An error for each function that needs what the consumer lacks. A feature that no function
+    /// uses gets one error for the module.
     pub(crate) fn breaches(&self, module: &Module) -> Vec<Diagnostic> {
         let symbols = Symbols::new(module);
         let mut errors = Vec::new();
-        let mut say =
+        let mut report =
             |error: Diagnostic, uses: &[Inst]| {
                 let users = module.users(uses);
                 errors.extend(users.iter().map(|&site| {
@@ -83,7 +84,7 @@ impl Target {
                 }
             };
         for breach in self.refused_features(module) {
-            say(self.describe(&breach), &breach.uses);
+            report(self.describe(&breach), &breach.uses);
         }
         let Some(limit) = self.required_version() else { return errors };
         let too_new = module.insts().filter(|inst| Feature::declared_by(*inst).is_none());
@@ -97,7 +98,7 @@ impl Target {
             let (since, opcode) = (group[0].0, format!("Op{:?}", group[0].1.op()));
             let message =
                 format!("this {opcode} needs SPIR-V {since}, which is over the limit of {limit}");
-            say(
+            report(
                 Diagnostic::error(Code::Version, message).about(&opcode),
                 &Vec::from_iter(group.iter().map(|it| it.1)),
             );

@@ -1,18 +1,18 @@
-//! What is said of a consumer before any module is seen: by the options, and by a producer's arguments.
+//! What the options and a producer's arguments say about the consumer, before any module is read.
 
 use super::features::Feature;
 use super::support::{Flavour, Support};
 use super::triple::vulkan_environment;
 use crate::module::Version;
 
-/// The environment that stands for each module's own kind.
+/// The environment name that means: choose by whether the module is a shader or a kernel.
 pub(super) const AUTO: &str = "auto";
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Profile {
-    /// In place of the one that a module shows.
+    /// Overrides the flavour that is inferred from the module.
     pub(super) flavour: Option<Flavour>,
-    /// As spirv-val names it.
+    /// The target environment, as spirv-val names it.
     pub(super) environment: Option<String>,
     /// No rewrite may raise a module's version above this.
     pub(super) max_version: Option<Version>,
@@ -43,7 +43,7 @@ impl Profile {
         }
     }
 
-    /// Also keeps rewrites to the versions that the environment takes.
+    /// Sets the environment, and limits rewrites to the versions that the environment takes.
     pub(crate) fn set_environment(&mut self, name: &str) {
         self.environment = Some(name.into());
         if let Some(limit) = Version::of_target_env(name) {
@@ -51,7 +51,8 @@ impl Profile {
         }
     }
 
-    /// Takes what LLVM's target triple says and the module will not. The user's environment stays.
+    /// Takes the flavour and the environment from LLVM's triple, since the module does not record
+    /// them. An environment that the user chose is kept.
     pub(crate) fn adopt_triple(&mut self, triple: &str) {
         self.flavour = Some(Flavour::of_triple(triple)).filter(|&it| it == Flavour::Amd);
         if let Some(name) = vulkan_environment(triple)

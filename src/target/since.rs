@@ -1,4 +1,5 @@
-//! The minor version of SPIR-V that brought each thing for which there is no extension.
+//! The minor version of SPIR-V that introduced each opcode, enumerant and form that no extension
+//! provides.
 
 use rspirv::dr::Operand;
 use spirv::{Capability, Decoration, ExecutionMode, ImageOperands, LoopControl, Op, StorageClass};
@@ -8,7 +9,7 @@ use super::{Feature, extensions, implied};
 use crate::module::grammar::OperandKind;
 use crate::module::{Field, Inst, Kind, Module, Version};
 
-/// The lowest version in which `inst` may stand.
+/// The lowest version that allows `inst`.
 pub(crate) fn of_instruction(module: &Module, inst: Inst) -> Version {
     let has_hlsl = || module.extensions().any(|name| name == "SPV_GOOGLE_hlsl_functionality1");
     let opcode = if inst.is(Op::DecorateId) && has_hlsl() { 0 } else { of_opcode(inst.op()) };
@@ -70,7 +71,7 @@ pub(crate) fn of_form(module: &Module, inst: Inst) -> u8 {
     if applies { minor } else { 0 }
 }
 
-/// For an opcode that no capability stands for.
+/// For an opcode that needs no capability.
 pub(crate) fn of_opcode(op: Op) -> u8 {
     match op {
         Op::SizeOf | Op::ModuleProcessed => 1,
@@ -80,7 +81,7 @@ pub(crate) fn of_opcode(op: Op) -> u8 {
     }
 }
 
-/// For an enumerant that no extension stands for.
+/// For an enumerant that no extension provides.
 pub(crate) fn of_enumerant(operand: &Operand) -> u8 {
     use Capability::*;
     match *operand {

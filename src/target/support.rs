@@ -16,7 +16,7 @@ bitflags::bitflags! {
     pub(crate) struct Support: u16 {
         /// The `OpenCL.std` instructions, and OpenCL C's built-ins.
         const OPENCL_STD = 1;
-        /// `printf` among those.
+        /// `OpenCL.std`'s `printf`.
         const PRINTF = 1 << 1;
         /// Floating-point arithmetic follows IEEE 754 unless an instruction allows less.
         const IEEE_ARITHMETIC = 1 << 2;
@@ -26,11 +26,11 @@ bitflags::bitflags! {
         const SIGNLESS_INTEGERS = 1 << 4;
         /// A branch needs no merge instruction.
         const UNSTRUCTURED_CONTROL_FLOW = 1 << 5;
-        /// LLVM's intrinsics and instructions, as they were.
+        /// LLVM's intrinsics and instructions need no lowering.
         const LLVM_INTRINSICS = 1 << 6;
         /// `OpCopyMemorySized`.
         const SIZED_COPIES = 1 << 7;
-        /// `OpUMulExtended` and its kin.
+        /// `OpIAddCarry`, `OpISubBorrow`, `OpUMulExtended` and `OpSMulExtended`.
         const EXTENDED_ARITHMETIC = 1 << 8;
         /// Integers of any width, under an extension.
         const ANY_WIDTH = 1 << 9;
@@ -42,7 +42,7 @@ bitflags::bitflags! {
         const ABORT = 1 << 12;
     }
 
-    /// Ways around the faults of one runtime.
+    /// Workarounds for the bugs of particular runtimes.
     #[derive(Clone, Copy, Debug)]
     pub(crate) struct Workarounds: u8 {
         /// There is no math library for halves.

@@ -12,6 +12,7 @@ pub fn register(suite: &mut Suite) {
         known_findings_pass_after_a_rebuild_and_new_ones_fail,
         a_second_finding_of_a_known_kind_fails,
         the_stored_baseline_keeps_its_meaning,
+        a_boolean_operand_is_stored_as_an_integer_width,
         a_bad_baseline_is_refused,
         what_has_no_verdict_is_not_accepted,
     );
@@ -53,6 +54,13 @@ fn the_stored_baseline_keeps_its_meaning(work: &Work) {
     let check = "check k.spv hip_leftover.o --forbid Kernel";
     work.mend(check).exits(1).prints("2 with errors");
     assert_eq!(work.mend(&format!("{check} --baseline baseline-1.json")).ok().stderr, "");
+}
+
+fn a_boolean_operand_is_stored_as_an_integer_width(work: &Work) {
+    work.copy(&["stored/baseline-1-booleans.json"]);
+    assemble(work, &fixture("modules/widths_boolean.spvasm"));
+    work.mend("check in.spv").exits(1).says("a boolean is used as an integer");
+    assert_eq!(work.mend("check in.spv --baseline baseline-1-booleans.json").ok().stderr, "");
 }
 
 fn a_bad_baseline_is_refused(work: &Work) {

@@ -44,7 +44,7 @@ pub(super) fn function(b: &Builder, op: Cl, args: &[Value]) -> Option<Value> {
             near_zero(b, x, b.fmul(x, series(b, x, &terms)), b.fsub(direct(b, exp, x)?, 1.0))
         }
         (log1p, &[x]) => {
-            // Twice the inverse hyperbolic tangent of this.
+            // The logarithm is twice the inverse hyperbolic tangent of this value.
             let ratio = b.fdiv(x, b.fadd(x, 2.0));
             let small = b.fmul(ratio, series(b, b.fmul(ratio, ratio), &[0.5, 1.5, 2.5, 3.5, 4.5]));
             near_zero(

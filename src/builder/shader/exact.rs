@@ -77,7 +77,7 @@ fn store_second(b: &Builder, [first, second]: [Value; 2], slot: Value) -> Value 
     first
 }
 
-/// GLSL's `Round` may take a half either way.
+/// GLSL's `Round` may round a tie in either direction.
 fn round_away(b: &Builder, x: Value) -> Value {
     let whole = b.glsl(Glsl::Trunc, &[x]);
     let away = b.select(b.flt(x, 0.0), b.fsub(whole, 1.0), b.fadd(whole, 1.0));
@@ -101,7 +101,7 @@ pub(super) fn exponent_range(x: Value) -> i32 {
     (1 << (x.ty.bits() - x.ty.fraction_bits() - 2)) - 2
 }
 
-/// GLSL's `Ldexp` is undefined beyond the normal numbers, but three factors reach any.
+/// GLSL's `Ldexp` is undefined beyond the normal numbers, so this multiplies by three powers of two.
 pub(super) fn scale(b: &Builder, x: Value, exponent: Value) -> Value {
     let limit = 3 * exponent_range(x);
     let exponent = b.smax(b.smin(exponent, limit), -limit);

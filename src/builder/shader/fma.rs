@@ -22,7 +22,7 @@ pub(super) fn fused(b: &Builder, [x, y, z]: [Value; 3]) -> Value {
 fn scaled(b: &Builder, [x, y, z]: [Value; 3]) -> Value {
     let precision = x.ty.fraction_bits() as i32 + 1;
     let power_of_two = |exponent: Value| {
-        // Further out, a term only matters by its sign, or hides all others.
+        // Beyond this range of exponents, the smaller term affects the result only by its sign.
         let exponent = b.smin(b.smax(exponent, -3 * precision), 3 * precision);
         b.glsl(Glsl::Ldexp, &[b.float(x.ty, 1.0), exponent])
     };
@@ -50,7 +50,7 @@ fn scaled(b: &Builder, [x, y, z]: [Value; 3]) -> Value {
     b.select(b.and(is_ordinary(b, x), is_ordinary(b, y)), result, b.fadd(b.fmul(x, y), z))
 }
 
-/// The rounded product, and what that lost.
+/// The rounded product, and its rounding error.
 fn exact_product(b: &Builder, x: Value, y: Value) -> [Value; 2] {
     let low_bits = x.ty.fraction_bits() / 2 + 1;
     let [[x_high, x_low], [y_high, y_low]] = [x, y].map(|it| {

@@ -1,4 +1,4 @@
-//! Integer functions at any width. Vulkan counts bits only in 32 of them.
+//! Integer functions at any width. Vulkan counts bits only in 32-bit integers.
 
 use spirv::{GlslStd450Op as Glsl, Op, OpenclStd100Op as Cl};
 
@@ -12,7 +12,7 @@ pub(super) fn function(b: &Builder, op: Cl, args: &[Value]) -> Option<Value> {
         (Cl::ctz, &[x]) => b.zext(trailing_zeros(b, x), x.ty),
         (Cl::u_mul_hi, &[x, y]) => high_product(b, x, y),
         (Cl::s_mul_hi, &[x, y]) => {
-            // A negative factor was taken for a power of two more than it is.
+            // Read as unsigned, a negative factor is 2^width too large.
             let excess = |factor, other| b.select(b.slt(factor, 0), other, 0);
             b.sub(b.sub(high_product(b, x, y), excess(x, y)), excess(y, x))
         }
@@ -20,7 +20,7 @@ pub(super) fn function(b: &Builder, op: Cl, args: &[Value]) -> Option<Value> {
     })
 }
 
-/// The 32-bit words of `x` from the lowest up, each with the number of its first bit.
+/// The 32-bit words of `x` from the lowest up, each with the index of its first bit.
 fn words(b: &Builder, x: Value) -> Vec<(u32, Value)> {
     let word =
         |first| b.zext(if first == 0 { x } else { b.lshr(x, first) }, b.int_lanes(32, x.ty.lanes));

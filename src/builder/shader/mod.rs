@@ -1,4 +1,5 @@
-//! The operations of a kernel, as a shader has them: `GLSL.std.450`, or a short composition.
+//! Translates a kernel's operations for a shader, to `GLSL.std.450` or a short sequence of
+//! instructions.
 
 mod elementary;
 mod exact;
@@ -12,8 +13,8 @@ use crate::module::Type;
 
 const NO_FORM: &str = "has no faithful form in a shader: GLSL.std.450 lacks the function";
 
-/// A core instruction, if a shader cannot have it as it is. Shaders have signed integer types, and
-/// some instructions mind that.
+/// Adapts a core instruction that a shader cannot use as it is. Shaders have signed integer types, and
+/// some instructions require a certain signedness.
 pub(super) fn core(b: &Builder, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
     let like = |ty| move |&it: &Value| if it.ty.is_int() { b.bitcast(it, ty) } else { it };
     let write = |ty, operands: &[Value]| b.define(op, ty, operands.iter().map(|it| it.id));

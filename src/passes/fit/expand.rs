@@ -1,5 +1,14 @@
-//! `--expand`: replaces valid instructions that some drivers refuse. A shader loses its
-//! `OpCopyMemorySized` without being asked, since it cannot have one.
+//! `--expand`: replaces valid instructions that some drivers refuse.
+//!
+//! `OpCopyMemorySized` is lowered as `memcpy` is, or as `memset` if its source is constant zeros. A
+//! shader cannot have that instruction, so there the pass runs without the option. Extended
+//! arithmetic becomes the plain operation, and a second one for the carry or the high half.
+//!
+//! ```text
+//! %r = OpIAddCarry %pair %x %y   =>   %sum = OpIAdd %u32 %x %y
+//!                                     %carry = OpULessThan %bool %sum %x
+//!                                     %r = the pair of %sum and %carry as an integer
+//! ```
 
 use spirv::{Decoration, Op, OpenclStd100Op as Cl, StorageClass};
 

@@ -4,4 +4,5 @@ pub(crate) mod expand;
 pub(crate) mod older_forms;
 pub(crate) mod policy;
 pub(crate) mod strip;
+pub(super) mod type_capabilities;
 pub(crate) mod widths;

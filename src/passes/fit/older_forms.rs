@@ -1,17 +1,20 @@
-//! For `--lower-version`: what stays valid under an older header, but no longer works there.
+//! For `--lower-version`: rewrites the constructs that the older version or its Vulkan does not
+//! support, even where a validator would accept them.
 
 use spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op};
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::module::{Edits, Id, IdSet, Inst, Module, Section, Version, encode};
 
-/// Each mode that takes ids, and the one that takes literals.
+/// Pairs each execution mode that takes ids with its counterpart that takes literals.
 const LITERAL_MODES: [(ExecutionMode, ExecutionMode); 3] = [
     (ExecutionMode::LocalSizeId, ExecutionMode::LocalSize),
     (ExecutionMode::LocalSizeHintId, ExecutionMode::LocalSizeHint),
     (ExecutionMode::SubgroupsPerWorkgroupId, ExecutionMode::SubgroupsPerWorkgroup),
 ];
 
+/// Replaces execution modes that take ids with those that take literals.
+///
 /// `OpExecutionModeId` came with SPIR-V 1.2. Vulkan takes `LocalSizeId` only from 1.3 on, which
 /// is also the first to take SPIR-V 1.6. Gives an error for each workgroup size that has to stay.
 pub(super) fn literal_modes(module: &Module, limit: Version, edits: &mut Edits) -> Vec<Diagnostic> {
@@ -46,7 +49,8 @@ pub(super) fn literal_modes(module: &Module, limit: Version, edits: &mut Edits) 
     errors
 }
 
-/// Tells whether that was possible: the built-in applies to every entry point that has workgroups.
+/// Declares the `WorkgroupSize` built-in, and returns whether it could. The built-in applies to
+/// every entry point that has workgroups, so they must all have these sizes.
 fn declare_workgroup_size(module: &Module, sizes: &[Id], edits: &mut Edits) -> bool {
     use ExecutionModel::*;
     let modes = module

@@ -1,5 +1,14 @@
-//! `--lower-version` and `--forbid`. The repairs and `--strip` do the rewriting; these passes change
-//! the header and the declarations, and refuse what is left.
+//! `--lower-version` and `--forbid`: fits a module to a consumer that lacks a version or a feature.
+//!
+//! `lower-version` changes the header, and drops the hints that the older version lacks.
+//! `drop-forbidden` removes each forbidden declaration that nothing uses. The repairs and `--strip`
+//! rewrite the instructions. Last, `policy` reports every use that is left as an error.
+//!
+//! ```text
+//! OpCapability Kernel           --forbid Float64
+//! OpCapability Float64                 =>          OpCapability Kernel
+//! %unused = OpTypeFloat 64
+//! ```
 
 use spirv::{Capability, Decoration, Op};
 
@@ -29,7 +38,7 @@ fn lower_version(module: &mut Module, cx: &mut Context) -> Result<()> {
     let (old, new) = (module.version(), cx.target.required_version().unwrap_or(module.version()));
     let mut edits = Edits::new(module);
     edits.set_version(new);
-    // These would need an extension, which an older driver may lack as well.
+    // Below 1.4 the no-wrap decorations need an extension, which an older driver may lack as well.
     let is_wrap = |inst: Inst| {
         inst.decorates(Decoration::NoSignedWrap) || inst.decorates(Decoration::NoUnsignedWrap)
     };
@@ -77,7 +86,7 @@ fn drop_unused(module: &mut Module, cx: &mut Context) -> Result<()> {
     }
     module.apply(edits)?;
 
-    // What a dropped capability implied may be in use.
+    // A dropped capability may have implied others that are still in use, so declare those.
     kept.retain(|&it| !lost.contains(&Feature::Capability(it)));
     let (mut edits, mut declared) = (Edits::new(module), Vec::from_iter(capabilities_of(module)));
     for capability in kept {

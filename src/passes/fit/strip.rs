@@ -1,4 +1,14 @@
-//! `--strip`: removes what a module can do without, and what declares it.
+//! `--strip`: removes hints, non-semantic instructions or debug information.
+//!
+//! Some drivers refuse a module for an extension that does not affect its results. Each pass removes
+//! the instructions, decorations and operands of its kind, then their capabilities and extensions.
+//! The first two also run if `--forbid` names a feature that they would remove.
+//!
+//! ```text
+//! OpCapability ExpectAssumeKHR
+//! %e = OpExpectKHR %bool %c %true   =>
+//! OpBranchConditional %e %a %b           OpBranchConditional %c %a %b
+//! ```
 
 use rspirv::dr::Operand;
 use spirv::{
@@ -56,7 +66,7 @@ fn non_semantic(b: &Builder) {
     drop_instruction_sets(b, ExtSet::is_non_semantic);
 }
 
-/// Removes the extended instruction sets that `picks` holds for, with all their instructions.
+/// Removes the extended instruction sets that `picks` selects, with all their instructions.
 pub(crate) fn drop_instruction_sets(b: &Builder, picks: fn(ExtSet) -> bool) {
     let module = b.module;
     let mut needs_extension = false;
@@ -103,7 +113,7 @@ fn hint_features(target: &Target) -> Vec<Feature> {
     use Capability::*;
     let mut capabilities = vec![ExpectAssumeKHR, OptNoneEXT, MemoryAccessAliasingINTEL];
     capabilities.extend([UnstructuredLoopControlsINTEL, FPGALoopControlsALTERA]);
-    // In a shader, the fast-math extension takes liberties away instead of granting them.
+    // In a shader, the fast-math extension forbids optimizations, so it is not a hint.
     if target.supports(Support::IEEE_ARITHMETIC) {
         capabilities.extend([FPFastMathModeINTEL, FloatControls2]);
     }
@@ -119,7 +129,7 @@ fn hints(b: &Builder) {
     if b.target.supports(Support::IEEE_ARITHMETIC) {
         fast_math(b);
     }
-    // Before 1.4 they need the extension, whether the module declares it or not.
+    // Before 1.4 the no-wrap decorations need the extension, whether the module declares it or not.
     if b.module.version() < Version::new(1, 4) || b.module.extensions().any(|it| it == NO_WRAP) {
         let promises = [Decoration::NoSignedWrap, Decoration::NoUnsignedWrap];
         promises
@@ -127,11 +137,11 @@ fn hints(b: &Builder) {
             .flat_map(|it| b.module.decorations(it))
             .for_each(|inst| b.remove(inst));
     }
-    b.module.insts().for_each(|inst| hint(b, inst));
+    b.module.insts().for_each(|inst| strip_hint(b, inst));
     alias_scopes(b);
 }
 
-fn hint(b: &Builder, inst: Inst) {
+fn strip_hint(b: &Builder, inst: Inst) {
     let optnone = FunctionControl::OPT_NONE_EXT.bits();
     match inst.op() {
         Op::AssumeTrueKHR | Op::LoopControlINTEL => b.substitute(inst, None),
@@ -149,6 +159,7 @@ fn hint(b: &Builder, inst: Inst) {
     }
 }
 
+/// Removes the alias scopes, and the decorations and memory operands that name them.
 pub(in crate::passes) fn alias_scopes(b: &Builder) {
     use Op::*;
     let aliasing = [Decoration::AliasScopeINTEL as u32, Decoration::NoAliasINTEL as u32];
@@ -179,7 +190,8 @@ fn drop_alias_operands(b: &Builder, inst: Inst) {
     }
 }
 
-/// Only the extensions allow the newer flags, and the decoration on more than arithmetic.
+/// Removes the fast-math flags and modes that need an extension. `FloatControls2` also allows the
+/// decoration on more than arithmetic, so under it every such decoration goes.
 fn fast_math(b: &Builder) {
     let module = b.module;
     let core = FPFastMathMode::FAST.bits() * 2 - 1;

@@ -20,12 +20,12 @@ use super::rounding::Rounding;
 use crate::builder::{Builder, Value};
 use crate::diagnostic::{Action, Code, Diagnostic, Error, Log, Result};
 use crate::marker::{self, Callee, Marker, Origin};
-use crate::module::{Edits, Id, Module, Symbols};
+use crate::module::{Id, Module, Symbols};
 use crate::names::symbol;
 use crate::passes::fit::strip;
+use crate::passes::fit::type_capabilities::TypeCapabilities;
 use crate::passes::pass::{Context, Pass};
 use crate::rules::{Call, Effects, Environment, Lowering, Rule, Signature, no_rule};
-use crate::target::Target;
 
 pub(in crate::passes) const PASS: Pass = Pass {
     name: "lower",
@@ -63,10 +63,10 @@ fn run(module: &mut Module, cx: &mut Context) -> Result<()> {
     Error::unless_empty(faults)?;
     scaffolding.into_iter().for_each(|id| b.drop_if_unused(id));
     rounding.finish(&b);
-    let shader_widths = (cx.target.is_shader()).then(|| widths(module));
+    let capabilities = cx.target.is_shader().then(|| TypeCapabilities::of(module, cx.target));
     module.commit(b.finish())?;
-    if let Some(before) = shader_widths {
-        drop_unused_widths(module, cx.target, &before)?;
+    if let Some(capabilities) = capabilities {
+        capabilities.drop_unused(module, cx.target)?;
     }
     cx.traps = traps;
     if rules.values().flatten().any(|it| it.effects.contains(Effects::BOUNDS_ALIAS_SCOPES)) {
@@ -159,24 +159,6 @@ fn without_bitcasts(module: &Module, mut id: Id) -> Id {
         id = source.id();
     }
     id
-}
-
-/// Removes the capabilities for integer widths that only a shader's markers used.
-fn drop_unused_widths(module: &mut Module, target: &Target, before: &[u32]) -> Result<()> {
-    let after = widths(module);
-    let gone = before.iter().filter(|bits| !after.contains(bits));
-    let unused = Vec::from_iter(gone.filter_map(|&bits| target.capability_for_width(bits)));
-    let mut edits = Edits::new(module);
-    for inst in module.find(Op::Capability) {
-        if unused.iter().any(|&it| it as u32 == inst.capability()) {
-            edits.remove(inst);
-        }
-    }
-    module.apply(edits)
-}
-
-fn widths(module: &Module) -> Vec<u32> {
-    module.find(Op::TypeInt).map(|it| it.width()).collect()
 }
 
 fn check_signature(b: &Builder, rule: &Rule, call: &Call) -> Result<(), Fault> {

@@ -7,6 +7,7 @@ mod addresses;
 pub(super) mod alignment;
 pub(super) mod async_sizes;
 pub(super) mod block_order;
+pub(super) mod boolean_operands;
 pub(super) mod call_types;
 pub(super) mod capabilities;
 pub(super) mod debug_placeholders;
@@ -38,6 +39,7 @@ pub(super) mod weak_exchange;
 
 pub(crate) use debug_records::{NAME as DEBUG_RECORDS, drop_faulty as without_debug_records};
 
+use crate::builder::Rewritten;
 use crate::diagnostic::{Action, Code, Diagnostic, Log, Result};
 use crate::module::{Edits, Inst, Module, Symbols};
 use crate::target::Target;
@@ -52,10 +54,21 @@ pub(crate) struct Repair {
 impl Repair {
     pub(super) fn make(&self, module: &mut Module, target: &Target, log: &mut Log) -> Result<()> {
         let edits = Edits::new(module);
-        let mut cx = Context { module, target, edits, repaired: Vec::new(), remarks: Vec::new() };
+        let mut cx = Context {
+            module,
+            target,
+            edits,
+            rewritten: None,
+            repaired: Vec::new(),
+            remarks: Vec::new(),
+        };
         (self.run)(&mut cx);
+        let rewritten = cx.rewritten.take();
         let edits = cx.finish(self.name, log);
-        module.apply(edits)
+        match rewritten {
+            Some(rewritten) => module.commit(rewritten),
+            None => module.apply(edits),
+        }
     }
 }
 
@@ -64,6 +77,8 @@ struct Context<'m> {
     module: &'m Module,
     target: &'m Target,
     edits: Edits,
+    /// Takes the place of `edits` if the code that a builder left unused has to be removed too.
+    rewritten: Option<Rewritten>,
     /// Each repaired instruction, with its defect.
     repaired: Vec<(Inst<'m>, String)>,
     /// Warnings, each with the instruction that it is about.

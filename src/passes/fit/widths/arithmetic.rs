@@ -1,9 +1,10 @@
-//! Each operation as that of the container, on operands that are extended as it needs.
+//! Computes each operation in the standard type that holds the value, after extending the operands
+//! whose high bits would affect the result.
 
 use spirv::{Op, OpenclStd100Op as Cl};
 
-use super::number::{HighBits, Number, spare_bits};
-use super::{is_wide, wide};
+use super::number::{HighBits, Number, is_wide, spare_bits};
+use super::wide;
 use crate::builder::{Builder, Value};
 use crate::module::Type;
 
@@ -76,7 +77,7 @@ pub(super) fn compute(
     Some(b.join_lanes(ty, lanes.collect::<Option<_>>()?))
 }
 
-/// Arithmetic modulo two.
+/// Arithmetic on booleans, which is modulo two, as logical instructions.
 fn logic(b: &Builder, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
     use Op::*;
     if !ty.is_bool() || !operands.iter().all(|operand| operand.ty.is_bool()) {
@@ -93,7 +94,7 @@ fn logic(b: &Builder, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
     })
 }
 
-/// Reads an operand, unless it is no integer.
+/// Reads an operand, if it is an integer.
 fn read(b: &Builder, value: Value, high_bits: HighBits) -> Option<Number> {
     value.ty.is_int().then(|| Number::read(b, value, high_bits))
 }
@@ -169,7 +170,7 @@ fn opencl(b: &Builder, op: Cl, ty: Type, operands: &[Value]) -> Option<Number> {
     let spare = x.like(b, spare_bits(b, ty).into());
     let less =
         |x: Number, y| x.compare(b, if is_signed { Op::SLessThan } else { Op::ULessThan }, y);
-    // With a value at the top of its container, the container overflows where the value would.
+    // Shifted into the top bits, a value overflows the wider type when it would overflow its own.
     let raised = |x: Number| x.apply(b, Op::ShiftLeftLogical, spare);
     Some(match (op, &numbers[1..]) {
         (popcount, []) => count_bits(b, op, x),

@@ -1,7 +1,7 @@
-//! Values as strings of bits, for bitcasts and memory. Devices are little-endian.
+//! Slices values into bit ranges and joins them, for bitcasts, loads and stores.
+//! Devices are little-endian.
 
-use super::is_wide;
-use super::number::{HighBits, Number};
+use super::number::{HighBits, Number, is_wide};
 use crate::builder::{Access, Builder, Value};
 use crate::module::{Kind, Type};
 use crate::target::covering_accesses;
@@ -12,7 +12,7 @@ type Bits = Vec<(Value, u32)>;
 fn of_scalar(b: &Builder, value: Value) -> Bits {
     let value = match value.ty.kind {
         Kind::Float(bits) if b.target.has_width(bits) => b.bits_of(value),
-        // Without integers as wide as a float, a vector stands between the two.
+        // If no integer is as wide as the float, the bitcast goes through a vector.
         Kind::Float(16) => {
             let pair = b.compose(b.type_of(value.ty.kind, 2), [value, b.null(value.ty)]);
             return vec![(b.bitcast(pair, b.int_type(32)), 16)];

@@ -2,9 +2,10 @@
 
 use spirv::Op;
 
-use super::{is_wide, wide};
+use super::wide;
 use crate::builder::{Builder, Value};
 use crate::module::{Kind, Type};
+use crate::passes::retype::{join_pair, split_pair};
 
 /// What an operation needs the bits above a value's width to be.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,7 +22,12 @@ pub(super) enum Number {
     Wide(wide::Wide),
 }
 
-/// How many bits of its container a type leaves unused.
+/// Whether an integer is held in two halves.
+pub(super) fn is_wide(b: &Builder, ty: Type) -> bool {
+    matches!(ty.kind, Kind::Int(bits) if bits > b.target.word_bits())
+}
+
+/// How many bits a type leaves unused in the standard type or pair that holds it.
 pub(super) fn spare_bits(b: &Builder, ty: Type) -> u32 {
     b.target.width_for(ty.bits()) - ty.bits()
 }
@@ -31,32 +37,29 @@ impl Number {
     pub(super) fn read(b: &Builder, value: Value, high_bits: HighBits) -> Self {
         let spare = spare_bits(b, value.ty);
         if is_wide(b, value.ty) {
-            let [low, high] = [0, 1]
-                .map(|half| b.define(Op::CompositeExtract, wide::half_type(b), [value.id, half]));
+            let [low, high] = split_pair(b, value, wide::half_type(b));
             return Self::Wide([low, extend(b, high, spare, high_bits)]);
         }
-        let container = b.int_lanes(b.target.width_for(value.ty.bits()), value.ty.lanes);
+        let storage = b.int_lanes(b.target.width_for(value.ty.bits()), value.ty.lanes);
         Self::Narrow(match (value.ty.kind, high_bits) {
-            (Kind::Bool, HighBits::Sign) => b.sext(value, container),
-            (Kind::Bool, _) => b.zext(value, container),
+            (Kind::Bool, HighBits::Sign) => b.sext(value, storage),
+            (Kind::Bool, _) => b.zext(value, storage),
             _ if spare == 0 => value,
-            // The old type is redefined as the container, so the value has that type too.
-            _ => extend(b, Value { ty: container, ..value }, spare, high_bits),
+            // The old type is redefined as `storage`, so the value has that type too.
+            _ => extend(b, Value { ty: storage, ..value }, spare, high_bits),
         })
     }
 
-    /// Gives a value of the old type `ty`, whose container this number must have.
+    /// Converts to a value of the old type `ty`. The number must have the form that holds `ty`.
     pub(super) fn write(self, b: &Builder, ty: Type) -> Value {
         match self {
             Self::Narrow(value) if ty.is_bool() => b.zext(value, ty),
             Self::Narrow(value) => b.coerce(value, ty).unwrap_or(value),
-            Self::Wide(halves) => (0..).zip(halves).fold(b.undef(ty), |partial, (index, half)| {
-                b.define(Op::CompositeInsert, ty, [half.id, partial.id, index])
-            }),
+            Self::Wide(halves) => join_pair(b, ty, halves),
         }
     }
 
-    /// Extends or truncates to the container of `bits`.
+    /// Extends or truncates to the form that holds an integer of `bits`.
     pub(super) fn resize(self, b: &Builder, bits: u32, high_bits: HighBits) -> Self {
         let narrow = |value: Value, bits| match (high_bits, b.int_lanes(bits, value.ty.lanes)) {
             (HighBits::Sign, ty) => b.sext(value, ty),
@@ -88,7 +91,7 @@ impl Number {
         value
     }
 
-    /// The constant with these bits, in this number's container.
+    /// The constant with these bits, in the same form as this number.
     pub(super) fn like(self, b: &Builder, bits: u128) -> Self {
         match self {
             Self::Narrow(value) => Self::Narrow(b.int(value.ty, bits)),
@@ -96,7 +99,7 @@ impl Number {
         }
     }
 
-    /// An operation whose result has the container of its operands.
+    /// A binary operation whose result has the same form as its operands.
     pub(super) fn apply(self, b: &Builder, op: Op, other: Self) -> Self {
         match (self, other) {
             (Self::Wide(x), Self::Wide(y)) => Self::Wide(wide::binary(b, op, x, y)),

@@ -12,7 +12,7 @@ pub(super) fn half_type(b: &Builder) -> Type {
     b.int_type(b.target.word_bits())
 }
 
-/// The number of the highest bit of a half.
+/// The index of the highest bit of a half.
 fn top(b: &Builder) -> u32 {
     b.target.word_bits() - 1
 }
@@ -83,7 +83,7 @@ pub(super) fn multiply_high(b: &Builder, x: Wide, y: Wide, is_signed: bool) -> W
     let first = add(b, product(b, x[1], y[0]), widen(product(b, x[0], y[0])[1]));
     let second = add(b, product(b, x[0], y[1]), widen(first[0]));
     let high = add(b, add(b, product(b, x[1], y[1]), widen(first[1])), widen(second[1]));
-    // A negative factor was taken for a power of two more than it is.
+    // Read as unsigned, a negative factor is 2^width too large, which adds the other factor here.
     let excess = |factor, other| select(b, is_negative(b, factor), other, constant(b, 0));
     if is_signed { subtract(b, subtract(b, high, excess(x, y)), excess(y, x)) } else { high }
 }
@@ -116,7 +116,7 @@ fn divide(b: &Builder, x: Wide, y: Wide) -> [Wide; 2] {
         let double = |[low, high]: Wide, bit: Value| {
             [b.or(b.shl(low, 1), bit), b.or(b.shl(high, 1), b.lshr(low, top(b)))]
         };
-        // The dividend's bits leave the quotient's place at the top as the quotient's come in.
+        // `q` starts as the dividend. Each step shifts one of its bits out, and a quotient bit in.
         let step = |[q0, q1, r0, r1, count]: [Value; 5]| {
             let remainder = double([r0, r1], b.lshr(q1, top(b)));
             let fits = compare(b, Op::UGreaterThanEqual, remainder, divisor);
@@ -171,7 +171,8 @@ pub(super) fn to_float(b: &Builder, x: Wide, ty: Type, is_signed: bool) -> Value
     }
     let sign = is_signed.then(|| is_negative(b, x));
     let x = sign.map_or(x, |sign| negate_if(b, sign, x));
-    // The top bits, as many as a half has, round as the whole does, if their last bit tells whether any other is set.
+    // Convert the leading bits that fit in one half. With a sticky bit for all that was shifted out,
+    // they round as the whole number does.
     let excess = b.sub(b.int(x[0].ty, x[0].ty.bits().into()), b.opencl(Cl::clz, x[1].ty, &[x[1]]));
     let leading = shift_right(b, Op::ShiftRightLogical, x, excess);
     let is_inexact = b.ne(shift_left(b, leading, excess)[0], x[0]);
@@ -182,7 +183,7 @@ pub(super) fn to_float(b: &Builder, x: Wide, ty: Type, is_signed: bool) -> Value
     sign.map_or(magnitude, |sign| b.select(sign, b.op(Op::FNegate, ty, &[magnitude]), magnitude))
 }
 
-/// Each step is exact: the high half has no more significant bits than `x`.
+/// Converts a float to a pair. Each step is exact: the high half has no more significant bits than `x`.
 pub(super) fn from_float(b: &Builder, x: Value) -> Wide {
     let half_range = 2f64.powi(b.target.word_bits() as i32);
     let x = b.fconvert(x, b.type_of(Kind::Float(x.ty.bits().max(32)), 1));

@@ -1,0 +1,161 @@
+//! The forms of odd widths, and the instructions that compute with them.
+
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashMap;
+use spirv::{Decoration, Op, OpenclStd100Op as Cl};
+
+use super::arithmetic::{self, ON_INTEGERS, Operation};
+use super::bits;
+use super::number::{HighBits, Number, is_wide};
+use crate::builder::{Access, Builder, Value};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::module::{ExtSet, Id, Inst, Kind, Module, Section, Site, Type, literal_bits};
+use crate::passes::retype::{self, Form, Reason, Scheme, UNSUPPORTED};
+use crate::target::{Replaceable, Support, Target};
+
+pub(in crate::passes) struct Widths<'t> {
+    target: &'t Target,
+    /// By result id, the position of the decoration that changes what a conversion computes.
+    conversion_modes: OnceCell<FxHashMap<Id, usize>>,
+}
+
+impl<'t> Widths<'t> {
+    pub(in crate::passes) fn new(target: &'t Target) -> Self {
+        Self { target, conversion_modes: OnceCell::new() }
+    }
+
+    fn conversion_mode<'m>(&self, module: &'m Module, result: Id) -> Option<Inst<'m>> {
+        let modes = self.conversion_modes.get_or_init(|| {
+            let kinds = [Decoration::FPRoundingMode, Decoration::SaturatedConversion];
+            let decorations = kinds.into_iter().flat_map(|it| module.decorations(it));
+            decorations.map(|it| (it.target(), it.at)).collect()
+        });
+        modes.get(&result).map(|&at| module.inst(at))
+    }
+
+    /// Writes the code for an instruction that has a result.
+    fn evaluate(&self, b: &Builder, inst: Inst) -> Result<Value, Reason> {
+        let (operation, operands) = match inst.op() {
+            Op::ExtInst if b.module.set_of(inst) == Some(ExtSet::OpenCl) => {
+                let op = Cl::from_u32(inst.number()).ok_or(UNSUPPORTED)?;
+                (Operation::OpenCl(op), inst.arguments())
+            }
+            Op::ExpectKHR => return b.value(inst.operand(0)).ok_or(UNSUPPORTED),
+            op @ (Op::Select | Op::ConvertPtrToU | Op::ConvertUToPtr) => {
+                (Operation::Core(op), inst.operands())
+            }
+            op if ON_INTEGERS.contains(&op) => (Operation::Core(op), inst.operands()),
+            _ => return Err(UNSUPPORTED),
+        };
+        let operands: Option<Vec<_>> = operands.iter().map(|&id| b.value(id)).collect();
+        let (ty, operands) = (b.ty(inst.type_id()), operands.ok_or(UNSUPPORTED)?);
+        let mode = self.conversion_mode(b.module, inst.id());
+        // Only a narrow integer becomes a float by one instruction, which can take the decoration.
+        if mode.is_some() && (!ty.is_float() || operands.iter().any(|it| is_wide(b, it.ty))) {
+            return Err(
+                "a conversion with saturation or a rounding mode is not supported at such a width",
+            );
+        }
+        let value = match operands[..] {
+            [x] if inst.is(Op::Bitcast) => {
+                (x.ty.bits() > 0 && ty.bits() > 0).then(|| bits::cast(b, x, ty))
+            }
+            _ => arithmetic::compute(b, operation, ty, &operands),
+        };
+        let value = value.ok_or(UNSUPPORTED)?;
+        if let Some(mode) = mode {
+            b.append(Section::Annotations, &mode.with_target(value.id));
+        }
+        Ok(value)
+    }
+}
+
+impl Scheme for Widths<'_> {
+    const NAME: &'static str = "integer-widths";
+    const FEATURE: Replaceable = Replaceable::ODD_WIDTHS;
+
+    fn form(&self, ty: Type) -> Option<Form> {
+        let target = self.target;
+        match ty.kind {
+            Kind::Int(bits) if target.has_width(bits) || target.supports(Support::ANY_WIDTH) => {
+                None
+            }
+            Kind::Int(bits) if bits > target.word_bits() => Some(Form::Pair(target.word_bits())),
+            Kind::Int(bits) => Some(Form::Int(target.width_for(bits))),
+            _ => None,
+        }
+    }
+
+    fn check_type(&self, ty: Type) -> Result<(), Reason> {
+        if ty.bits() > Target::WIDEST { Err("it is wider than 128 bits") } else { Ok(()) }
+    }
+
+    fn check_in_memory(&self, ty: Type) -> Result<(), Reason> {
+        if ty.lanes > 1 { Err("a vector of such integers is packed in memory") } else { Ok(()) }
+    }
+
+    fn load(&self, b: &Builder, pointer: Value, ty: Type, access: Access) -> Value {
+        bits::load(b, pointer, ty, access)
+    }
+
+    fn store(&self, b: &Builder, pointer: Value, value: Value, access: Access) {
+        bits::store(b, pointer, value, access);
+    }
+
+    fn index(&self, b: &Builder, value: Value, is_signed: bool) -> Value {
+        Number::read(b, value, if is_signed { HighBits::Sign } else { HighBits::Zero }).low()
+    }
+
+    fn select(&self, b: &Builder, condition: Value, yes: Value, no: Value) -> Option<Value> {
+        arithmetic::compute(b, Operation::Core(Op::Select), yes.ty, &[condition, yes, no])
+    }
+
+    fn compute(&self, b: &Builder, site: Site) -> Result<(), Reason> {
+        if site.inst.is(Op::Switch) {
+            return switch(b, site).ok_or(UNSUPPORTED);
+        }
+        let value = b.before(site, || self.evaluate(b, site.inst))?;
+        b.substitute(site.inst, Some(value));
+        Ok(())
+    }
+
+    fn subject(&self, inst: Inst) -> String {
+        format!("i{}", if inst.is(Op::TypeInt) { inst.width() } else { 1 })
+    }
+
+    fn error(&self, reason: &str) -> Diagnostic {
+        let message = format!("an integer of an odd width cannot be replaced: {reason}");
+        Diagnostic::error(Code::Width, message)
+    }
+}
+
+fn switch(b: &Builder, site: Site) -> Option<()> {
+    let inst = site.inst;
+    let selector = b.value(inst.selector()).filter(|it| it.ty.is_int() && it.ty.lanes == 1)?;
+    let cases = inst
+        .operands()
+        .get(2..)?
+        .chunks(b.module.case_words(inst)? + 1)
+        .filter_map(<[u32]>::split_last);
+    b.before(site, || {
+        let number = Number::read(b, selector, HighBits::Zero);
+        // No switch takes a pair, so the selector becomes the ordinal of the matching case.
+        let mut chosen =
+            if is_wide(b, selector.ty) { b.null(b.int_type(32)) } else { number.low() };
+        let mut targets = Vec::new();
+        for (ordinal, (&target, literal)) in (1u32..).zip(cases) {
+            let literal = retype::literal(selector.ty, literal);
+            if is_wide(b, selector.ty) {
+                let matches = number.compare(b, Op::IEqual, number.like(b, literal_bits(&literal)));
+                chosen = b.select(matches, b.int(chosen.ty, ordinal.into()), chosen);
+                targets.extend([ordinal, target]);
+            } else {
+                targets.extend(literal.into_iter().chain([target]));
+            }
+        }
+        b.emit(Op::Switch, &[&[chosen.id, inst.operand(1)], &targets[..]].concat());
+    });
+    b.remove(inst);
+    Some(())
+}

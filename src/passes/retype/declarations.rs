@@ -1,0 +1,60 @@
+//! Redefines types and constants in their new form, under their old ids.
+
+use spirv::Op;
+
+use super::scheme::{Form, Reason};
+use crate::builder::Builder;
+use crate::module::{Inst, Type, Words, encode, literal_bits};
+
+/// Redefines a scalar type, or a vector of one.
+pub(super) fn redefine_type(b: &Builder, inst: Inst, form: Form) {
+    let ty = b.ty(inst.id());
+    // This declares the form's capability. The repeated types are merged afterwards.
+    b.int_type(form.part_bits());
+    let code = match (form, inst.is(Op::TypeVector)) {
+        (Form::Int(bits), false) => encode(Op::TypeInt, &[ty.id, bits, 0]),
+        (Form::Int(_), true) => return,
+        (Form::Pair(bits), false) => {
+            let half = b.fresh_id();
+            b.insert(inst.at, &encode(Op::TypeInt, &[half, bits, 0]));
+            encode(Op::TypeStruct, &[ty.id, half, half])
+        }
+        (Form::Pair(_), true) => {
+            let members = (0..ty.lanes).map(|_| inst.element_type());
+            encode(Op::TypeStruct, &[ty.id].into_iter().chain(members).collect::<Words>())
+        }
+    };
+    b.replace(inst, &code);
+}
+
+/// The words of a literal of type `ty`, with the bits above its width cleared.
+pub(crate) fn literal(ty: Type, words: &[u32]) -> Words {
+    let bits = literal_bits(words) & ty.unsigned_max();
+    (0..ty.bits().div_ceil(32)).map(|word| (bits >> (32 * word)) as u32).collect()
+}
+
+/// Redefines an `OpConstant` or an `OpSpecConstant`.
+pub(super) fn redefine_constant(b: &Builder, inst: Inst, form: Form) -> Result<(), Reason> {
+    let (ty, id) = (b.ty(inst.type_id()), inst.id());
+    if inst.operands().len() != ty.bits().div_ceil(32) as usize {
+        return Err("the producer wrote a constant with the wrong number of words");
+    }
+    let mut words = literal(ty, inst.operands());
+    let Form::Pair(bits) = form else {
+        b.replace(inst, &encode(inst.op(), &[&[ty.id, id], &words[..]].concat()));
+        return Ok(());
+    };
+    if inst.is(Op::SpecConstant) {
+        return Err("a specialization constant of more than 64 bits cannot be split");
+    }
+    let [half, low, high] = std::array::from_fn(|_| b.fresh_id());
+    let half_words = bits as usize / 32;
+    words.resize(2 * half_words, 0);
+    let mut code = encode(Op::TypeInt, &[half, bits, 0]);
+    for (id, literal) in [low, high].into_iter().zip(words.chunks(half_words)) {
+        code.extend(encode(Op::Constant, &[&[half, id], literal].concat()));
+    }
+    code.extend(encode(Op::ConstantComposite, &[ty.id, id, low, high]));
+    b.replace(inst, &code);
+    Ok(())
+}

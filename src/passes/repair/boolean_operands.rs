@@ -1,5 +1,5 @@
 //! Integer instructions on booleans. LLVM's `i1` is an integer and SPIR-V's boolean is not, yet
-//! producers translate `and i1` or `zext i1` as for any other width.
+//! producers sometimes translate an instruction on `i1` as they would for any other width.
 //!
 //! Arithmetic modulo two becomes logic. Any other instruction works on the booleans extended to
 //! integers, as for an odd width.

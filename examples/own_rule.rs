@@ -2,8 +2,6 @@
 //!
 //! `cargo run --example own_rule`
 
-use std::error::Error;
-
 use spirv_mend::rspirv::binary::Disassemble;
 use spirv_mend::rspirv::dr;
 use spirv_mend::spirv::{self, Capability, Op};
@@ -20,7 +18,7 @@ fn multiply_24(b: &Builder, call: &Call) -> Result<Lowering, String> {
 }
 
 /// `uint square(uint x) { return mul24(x, x); }`
-fn build_library() -> Result<dr::Module, dr::Error> {
+fn build_library() -> anyhow::Result<dr::Module> {
     let mut b = dr::Builder::new();
     for capability in [Capability::Addresses, Capability::Kernel, Capability::Linkage] {
         b.capability(capability);
@@ -37,7 +35,7 @@ fn build_library() -> Result<dr::Module, dr::Error> {
     Ok(b.module())
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> anyhow::Result<()> {
     let module = build_library()?;
     if let Err(error) = fix_module(&module, &Options::default()) {
         println!("; without the rule: {error}");

@@ -3,8 +3,6 @@
 //!
 //! `cargo run --example producer [OUT.spv]`
 
-use std::error::Error;
-
 use spirv_mend::rspirv::binary::{Assemble, Disassemble};
 use spirv_mend::rspirv::dr::{Builder, Module};
 use spirv_mend::spirv::{
@@ -13,7 +11,7 @@ use spirv_mend::spirv::{
 use spirv_mend::{Gate, Options, Validator, fix_module, write_marker};
 
 /// `kernel void k(global uint *in, global uint *out) { prefetch(in); *out = bswap(*in); }`
-fn build_kernel() -> Result<Module, Box<dyn Error>> {
+fn build_kernel() -> anyhow::Result<Module> {
     let mut b = Builder::new();
     b.set_version(1, 0);
     b.capability(Capability::Addresses);
@@ -37,7 +35,7 @@ fn build_kernel() -> Result<Module, Box<dyn Error>> {
     Ok(b.module())
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> anyhow::Result<()> {
     let options = match Validator::find() {
         Some(validator) => Options::default().validate(validator, Gate::Strict),
         None => Options::default(),

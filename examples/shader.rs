@@ -3,8 +3,6 @@
 //!
 //! `cargo run --example shader [OUT.spv]`
 
-use std::error::Error;
-
 use spirv_mend::rspirv::binary::{Assemble, Disassemble};
 use spirv_mend::rspirv::dr::{Builder, Module, Operand};
 use spirv_mend::spirv::{
@@ -14,7 +12,7 @@ use spirv_mend::spirv::{
 use spirv_mend::{Gate, Options, Validator, fix_module, write_marker};
 
 /// `buffer Data { uint word; }; void main() { word = ctlz(word); }`, which gives 32 for 0.
-fn build_shader() -> Result<Module, Box<dyn Error>> {
+fn build_shader() -> anyhow::Result<Module> {
     let mut b = Builder::new();
     b.set_version(1, 3);
     b.capability(Capability::Shader);
@@ -45,7 +43,7 @@ fn build_shader() -> Result<Module, Box<dyn Error>> {
     Ok(b.module())
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> anyhow::Result<()> {
     let options = match Validator::find() {
         Some(it) => Options::default().validate(it.target_env("vulkan1.1"), Gate::Strict),
         None => Options::default(),

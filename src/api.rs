@@ -16,7 +16,8 @@ use crate::validate::Author;
 /// Lowers the markers of a module and mends its defects.
 ///
 /// The words may be in either byte order, which the result keeps. A module that needs nothing
-/// comes back unchanged.
+/// comes back unchanged. The report warns of recursion, and of imports that no runtime is known to
+/// supply.
 ///
 /// # Errors
 ///

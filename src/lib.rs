@@ -21,7 +21,7 @@
 //!
 //! let (_module, report) = spirv_mend::fix_module(&b.module(), &Options::default())?;
 //! assert_eq!(report.to_string(), "folded llvm.readcyclecounter");
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! # anyhow::Ok(())
 //! ```
 //!
 //! [`check`](check()) finds every fault and changes nothing, [`inspect`](inspect()) tells what a module

@@ -47,6 +47,9 @@ pub(super) struct EmitFlags {
     /// The libLLVM to prepare the IR with, or none to give the producer the IR as it is
     #[arg(long, value_name = "FILE")]
     libllvm: Option<PathBuf>,
+    /// Always start clang for its backend, instead of calling the loaded libLLVM
+    #[arg(long)]
+    no_in_process: bool,
     #[command(flatten)]
     pub(super) rewrite: RewriteFlags,
 }
@@ -64,6 +67,7 @@ impl EmitFlags {
             front_end: None,
             keep_markers: self.keep_markers,
             is_for_linking: self.for_linking,
+            allows_in_process: !self.no_in_process,
         }
     }
 

@@ -25,6 +25,7 @@ pub(super) struct Setup<'a> {
     pub(super) producer: &'a Producer,
     pub(super) options: &'a Options,
     pub(super) is_for_linking: bool,
+    pub(super) allows_in_process: bool,
     pub(super) scratch: &'a Scratch,
     pub(super) output: &'a Path,
     /// Set by the first call of [`Setup::stock`].
@@ -91,7 +92,9 @@ impl<'a> Setup<'a> {
         if cx.meets(Quirks::switching(Switch::UntypedPointersOff)) {
             producer = producer.with_extension("-SPV_KHR_untyped_pointers");
         }
-        let exit = match in_process::produce(&ir, self.llvm, &producer, self.scratch, self.output) {
+        let is_done = self.allows_in_process
+            && in_process::produce(&ir, self.llvm, &producer, self.scratch, self.output);
+        let exit = match is_done {
             true => Exit::default(),
             false => producer.run(&self.input(&ir)?, self.output)?,
         };
@@ -107,7 +110,7 @@ impl<'a> Setup<'a> {
         })
     }
 
-    /// The file for the producer: the source itself, if that will do.
+    /// The producer's input file. It is the source itself if that needs no change.
     fn input(&self, ir: &Ir) -> Result<PathBuf> {
         match ir.is_changed() || (self.producer.is_translator() && !self.source.is_bitcode()) {
             true => self.scratch.store("marked.bc", &ir.to_bitcode()),

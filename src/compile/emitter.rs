@@ -1,4 +1,5 @@
-//! Emission from end to end.
+//! Turns LLVM IR into a validated module: prepares and marks it, runs the producer, and mends the
+//! result.
 
 use std::cell::OnceCell;
 use std::path::Path;
@@ -6,20 +7,15 @@ use std::path::Path;
 use super::attempt::{Attempt, Setup};
 use super::library::Library;
 use super::outcome::{self, Product};
-use super::process::{Exit, Failure};
+use super::process::Failure;
 use super::producer::Producer;
 use super::source::Source;
 use super::{finish, unmarked};
-use crate::diagnostic::{Error, Report};
+use crate::diagnostic::{Code, Diagnostic, Error, Report};
 use crate::ir::ProducerFacts;
 use crate::module::Module;
 use crate::options::Options;
 use crate::os::files::Scratch;
-use crate::target::Target;
-use crate::validate;
-
-const IMPORT_HELP: &str = "define it, or make an `inline` function `static`; if it is linked in \
-    later, pass `--for-linking`";
 
 #[derive(Clone, Copy)]
 pub(crate) struct Emitter<'a> {
@@ -30,6 +26,8 @@ pub(crate) struct Emitter<'a> {
     pub(crate) keep_markers: bool,
     /// Whether the result will be linked, so that it may use what it does not define.
     pub(crate) is_for_linking: bool,
+    /// Whether clang's backend may run from the loaded libLLVM, instead of in a new clang.
+    pub(crate) allows_in_process: bool,
 }
 
 pub(crate) struct Emitted {
@@ -65,6 +63,7 @@ impl Emitter<'_> {
                     producer,
                     options,
                     is_for_linking: self.is_for_linking,
+                    allows_in_process: self.allows_in_process,
                     scratch,
                     output,
                     stock,
@@ -76,30 +75,24 @@ impl Emitter<'_> {
                 unmarked::produce(source, producer, output, options, &finish)?
             }
         };
-        let options = &finish::options_for(&attempt, options);
+        self.drop_needless_warnings(&mut report, warns_of_recursion(&attempt.findings));
         report.warnings.splice(..0, attempt.findings);
-        Emitter { options, ..*self }.conclude(module, report, attempt.exit)
+        Ok(Emitted { module, report, messages: attempt.exit.messages })
     }
 
-    /// Adds what there is to say of a finished module.
-    pub(super) fn conclude(
-        &self,
-        module: Module,
-        mut report: Report,
-        exit: Exit,
-    ) -> Result<Emitted, Failure> {
-        if !self.is_for_linking && !self.keep_markers {
-            let target = &Target::new(&module, &self.options.profile);
-            let help = |_: &str| IMPORT_HELP.into();
-            report.warnings.extend(validate::unsupplied_imports(
-                &module,
-                self.options,
-                target,
-                help,
-            )?);
-        }
-        Ok(Emitted { module, report, messages: exit.messages })
+    /// Drops the judge's warnings of imports that a later link may supply, and of recursion that an
+    /// earlier step has reported.
+    pub(super) fn drop_needless_warnings(&self, report: &mut Report, is_recursion_reported: bool) {
+        report.warnings.retain(|it| match it.kind {
+            Code::Import => !self.is_for_linking,
+            Code::Recursion => !is_recursion_reported,
+            _ => true,
+        });
     }
+}
+
+pub(super) fn warns_of_recursion(warnings: &[Diagnostic]) -> bool {
+    warnings.iter().any(|it| it.kind == Code::Recursion)
 }
 
 pub(super) fn read_output(output: &Path, program: &str) -> Result<Module, Error> {

@@ -1,47 +1,48 @@
-//! Finds out why a producer failed. It names one cause at best, and often crashes.
+//! Finds the constructs in the IR that made a producer fail.
 //!
-//! So it is tried without the suspects, and they are put back one at a time. If it fails without
-//! them too, it is tried with ever fewer functions.
+//! A producer names one cause at best, and often just crashes. So it is run again with all suspect
+//! constructs removed, and they are put back one kind at a time. If it fails without them too, the
+//! list of functions is bisected.
 
 use super::attempt::Setup;
-use super::charges::charge;
 use super::suspects::{self, Place, Suspect};
+use super::unsupported;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::ir::quirks::Quirks;
 use crate::ir::{IrContext, Lack, ProducerFacts};
 use crate::llvm::Ir;
 use crate::rules;
 
-/// For the suspects. Each is one more run of the producer.
+/// The most runs of the producer that are spent on single suspects.
 const MAX_TRIALS: usize = 24;
 
-/// What is known of a suspect without a trial.
+/// How likely a suspect is to be the cause, before any trial run.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Guilt {
+enum Likelihood {
     Certain,
     Likely,
-    /// It is most often carried, so only a trial can blame it.
+    /// Producers usually translate it, so it is blamed only if a trial run fails.
     Unlikely,
 }
 
-pub(super) struct Inquiry<'a> {
+pub(super) struct FailureSearch<'a> {
     pub(super) setup: Setup<'a>,
-    /// Runs the producer again, and gives its words if it fails.
+    /// Runs the producer again, and gives its error message if it fails.
     pub(super) trial: &'a dyn Fn(Ir) -> Result<Option<String>>,
     /// Whether the failure has a diagnostic already, which stands unless the suspects explain it all.
     pub(super) has_diagnostic: bool,
 }
 
-impl Inquiry<'_> {
-    /// Each cause that can be found for a failure with these words.
-    pub(super) fn causes(&self, words: &str) -> Result<Vec<Diagnostic>> {
+impl FailureSearch<'_> {
+    /// Each cause that can be found for a failure with this message.
+    pub(super) fn causes(&self, message: &str) -> Result<Vec<Diagnostic>> {
         let (ir, producer) = (self.setup.parse()?, self.setup.producer);
         let cx = self.setup.survey(&ir);
-        let sightings = suspects::find(&ir, &cx);
-        let mut all: Vec<&Suspect> = sightings.iter().map(|it| &it.suspect).collect();
+        let occurrences = suspects::find(&ir, &cx);
+        let mut all: Vec<&Suspect> = occurrences.iter().map(|it| &it.suspect).collect();
         all.sort();
         all.dedup();
-        let showing = |shown: &[&Suspect]| {
+        let ir_with = |shown: &[&Suspect]| {
             let mut ir = self.setup.parse()?;
             suspects::hide(
                 &ir,
@@ -53,38 +54,38 @@ impl Inquiry<'_> {
         };
 
         let remaining =
-            if all.is_empty() { Some(words.into()) } else { (self.trial)(showing(&[])?)? };
+            if all.is_empty() { Some(message.into()) } else { (self.trial)(ir_with(&[])?)? };
         if remaining.is_some() && self.has_diagnostic {
             return Ok(Vec::new());
         }
         let mut trials = 0..if remaining.is_none() { MAX_TRIALS } else { 0 };
-        let (mut guilty, mut carried) = (Vec::new(), Vec::new());
+        let (mut culprits, mut accepted) = (Vec::new(), Vec::new());
         for &suspect in &all {
-            let is_guilty = match guilt(suspect, &cx) {
-                Guilt::Certain => true,
+            let is_culprit = match likelihood(suspect, &cx) {
+                Likelihood::Certain => true,
                 _ if trials.next().is_some() => {
-                    let is_carried =
-                        (self.trial)(showing(&[&carried[..], &[suspect]].concat())?)?.is_none();
-                    carried.extend(is_carried.then_some(suspect));
-                    !is_carried
+                    let is_accepted =
+                        (self.trial)(ir_with(&[&accepted[..], &[suspect]].concat())?)?.is_none();
+                    accepted.extend(is_accepted.then_some(suspect));
+                    !is_accepted
                 }
-                guilt => guilt == Guilt::Likely,
+                likelihood => likelihood == Likelihood::Likely,
             };
-            guilty.extend(is_guilty.then_some(suspect));
+            culprits.extend(is_culprit.then_some(suspect));
         }
 
-        let blamed = sightings.iter().filter(|it| guilty.contains(&&it.suspect));
-        let mut causes = Vec::from_iter(
-            blamed.map(|it| it.place.locate(charge(&it.suspect, &cx, producer, words))),
-        );
-        // These cannot be hidden everywhere.
+        let blamed = occurrences.iter().filter(|it| culprits.contains(&&it.suspect));
+        let mut causes = Vec::from_iter(blamed.map(|it| {
+            it.place.locate(unsupported::error_for(&it.suspect, &cx, producer, message))
+        }));
+        // These cannot be removed everywhere, so they may explain the remaining failure.
         let lingers = |it: &&Suspect| matches!(it, Suspect::Type(_) | Suspect::DynamicShared(_));
-        if let Some(words) = remaining.filter(|_| !guilty.iter().any(lingers)) {
+        if let Some(message) = remaining.filter(|_| !culprits.iter().any(lingers)) {
             let error = |what| {
                 Diagnostic::error(Code::Producer, format!("`{}` {what}", producer.name()))
-                    .note(&words)
+                    .note(&message)
             };
-            causes.extend(match self.failing_function(&|| showing(&[]))? {
+            causes.extend(match self.failing_function(&|| ir_with(&[]))? {
                 Some(place) => Some(
                     place.locate(
                         error("fails on a function, for a reason that spirv-mend does not know")
@@ -97,13 +98,13 @@ impl Inquiry<'_> {
         Ok(causes)
     }
 
-    /// The first function that the producer fails on, found by halving.
+    /// The first function that the producer fails on, found by bisection.
     fn failing_function(&self, parse: &dyn Fn() -> Result<Ir>) -> Result<Option<Place>> {
         let fails_with = |kept: usize| {
             let mut ir = parse()?;
             suspects::empty(&ir, &ir.definitions()[kept..]);
             ir.commit()?;
-            (self.trial)(ir).map(|words| words.is_some())
+            (self.trial)(ir).map(|message| message.is_some())
         };
         let ir = parse()?;
         let functions = ir.definitions();
@@ -122,15 +123,15 @@ impl Inquiry<'_> {
 const UNKNOWN_HELP: &str =
     "try another producer or level of optimization; `--dump DIR` saves the IR that it was given";
 
-fn guilt(suspect: &Suspect, cx: &IrContext) -> Guilt {
+fn likelihood(suspect: &Suspect, cx: &IrContext) -> Likelihood {
     match suspect {
-        Suspect::Intrinsic(name) if rules::foreign_target(name).is_some() => Guilt::Certain,
-        Suspect::Type(Lack::Float("bfloat")) => Guilt::Likely,
-        Suspect::Type(Lack::Fp128 | Lack::Float(_)) => Guilt::Certain,
-        Suspect::Type(Lack::Width(129..)) if cx.meets(Quirks::WIDE_INTEGERS) => Guilt::Certain,
+        Suspect::Intrinsic(name) if rules::foreign_target(name).is_some() => Likelihood::Certain,
+        Suspect::Type(Lack::Float("bfloat")) => Likelihood::Likely,
+        Suspect::Type(Lack::Fp128 | Lack::Float(_)) => Likelihood::Certain,
+        Suspect::Type(Lack::Width(129..)) if cx.meets(Quirks::WIDE_INTEGERS) => Likelihood::Certain,
         Suspect::Type(Lack::Width(_) | Lack::Vector(_)) | Suspect::FunctionPointer(Some(_)) => {
-            Guilt::Unlikely
+            Likelihood::Unlikely
         }
-        _ => Guilt::Likely,
+        _ => Likelihood::Likely,
     }
 }

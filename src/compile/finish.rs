@@ -1,4 +1,4 @@
-//! What becomes of the module that the producer wrote.
+//! Finishes the module that the producer wrote: mends it, or keeps its markers for a later `fix`.
 
 use crate::builder::{Builder, Value};
 use crate::marker::{Marker, Origin};
@@ -21,7 +21,7 @@ fn replaces_widths(module: &Module, attempt: &Attempt) -> bool {
         && !attempt.profile.enables(ANY_WIDTH_EXTENSION)
 }
 
-/// `options`, for the consumer that an attempt has learnt of.
+/// `options`, with the target profile that an attempt read from the IR and the arguments.
 pub(super) fn options_for(attempt: &Attempt, options: &Options) -> Options {
     Options { profile: attempt.profile.clone(), ..options.clone() }
 }

@@ -3,7 +3,7 @@
 //!
 //! It is the same code, from the same library. But clang passes it settings that the C API cannot,
 //! so any argument that is not known to have no such effect is left to clang. So is any job that
-//! fails or has something to say.
+//! fails or prints a message. `--no-in-process` leaves every job to clang.
 
 use std::ffi::{CString, OsString};
 use std::fs::File;

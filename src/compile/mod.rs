@@ -1,7 +1,7 @@
-//! The patched emission path: get IR past a stock producer, and mend what it wrote.
+//! Compiles LLVM IR to SPIR-V with a stock producer: prepares the IR for it, runs it, and mends
+//! its output. `clang` does this inside the jobs of a clang command.
 
 mod attempt;
-mod charges;
 pub(crate) mod clang;
 mod emitter;
 mod explain;
@@ -20,6 +20,7 @@ mod suspects;
 mod tool;
 mod translator;
 mod unmarked;
+mod unsupported;
 
 pub(crate) use emitter::{Emitted, Emitter};
 pub(crate) use library::Library;

@@ -1,7 +1,7 @@
 //! Runs the producer until it gives a module that can be mended, or finds out why it does not.
 
 use super::attempt::{Attempt, Setup};
-use super::explain::Inquiry;
+use super::explain::FailureSearch;
 use super::process::{Exit, Failure};
 use super::stock::{self, is_invalidity};
 use super::{finish, suspects};
@@ -19,7 +19,7 @@ pub(super) struct Product {
     pub(super) attempt: Attempt,
 }
 
-/// Makes a product of what the producer wrote.
+/// Reads and mends the module that the producer wrote.
 pub(super) type Finish<'a> = &'a dyn Fn(Attempt, &Options) -> Result<Product>;
 
 enum Outcome {
@@ -54,15 +54,15 @@ impl Outcome {
         }
     }
 
-    /// What went wrong, in the words of the program that found it.
-    fn words(&self) -> Option<String> {
+    /// What went wrong, as the program that found it says.
+    fn message(&self) -> Option<String> {
         let noted =
             |all: &[Diagnostic]| all.iter().find(|it| is_invalidity(it))?.notes.first().cloned();
         match self {
             Self::Valid(_) => None,
             Self::Tolerated(product) => noted(&product.report.warnings),
             Self::Invalid(error) => noted(error.diagnostics()),
-            Self::Failed(exit) => Some(exit.first_words()),
+            Self::Failed(exit) => Some(exit.error_message()),
         }
     }
 }
@@ -84,18 +84,18 @@ pub(super) fn produce(setup: &Setup, finish: Finish) -> Result<Product, Failure>
 }
 
 fn recover(first: Outcome, setup: &Setup, finish: Finish) -> Result<Product, Failure> {
-    let (cx, words) = (setup.survey(&setup.parse()?), first.words().unwrap_or_default());
+    let (cx, message) = (setup.survey(&setup.parse()?), first.message().unwrap_or_default());
     let is_worth_it =
         |pass: &&Pass| pass.loss().is_none() || !matches!(first, Outcome::Tolerated(_));
     let due = Vec::from_iter(ir::retries().filter(|pass| (pass.is_due)(&cx)).filter(is_worth_it));
-    // Each takes something from the producer, so each is tried alone before all are.
+    // Each retry loses something, such as debug information, so each is tried alone first.
     for retries in due.chunks(1).chain((due.len() > 1).then_some(&due[..])) {
         let attempt = setup.attempt(setup.parse()?, retries);
         match (attempt.and_then(|it| Outcome::of(it, setup, finish)), &first) {
             (Ok(Outcome::Valid(mut product)), _)
             | (Ok(Outcome::Tolerated(mut product)), Outcome::Failed(_)) => {
                 let losses = retries.iter().filter_map(|pass| pass.loss());
-                product.report.warnings.extend(losses.map(|loss| loss.note(&words)));
+                product.report.warnings.extend(losses.map(|loss| loss.note(&message)));
                 return Ok(product);
             }
             (Err(error), Outcome::Failed(_)) => return Err(error.into()),
@@ -103,7 +103,7 @@ fn recover(first: Outcome, setup: &Setup, finish: Finish) -> Result<Product, Fai
         }
     }
     let causes =
-        explain(setup, &due, (!matches!(first, Outcome::Failed(_))).then_some(finish), &words)?;
+        explain(setup, &due, (!matches!(first, Outcome::Failed(_))).then_some(finish), &message)?;
     match first {
         Outcome::Valid(mut product) | Outcome::Tolerated(mut product) => {
             product
@@ -123,7 +123,7 @@ fn explain(
     setup: &Setup,
     retries: &[&Pass],
     finish: Option<Finish>,
-    words: &str,
+    message: &str,
 ) -> Result<Vec<Diagnostic>> {
     let hidden = Rule::new(suspects::HIDDEN, "any ()", |b, call| {
         Ok(Lowering::Value(b.undef(call.result_type())))
@@ -133,9 +133,9 @@ fn explain(
     let trial = |ir| {
         let attempt = setup.attempt(ir, retries)?;
         Ok(match finish {
-            Some(finish) => Outcome::of(attempt, &setup, finish).ok().and_then(|it| it.words()),
-            None => (!attempt.exit.succeeded()).then(|| attempt.exit.first_words()),
+            Some(finish) => Outcome::of(attempt, &setup, finish).ok().and_then(|it| it.message()),
+            None => (!attempt.exit.succeeded()).then(|| attempt.exit.error_message()),
         })
     };
-    Inquiry { setup, trial: &trial, has_diagnostic: finish.is_some() }.causes(words)
+    FailureSearch { setup, trial: &trial, has_diagnostic: finish.is_some() }.causes(message)
 }

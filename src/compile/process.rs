@@ -1,4 +1,4 @@
-//! Running programs.
+//! Runs child processes, and captures or relays their output.
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
@@ -13,7 +13,7 @@ use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::os::cleanup;
 use crate::os::files::Scratch;
 
-/// How a program ended, and what it said if that was held back. The default is a silent success.
+/// How a program ended, and its output if that was captured. The default is a silent success.
 #[derive(Debug, Default)]
 pub(crate) struct Exit {
     program: String,
@@ -48,7 +48,7 @@ impl Exit {
         self.status.code().or(self.status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8
     }
 
-    /// What a program that was ended by a signal could not say itself.
+    /// The message for a program that a signal ended.
     pub(crate) fn death(&self) -> Option<Diagnostic> {
         let signal = self.status.signal()?;
         let name = signal_hook::low_level::signal_name(signal).unwrap_or("unknown");
@@ -74,7 +74,7 @@ impl Exit {
     }
 
     /// The program's message, without its warnings and its stack dump.
-    pub(super) fn first_words(&self) -> String {
+    pub(super) fn error_message(&self) -> String {
         let text = String::from_utf8_lossy(self.before_stack_dump());
         let lines = text.lines().filter(|line| !line.contains("warning: "));
         match lines.take(2).collect::<Vec<_>>().join(" ").trim() {
@@ -114,11 +114,11 @@ pub(super) enum Streams {
     ErrorsRelayed,
     /// All but standard output, which goes to [`Exit::messages`].
     OutputHeldBack,
-    /// None. All that it says goes to [`Exit::messages`].
+    /// None. All its output goes to [`Exit::messages`].
     HeldBack,
 }
 
-/// Runs a command to its end, and holds back what it says.
+/// Runs a command to its end, and captures its output.
 pub(super) fn run(command: &mut Command) -> Result<Exit> {
     run_with(command, Streams::HeldBack)
 }
@@ -130,7 +130,7 @@ pub(super) fn run_aloud(command: &mut Command) -> Result<Exit> {
 
 pub(super) fn run_with(command: &mut Command, streams: Streams) -> Result<Exit> {
     let output = match wait_for(command, streams) {
-        // Such arguments came from a response file, and go on in one.
+        // Arguments this long came from a response file, and are passed on in one.
         Err(cause) if cause.kind() == ErrorKind::ArgumentListTooLong => {
             let scratch = Scratch::folder()?;
             wait_for(&mut with_response_file(command, &scratch)?, streams)

@@ -44,8 +44,8 @@ impl ProducerFacts for Producer {
         name_of(&self.program)
     }
 
-    /// From the program itself, whichever libLLVM marks for it. One that does not tell counts as
-    /// newer than any.
+    /// The version of the program, and not of the libLLVM that prepares its IR. An unknown version
+    /// counts as the newest.
     fn version(&self) -> ProducerVersion {
         let family = if self.is_translator() { Family::Translator } else { Family::Backend };
         ProducerVersion(family, self.major().unwrap_or(u32::MAX))
@@ -54,7 +54,7 @@ impl ProducerFacts for Producer {
     fn allows(&self, extension: &str) -> bool {
         let is_about_it =
             |it: &String| it.ends_with(extension) || it.trim_start_matches(['+', '-']) == "all";
-        // The backend turns all on for Intel's triples.
+        // The backend enables all extensions for Intel's triples.
         let is_default = || self.triple().is_some_and(|it| it.split('-').nth(1) == Some("intel"));
         self.extensions()
             .into_iter()
@@ -134,7 +134,7 @@ impl Producer {
         values.collect()
     }
 
-    /// The version that the user keeps the producer to.
+    /// The highest SPIR-V version that the user allows the producer.
     pub(super) fn max_version(&self) -> Option<Version> {
         let from_triple = || Version::of_triple(&self.triple()?);
         self.option("spirv-max-version")
@@ -261,7 +261,7 @@ impl Producer {
     }
 }
 
-/// The number in such words as `Debian clang version 22.1.0` or `LLVM version 19.1.7`.
+/// The number in a text such as `Debian clang version 22.1.0` or `LLVM version 19.1.7`.
 pub(super) fn major_version_in(text: &str) -> Option<u32> {
     let (_, version) = text.split_once("clang version ").or(text.split_once("LLVM version "))?;
     version.split('.').next()?.parse().ok()

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::os::files;
 
-/// Ends the expansion of a file that names itself. The program then reports that.
+/// Limits the expansion of a file that includes itself. The program then reports that.
 const MAX_DEPTH: usize = 16;
 
 /// The arguments, with the contents of each response file in its place.

@@ -1,4 +1,4 @@
-//! The stand-ins for `llvm-spirv`, and the way from one to the real translator.
+//! Writes the shims, which are scripts named `llvm-spirv`, and finds the real translator for one.
 
 use std::ffi::{OsStr, OsString};
 use std::fs::Permissions;
@@ -12,19 +12,19 @@ use crate::diagnostic::{Error, Result};
 use crate::os::files;
 use crate::os::files::Draft;
 
-/// Holds the options for the stand-ins.
+/// Holds the options for the shims.
 pub(crate) const FLAGS_VARIABLE: &str = "SPIRV_MEND_FLAGS";
 
 const PLAIN: &str = "llvm-spirv";
 
-/// The start of every stand-in. It tells them from translators, whichever copy wrote them.
+/// The start of every shim. It tells them from translators, whichever copy wrote them.
 const HEADER: &[u8] = b"#!/bin/sh\n# A stand-in for llvm-spirv, written by `spirv-mend shim`.\n";
 
 pub(crate) fn install(folder: &Path) -> Result<()> {
     install_for(folder, None)
 }
 
-/// With `translator`, every stand-in is for that one.
+/// With `translator`, every shim is for that one.
 pub(super) fn install_for(folder: &Path, translator: Option<&Path>) -> Result<()> {
     let this = this_program()?;
     let names = names();
@@ -37,7 +37,7 @@ pub(super) fn install_for(folder: &Path, translator: Option<&Path>) -> Result<()
     }
     files::make_folder(folder)?;
     names.iter().try_for_each(|name| {
-        // The stand-in remembers where its translator is now, for builds with another `PATH`.
+        // The shim remembers where its translator is now, for builds with another `PATH`.
         let name_asked = translator.map_or(OsStr::new(name), Path::as_os_str);
         let known =
             find_translator(name_asked, None).ok().and_then(|it| std::path::absolute(it).ok());
@@ -58,7 +58,7 @@ pub(super) fn write_script<'a>(
     Draft::new(path, Some(Permissions::from_mode(0o755)), |out| out.write_all(&script))?.publish()
 }
 
-/// The words as one line of a shell.
+/// The arguments, quoted as one line for a shell.
 pub(super) fn quoted<'a>(words: impl IntoIterator<Item = &'a OsStr>) -> OsString {
     // Quoting fails only for a NUL, which no argument holds.
     OsString::from_vec(
@@ -67,7 +67,7 @@ pub(super) fn quoted<'a>(words: impl IntoIterator<Item = &'a OsStr>) -> OsString
 }
 
 /// clang prefers a translator with its own version in the name, wherever that lies. So there is a
-/// stand-in for each supported version, and for any other that is installed.
+/// shim for each supported version, and for any other that is installed.
 fn names() -> Vec<String> {
     let mut versions: Vec<u32> = (15..=23).chain(installed().into_iter().map(|it| it.0)).collect();
     versions.sort_unstable();

@@ -11,7 +11,7 @@ use crate::module::Module;
 use crate::options::Options;
 use crate::target::Target;
 
-/// What the stock tools make of the untouched input.
+/// The outcome of the stock tools on the unmodified input.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stock {
     Fails,
@@ -26,17 +26,15 @@ impl Stock {
             return Ok(Self::Fails);
         };
         let Ok(module) = Module::from_bytes(&bytes) else { return Ok(Self::Invalid) };
-        let complaint = match &options.gate {
-            Some((validator, _)) => {
-                validator.for_target(&Target::new(&module, &options.profile)).complaint(&module)?
-            }
+        let complaint = match options.validator_for(&Target::new(&module, &options.profile)) {
+            Some(validator) => validator.complaint(&module)?,
             None => None,
         };
         Ok(complaint.map_or(Self::Valid, |_| Self::Invalid))
     }
 
-    /// Turns the warnings of invalidity in `report` into an error, unless the stock result
-    /// excuses them.
+    /// Turns the warnings of invalidity in `report` into an error, unless the stock module is
+    /// invalid too.
     pub(super) fn excuse(self, report: &Report) -> Result<()> {
         let reason = match self {
             Self::Invalid => return Ok(()),

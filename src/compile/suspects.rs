@@ -1,4 +1,4 @@
-//! The things in some IR that a producer may have refused, and how to hide them from it.
+//! Finds the IR constructs that a producer may not support, and removes them for a trial run.
 
 use crate::diagnostic::{Diagnostic, Location, demangle};
 use crate::ir::{IrContext, Lack, Types, is_empty_assembly, is_reserved, placeholder};
@@ -28,7 +28,7 @@ pub(super) enum Suspect {
 }
 
 /// A suspect, and where it is.
-pub(super) struct Sighting {
+pub(super) struct Occurrence {
     pub(super) suspect: Suspect,
     pub(super) place: Place,
 }
@@ -40,7 +40,7 @@ pub(super) struct Place {
 }
 
 impl Place {
-    /// Of a function or a variable as a whole.
+    /// The place of a whole function or variable.
     pub(super) fn of(ir: &Ir, calls: &Graph<Value>, global: Value) -> Self {
         let reaching = calls.reaching([global]);
         let kernels = ir.functions().filter(|it| it.is_kernel() && reaching.contains(it));
@@ -64,7 +64,7 @@ pub(super) fn call_graph(ir: &Ir) -> Graph<Value<'_>> {
     Graph::new(ir.calls().into_iter().map(|it| (it.caller, it.callee)))
 }
 
-fn calls_for_stack(instruction: Value) -> bool {
+fn saves_or_restores_stack(instruction: Value) -> bool {
     let name = instruction.callee().map(Value::name).unwrap_or_default();
     matches!(symbol::stem(&name), "llvm.stacksave" | "llvm.stackrestore")
 }
@@ -76,7 +76,7 @@ fn in_call(call: Value, cx: &IrContext) -> Option<Suspect> {
         let is_prepared = name.starts_with("llvm.masked.");
         cx.options.rules.claims(&name, &cx.target)
             && cx.options.rules.get(&name).is_none()
-            && !(is_producers_own || is_prepared || calls_for_stack(call))
+            && !(is_producers_own || is_prepared || saves_or_restores_stack(call))
     };
     let is_built_in =
         || !called.has_body() && (name.contains("printf") || cx.options.rules.get(&name).is_some());
@@ -92,7 +92,7 @@ fn in_call(call: Value, cx: &IrContext) -> Option<Suspect> {
     }
 }
 
-/// Of an instruction or a constant itself, whatever its operands are.
+/// The suspect that an instruction or a constant is by itself, whatever its operands are.
 fn in_operation(value: Value) -> Option<Suspect> {
     let is_constant = |it: Value| it.ty().space() == Some(Space::CONSTANT);
     match (value.opcode(), value.kind()) {
@@ -116,7 +116,7 @@ fn in_operation(value: Value) -> Option<Suspect> {
     }
 }
 
-/// What an instruction or a variable is suspected of. Of its types, only the hardest to carry counts.
+/// The suspect in an instruction or a variable. Of its types, only the least supported counts.
 fn suspect_in(value: Value, types: &Types, cx: &IrContext) -> Option<Suspect> {
     let constants = value.arguments().into_iter().flat_map(Value::referenced_constants);
     let itself = value.is(Kind::Instruction).then_some(value);
@@ -131,8 +131,8 @@ fn variables(ir: &Ir) -> impl Iterator<Item = Value<'_>> {
 }
 
 /// Each suspect instruction and variable, and in each function the first use of each suspect type.
-pub(super) fn find(ir: &Ir, cx: &IrContext) -> Vec<Sighting> {
-    let (types, calls, mut sightings) = (Types::new(&cx.target), call_graph(ir), Vec::new());
+pub(super) fn find(ir: &Ir, cx: &IrContext) -> Vec<Occurrence> {
+    let (types, calls, mut occurrences) = (Types::new(&cx.target), call_graph(ir), Vec::new());
     for owner in variables(ir).chain(ir.functions()) {
         let mut found: Vec<(Suspect, Option<Location>)> = Vec::new();
         for value in
@@ -148,21 +148,21 @@ pub(super) fn find(ir: &Ir, cx: &IrContext) -> Vec<Sighting> {
                 _ => found.push((suspect, location)),
             }
         }
-        sightings.extend(found.into_iter().map(|(suspect, location)| {
+        occurrences.extend(found.into_iter().map(|(suspect, location)| {
             let whole = Place::of(ir, &calls, owner);
-            Sighting { suspect, place: Place { location: location.or(whole.location), ..whole } }
+            Occurrence { suspect, place: Place { location: location.or(whole.location), ..whole } }
         }));
     }
-    sightings
+    occurrences
 }
 
-/// Takes what holds any of `hidden` out of the module. What is left computes nonsense, and serves
+/// Removes all that contains one of `hidden`. What is left computes nonsense, and serves
 /// only to see whether the producer takes it.
 pub(super) fn hide(ir: &Ir, hidden: &[&Suspect], cx: &IrContext) {
     let types = Types::new(&cx.target);
     let is_hidden = |&value: &Value| {
         suspect_in(value, &types, cx).is_some_and(|it| hidden.contains(&&it))
-            || (hidden.contains(&&Suspect::DynamicAlloca) && calls_for_stack(value))
+            || (hidden.contains(&&Suspect::DynamicAlloca) && saves_or_restores_stack(value))
     };
     let mut emptied = Vec::new();
     for instruction in
@@ -182,7 +182,9 @@ pub(super) fn hide(ir: &Ir, hidden: &[&Suspect], cx: &IrContext) {
         }
     }
     for variable in variables(ir).filter(is_hidden) {
-        variable.object_type().into_iter().for_each(|ty| ir.initialize(variable, ty.null()));
+        if let Some(ty) = variable.object_type() {
+            ir.initialize(variable, ty.null());
+        }
         ir.erase_unused(variable);
     }
     empty(ir, &emptied);
@@ -192,7 +194,7 @@ fn is_variadic(function: Value) -> bool {
     function.object_type().is_some_and(|ty| ty.is_variadic())
 }
 
-/// Takes the code out of these functions.
+/// Replaces the bodies of these functions with `unreachable`.
 pub(super) fn empty(ir: &Ir, functions: &[Value]) {
     functions.iter().for_each(|&it| ir.define(it).unreachable());
     ir.run_passes(&[c"simplifycfg"], |it| functions.contains(&it));

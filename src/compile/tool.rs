@@ -49,7 +49,7 @@ impl Tool {
         Ok(Self { program, kind, args: response::expand(&args).args, format: Format::Binary })
     }
 
-    /// The translator that a stand-in was called in place of, with the input and the output. If
+    /// The translator that a shim was called in place of, with the input and the output. If
     /// `args` ask for anything but a translation, the translator replaces this process.
     pub(crate) fn behind_stand_in(
         name: &OsStr,

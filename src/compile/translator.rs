@@ -46,7 +46,7 @@ pub(crate) struct Translation {
 }
 
 impl Translation {
-    /// `None` if the arguments ask for something else, or are for the translator to complain of.
+    /// `None` if the arguments ask for something else, or are wrong, which the translator reports.
     pub(crate) fn parse(args: &[OsString]) -> Option<Self> {
         let (mut inputs, mut output, mut format, mut options) =
             (Vec::new(), None, Format::Binary, Vec::new());

@@ -45,6 +45,8 @@ pub struct Rewrite {
     pub function: Option<String>,
     /// What the summary has to add.
     pub(crate) remark: Option<&'static str>,
+    /// The fault that it cures. `None` for a change that was only asked for.
+    pub(crate) cures: Option<Box<Diagnostic>>,
 }
 
 impl Rewrite {
@@ -56,7 +58,18 @@ impl Rewrite {
             location: None,
             function: None,
             remark: None,
+            cures: None,
         }
+    }
+
+    /// States the fault that this change cures, for `check` to report.
+    pub(crate) fn curing(self, fault: Diagnostic) -> Self {
+        Self { cures: Some(fault.into()), ..self }
+    }
+
+    /// The fault that this change cures, at the place of the change.
+    pub(crate) fn into_cured_fault(self) -> Option<Diagnostic> {
+        Some(self.cures?.at(self.location).inside(self.function.as_deref(), []))
     }
 }
 

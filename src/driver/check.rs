@@ -1,16 +1,19 @@
-//! The gate on its own: all that is wrong with a module, and whether `fix` would cure it.
+//! `check`: lists the faults of a module, and tells which of them `fix` would cure.
+//!
+//! The module is mended in memory. Each pass states the faults that it cures, and the judge finds
+//! those that remain. A fault is fixable if the mended module no longer has it.
 
 use std::fmt;
 
+use rustc_hash::FxHashSet;
+
 use super::fix;
-use crate::diagnostic::{Action, Code, Diagnostic, Error, ErrorKind, Result, Rewrite, Severity};
+use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Log, Result, Rewrite, Severity};
 use crate::module::Module;
 use crate::options::{Gate, Options};
 use crate::passes;
-use crate::passes::fit::widths;
 use crate::target::Target;
-use crate::validate;
-use crate::validate::Author;
+use crate::validate::{self, Author, Judgement, Validity};
 
 /// One fault of a module, or a remark on it.
 #[derive(Clone, Debug)]
@@ -92,7 +95,7 @@ impl fmt::Display for Checked {
     }
 }
 
-/// Fails only for a fault that is not the module's.
+/// Fails only if the options or another program are at fault, and not the module.
 pub(crate) fn check(module: Module, options: &Options) -> Result<Checked> {
     let mut checked = Checked::default();
     match examine(module, options, &mut checked) {
@@ -100,88 +103,105 @@ pub(crate) fn check(module: Module, options: &Options) -> Result<Checked> {
         Err(error) => checked.findings.extend(Checked::failed(&error).findings),
         Ok(()) => {}
     }
+    if matches!(options.gate, Some((_, Gate::New))) {
+        let diagnostics = checked.findings.iter_mut().map(|it| &mut it.diagnostic);
+        for invalidity in diagnostics.filter(|it| matches!(it.kind, Code::Defect | Code::Invalid)) {
+            invalidity.severity = Severity::Warning;
+        }
+    }
     Ok(checked)
 }
 
 fn examine(mut module: Module, options: &Options, checked: &mut Checked) -> Result<()> {
-    // What is asked for by name is no fault, and the policy is applied to the mended module.
+    // What the user asks to strip or expand is no fault, and the judge reports the target's limits.
     let plain = &Options {
         profile: options.profile.without_limits(),
         strip: Vec::new(),
         ..options.clone()
     };
     let target = &Target::new(&module, &plain.profile);
-    let help = |name: &str| format!("if it is linked in later, pass `--allow-import {name}`");
-    let unresolved = validate::unsupplied_imports(&module, plain, target, help)?;
     let log = passes::run(&mut module, plain, target)?;
-    let is_lenient = matches!(options.gate, Some((_, Gate::New)));
-    let invalidity = if is_lenient { Severity::Warning } else { Severity::Error };
-    let findings = &mut checked.findings;
-    findings.extend(log.rewrites.iter().map(|it| pending(it, invalidity)));
-    let remarks =
-        log.diagnostics.into_iter().filter(|it| it.is_error() || it.kind == Code::NotRepaired);
-    findings.extend(remarks.chain(unresolved).map(Finding::from));
-    findings.extend(validate::recursion(&module, target).into_iter().map(Finding::from));
-    findings.extend(against_policy(&module, options)?);
+    let has_failed = log.has_errors();
+    checked.findings = findings_of_passes(log, &module, target, plain)?;
 
-    let Some((validator, _)) = &options.gate else { return Ok(()) };
-    let (faults, is_fixable) =
-        validate::input_faults(&module, &validator.for_target(target), plain, target)?;
-    checked.validated = faults.is_empty();
-    findings.extend(faults.into_iter().map(|fault| {
-        let severity = if fault.kind == Code::Invalid { invalidity } else { fault.severity };
-        Finding::new(fault.with_severity(severity), is_fixable)
-    }));
+    // The verdict is on the input. Only if that is invalid does it matter what the edits cured.
+    let validator = options.validator_for(target).filter(|_| module.is_edited());
+    let input_fault = validator.map(|it| validate::first_input_fault(&module, &it));
+    let is_settled = matches!(input_fault, Some(Ok(None) | Err(_)));
+    let judging =
+        &Options { gate: options.gate.clone().filter(|_| !is_settled), ..options.clone() };
+    let Judgement { mut findings, validity } =
+        validate::judge(&module, &Target::new(&module, &options.profile), judging, None)?;
+
+    // A pass that failed has named each call that it left.
+    findings.retain(|it| !(has_failed && it.kind == Code::Leftover));
+    let (breaches, others): (Vec<_>, Vec<_>) = findings.into_iter().partition(is_breach);
+    checked.findings.extend(others.into_iter().map(Finding::from));
+    checked.findings.extend(findings_of_limits(breaches, &module, options));
+
+    let cured = match (validity, input_fault.transpose()?.flatten()) {
+        (Validity::Failed(error), _) => return Err(error),
+        (Validity::InvalidDebugRecords(_, fault), None) => Some(*fault),
+        (_, input_fault) => input_fault,
+    };
+    checked.validated = options.gate.is_some() && cured.is_none();
+    checked.findings.extend(cured.map(|fault| Finding::new(fault, true)));
     Ok(())
 }
 
-/// Where the module goes against the policy. To tell what `fix` cures, it is tried.
-fn against_policy(module: &Module, options: &Options) -> Result<Vec<Finding>> {
-    let breaches = Target::new(module, &options.profile).breaches(module);
-    if breaches.is_empty() {
-        return Ok(Vec::new());
+/// The faults that the passes have stated: those that they cured, and those that they could not.
+fn findings_of_passes(
+    log: Log,
+    mended: &Module,
+    target: &Target,
+    options: &Options,
+) -> Result<Vec<Finding>> {
+    let stated =
+        |rewrites: Vec<Rewrite>| rewrites.into_iter().filter_map(Rewrite::into_cured_fault);
+    let identity = |it: &Diagnostic| (it.message.clone(), it.function.clone(), it.location.clone());
+    // A fault remains if a second run states it again. A pass that fails drops all its edits, so
+    // then there is no mended module to try, and each cure is taken as stated.
+    let mut remaining = FxHashSet::default();
+    if !log.rewrites.is_empty() && !log.has_errors() {
+        let again = passes::run(&mut mended.clone(), options, target)?;
+        remaining.extend(stated(again.rewrites).map(|it| identity(&it)));
     }
-    let trial = fix::fix(&mut module.clone(), Author::User, options).err();
-    let remaining = trial.iter().flat_map(Error::diagnostics);
-    let remaining =
-        Vec::from_iter(remaining.filter(|it| matches!(it.kind, Code::Forbidden | Code::Version)));
-    let is_cured = |breach: &Diagnostic| {
+    let cured = stated(log.rewrites).map(|fault| {
+        let is_gone = !remaining.contains(&identity(&fault));
+        Finding::new(fault, is_gone)
+    });
+    let uncured =
+        log.diagnostics.into_iter().filter(|it| it.is_error() || it.kind == Code::NotRepaired);
+    Ok(cured.chain(uncured.map(Finding::from)).collect())
+}
+
+/// Whether it is about something that `--forbid` or the limit on the version rules out.
+fn is_breach(diagnostic: &Diagnostic) -> bool {
+    matches!(diagnostic.kind, Code::Forbidden | Code::Version)
+}
+
+/// Runs `fix` with the target's limits, to tell which of the `breaches` remain after it.
+fn findings_of_limits(
+    breaches: Vec<Diagnostic>,
+    module: &Module,
+    options: &Options,
+) -> Vec<Finding> {
+    if breaches.is_empty() {
+        return Vec::new();
+    }
+    let failure = fix::fix(&mut module.clone(), Author::User, options).err();
+    let remaining = failure.iter().flat_map(Error::diagnostics);
+    let remaining = Vec::from_iter(remaining.filter(|it| is_breach(it)));
+    let is_gone = |breach: &Diagnostic| {
         let is_same = |it: &&Diagnostic| {
             it.subject == breach.subject
                 && (breach.function.is_none() || it.function == breach.function)
         };
         !remaining.iter().any(is_same)
     };
+    // Any other failure may come from the removal of the feature itself.
     let is_fixable =
-        trial.as_ref().is_none_or(|it| it.kind() == ErrorKind::Invalid || !remaining.is_empty());
-    let cured = breaches
-        .into_iter()
-        .filter(is_cured)
-        .map(|diagnostic| Finding::new(diagnostic, is_fixable));
-    Ok(remaining.iter().map(|&it| it.clone().into()).chain(cured).collect())
-}
-
-/// The fault that a rewrite would cure.
-fn pending(rewrite: &Rewrite, invalidity: Severity) -> Finding {
-    let Rewrite { action, rule, subject, location, function, .. } = rewrite;
-    let diagnostic = match action {
-        Action::Repaired => Diagnostic {
-            severity: invalidity,
-            ..Diagnostic::error(Code::Defect, subject).about(rule)
-        },
-        _ if rule == widths::RULE => {
-            let message =
-                format!("{subject} is used as an integer, which the module does not enable");
-            Diagnostic {
-                severity: invalidity,
-                ..Diagnostic::error(Code::Defect, message).about(rule)
-            }
-        }
-        _ => Diagnostic::error(
-            Code::Leftover,
-            format!("`{subject}` is called, and no runtime supplies it"),
-        )
-        .about(subject),
-    };
-    Finding::new(diagnostic.at(location.clone()).inside(function.as_deref(), []), true)
+        failure.as_ref().is_none_or(|it| it.kind() == ErrorKind::Invalid || !remaining.is_empty());
+    let gone = breaches.into_iter().filter(is_gone).map(|it| Finding::new(it, is_fixable));
+    remaining.iter().map(|&it| it.clone().into()).chain(gone).collect()
 }

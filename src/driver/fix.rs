@@ -1,23 +1,89 @@
-//! The way of a module from markers and defects to validated SPIR-V.
+//! `fix`: runs the passes on a module, and then acts on the judge's findings.
 
-use crate::diagnostic::{Code, Diagnostic, Error, Report, Result};
+use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Report, Result, Severity};
 use crate::module::Module;
 use crate::names::symbol;
-use crate::options::Options;
+use crate::options::{Gate, Options};
 use crate::passes;
+use crate::passes::repair::{DEBUG_RECORDS, refused_debug_records};
+use crate::spirv_val::Complaint;
 use crate::target::Target;
-use crate::validate;
-use crate::validate::Author;
+use crate::validate::{self, Author, Judgement, Validity};
 
-/// Rewrites a module and runs the gate on the result.
+/// Rewrites a module, and fails unless the result may be written.
 pub(crate) fn fix(module: &mut Module, author: Author, options: &Options) -> Result<Report> {
     let target = &Target::new(module, &options.profile);
     let log = passes::run(module, options, target)?;
-    let (errors, warnings) = log.diagnostics.into_iter().partition(Diagnostic::is_error);
-    Error::unless_empty(errors)?;
+    let (mut errors, warnings): (Vec<_>, _) =
+        log.diagnostics.into_iter().partition(Diagnostic::is_error);
+    if !errors.is_empty() {
+        // There is no result to judge, but one run should name all that the target lacks.
+        errors.extend(target.breaches(module));
+        return Err(unsupported(errors));
+    }
+
+    let Judgement { findings, validity } = validate::judge(module, target, options, Some(author))?;
+    let (errors, caveats): (Vec<_>, Vec<_>) =
+        findings.into_iter().map(tolerate_recursion).partition(Diagnostic::is_error);
+    if !errors.is_empty() {
+        return Err(unsupported(errors));
+    }
     let mut report = Report { rewrites: log.rewrites, warnings, validated: false };
-    validate::run(module, author, options, target, &mut report)?;
+    let validated = match validity {
+        Validity::Unchecked => Ok(false),
+        Validity::Valid => Ok(true),
+        Validity::InvalidDebugRecords(complaint, _) => {
+            repair_debug_records(module, target, options, &complaint, &mut report).map(|()| true)
+        }
+        Validity::Failed(error) => Err(error),
+    };
+    match validated {
+        Ok(validated) => report.validated = validated,
+        Err(error) => apply_gate(error, options, &mut report)?,
+    }
+    report.warnings.extend(caveats);
     Ok(report)
+}
+
+fn unsupported(mut errors: Vec<Diagnostic>) -> Error {
+    errors.dedup();
+    Error::many(ErrorKind::Unsupported, errors)
+}
+
+/// Some drivers run recursive kernels, and the stock tools write them. So only `check` fails on one.
+fn tolerate_recursion(finding: Diagnostic) -> Diagnostic {
+    match finding.kind {
+        Code::Recursion => finding.with_severity(Severity::Warning),
+        _ => finding,
+    }
+}
+
+/// This repair needs spirv-val's answers, so it cannot run with the other passes.
+fn repair_debug_records(
+    module: &mut Module,
+    target: &Target,
+    options: &Options,
+    complaint: &Complaint,
+    report: &mut Report,
+) -> Result<()> {
+    let validator = options.validator_for(target);
+    let validate = |module: &Module| validator.as_ref().map_or(Ok(None), |it| it.complaint(module));
+    refused_debug_records::repair(module, target, complaint, &validate, report)?;
+    options.dump.module(DEBUG_RECORDS, module)
+}
+
+/// Fails with spirv-val's `error`, unless [`Gate::New`] turns it into warnings.
+fn apply_gate(error: Error, options: &Options, report: &mut Report) -> Result<()> {
+    if error.kind() != ErrorKind::Invalid && !error.is_lack_of_verdict() {
+        return Err(error);
+    }
+    let faults = error.diagnostics().iter().cloned();
+    if matches!(options.gate, Some((_, Gate::New))) {
+        report.warnings.extend(faults.map(|it| it.with_severity(Severity::Warning)));
+        return Ok(());
+    }
+    let reasons = report.warnings.drain(..).filter(|it| it.kind == Code::NotRepaired);
+    Err(Error::many(error.kind(), reasons.chain(faults).collect()))
 }
 
 /// A warning for each `--erase`, `--fold` and `--rename` that the report shows no use of. It is no

@@ -1,4 +1,4 @@
-//! The jobs on one module, which the command line and the libraries share.
+//! `fix` and `check` for one module, which the command line and the libraries share.
 
 pub(crate) mod check;
 pub(crate) mod fix;

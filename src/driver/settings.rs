@@ -1,4 +1,4 @@
-//! Options as people give them: by name, and in any order.
+//! Builds `Options` from named settings, as the command line and the bindings receive them.
 
 use std::collections::BTreeSet;
 use std::fmt;

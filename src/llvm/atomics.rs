@@ -1,13 +1,13 @@
-//! What atomic instructions say besides their operands, in the words of LLVM's text.
+//! The operation, ordering and scope of atomic instructions, spelled as in IR text.
 
 use super::opcode;
 use super::value::Value;
 
-/// By `LLVMAtomicRMWBinOp`.
+/// Indexed by `LLVMAtomicRMWBinOp`.
 const OPERATIONS: &str = "xchg add sub and nand or xor max min umax umin fadd fsub fmax fmin \
     uinc_wrap udec_wrap usub_cond usub_sat fmaximum fminimum fmaximumnum fminimumnum";
 
-/// By `LLVMAtomicOrdering`.
+/// Indexed by `LLVMAtomicOrdering`.
 const ORDERINGS: [&str; 8] =
     ["", "unordered", "monotonic", "", "acquire", "release", "acq_rel", "seq_cst"];
 

@@ -9,7 +9,7 @@ use super::value::{Kind, Value};
 
 const WITH_POINTEE: [&str; 3] = ["byval", "sret", "byref"];
 
-/// What an attribute is about.
+/// What an attribute is attached to.
 #[derive(Clone, Copy)]
 pub(crate) enum Place {
     Function,

@@ -1,11 +1,12 @@
 //! The SPIR-V backend of the library that is loaded already.
 //!
-//! It crashes on much of what it cannot translate, so it runs in a copy of this process.
+//! It crashes on much of what it cannot translate, so it runs in a forked child.
 
 use std::ffi::{CStr, CString, c_int};
 use std::fs::File;
 use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::ptr::null_mut;
 
@@ -16,7 +17,7 @@ use crate::os::cleanup;
 /// What clang tells the backend, as far as the C API can too.
 #[derive(Default)]
 pub(crate) struct Settings {
-    /// Of optimization, from 0 to 3.
+    /// The optimization level, from 0 to 3.
     pub(crate) level: u8,
     /// Whether the values that the backend makes go without names.
     pub(crate) discards_names: bool,
@@ -25,21 +26,27 @@ pub(crate) struct Settings {
 }
 
 impl Ir {
-    /// Compiles the module to `output`, and tells whether that worked. What the backend says goes
+    /// Compiles the module to `output`, and tells whether that worked. Its output goes
     /// to `messages`.
     pub(crate) fn compile(&self, settings: &Settings, output: &Path, messages: &File) -> bool {
         let Ok(output) = CString::new(output.as_os_str().as_bytes()) else { return false };
         let mut live = cleanup::live();
-        // SAFETY: the only other thread waits for signals, and can hold no lock but `live`. The copy
-        // never returns, so it drops nothing that this process owns.
+        // A validator's thread may be alive, and a lock that it holds would stay locked in the child.
+        if !cleanup::has_only_signal_thread() {
+            return false;
+        }
+        // SAFETY: the only other thread waits for signals, and starts none. Of its locks the child
+        // needs only the allocator's, which libc releases in the child. The child neither returns
+        // nor unwinds, so it drops nothing that this process owns.
         let child = unsafe { libc::fork() };
         if child == 0 {
             cleanup::stop_watching_signals();
-            // SAFETY: both are open descriptors, and the process ends without running any handler.
-            unsafe {
-                libc::dup2(messages.as_raw_fd(), libc::STDERR_FILENO);
-                libc::_exit(c_int::from(!self.compile_here(settings, &output)))
-            }
+            // SAFETY: both are open descriptors.
+            unsafe { libc::dup2(messages.as_raw_fd(), libc::STDERR_FILENO) };
+            let compile = AssertUnwindSafe(|| self.compile_here(settings, &output));
+            let succeeded = catch_unwind(compile).unwrap_or(false);
+            // SAFETY: this ends the process without running any handler.
+            unsafe { libc::_exit(c_int::from(!succeeded)) }
         }
         live.child = u32::try_from(child).ok();
         drop(live);

@@ -1,4 +1,5 @@
-//! Changes to a module. What adds to it happens at once; what frees a value waits for the commit.
+//! Edits a module. Additions happen at once. Replacements and deletions wait for the commit, so
+//! that no `Value` dangles.
 
 use std::cell::RefMut;
 use std::ffi::{CStr, c_uint};
@@ -68,7 +69,7 @@ impl Ir {
         self.change([]).pipelines.push((spellings, picked));
     }
 
-    /// Does what waits, and tells whether the module has changed since the last commit.
+    /// Applies the pending edits, and tells whether the module has changed since the last commit.
     pub(crate) fn commit(&mut self) -> Result<bool> {
         let Pending { has_changes, replaced, to_erase, pipelines } = self.pending.take();
         let mut successors: FxHashMap<Ref, Ref> = replaced.iter().copied().collect();
@@ -124,7 +125,7 @@ impl Ir {
         outcome.map_err(|words| failure(&words))
     }
 
-    /// Fails with LLVM's words if the pipeline does not parse.
+    /// Fails with LLVM's message if the pipeline does not parse.
     fn try_pipeline(&self, pipeline: &CStr) -> Result<(), String> {
         let llvm = self.llvm;
         let options = llvm!(llvm, CreatePassBuilderOptions());
@@ -134,9 +135,10 @@ impl Ir {
             return Ok(());
         }
         let message = llvm!(llvm, GetErrorMessage(error));
-        let words = terminated(message);
+        // SAFETY: the message is a C string, and is freed only below.
+        let text = unsafe { terminated(message) };
         llvm!(llvm, DisposeErrorMessage(message));
-        Err(words)
+        Err(text)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Writes instructions. One whose operands are all constant becomes a constant instead.
+//! Builds instructions with LLVM's `IRBuilder`, which folds those whose operands are all constant.
 
 use std::ffi::{c_int, c_uint};
 
@@ -10,7 +10,7 @@ use super::value::{Kind, Value, raw_values};
 
 pub(super) const UNNAMED: Text = c"".as_ptr();
 
-/// A place in a function. What is written there comes after what was written before.
+/// An insertion point in a function. What is written there comes after what was written before.
 pub(crate) struct Cursor<'ir> {
     pub(crate) ir: &'ir Ir,
     pub(super) builder: Ref,
@@ -59,7 +59,7 @@ impl Ir {
         self.before(first.expect("a block ends with a terminator"))
     }
 
-    /// In a new first block of a function. Nothing leads to any code that it had.
+    /// In a new first block of a function. Its old blocks become unreachable.
     pub(crate) fn define(&self, function: Value) -> Cursor<'_> {
         assert!(function.is(Kind::Function));
         self.change([function.ty()]);

@@ -22,7 +22,7 @@ macro_rules! functions {
 }
 
 functions! {
-    InstallFatalErrorHandler(extern "C" fn(Text));
+    InstallFatalErrorHandler(unsafe extern "C" fn(Text));
     ResetFatalErrorHandler();
     ParseCommandLineOptions(c_int, *const Text, Text);
     ContextCreate() -> Ref;

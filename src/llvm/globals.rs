@@ -82,7 +82,9 @@ impl<'ir> Value<'ir> {
     }
 
     pub(crate) fn section(self) -> String {
-        terminated(if self.is_global() { llvm!(self.llvm, GetSection(self.raw)) } else { null() })
+        let name = if self.is_global() { llvm!(self.llvm, GetSection(self.raw)) } else { null() };
+        // SAFETY: this is null, or a C string that the context owns.
+        unsafe { terminated(name) }
     }
 
     pub(crate) fn initializer(self) -> Option<Self> {
@@ -189,7 +191,7 @@ impl Ir {
         llvm!(self.llvm, SetGlobalConstant(variable.raw, 0));
     }
 
-    /// Keeps a global from other modules, so that it may be dropped if it is unused.
+    /// Hides a global from other modules, so that it may be dropped if it is unused.
     pub(crate) fn make_internal(&self, global: Value) {
         assert!(global.is_global());
         self.change([global.ty()]);

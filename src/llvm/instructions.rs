@@ -1,4 +1,4 @@
-//! What instructions say besides their operands.
+//! The properties of instructions other than their operands, such as alignment and predicates.
 
 use std::ffi::c_int;
 
@@ -6,7 +6,7 @@ use super::opcode;
 use super::types::Type;
 use super::value::{Kind, Value};
 
-/// How a load or a store reaches memory.
+/// The attributes of a load or a store.
 #[derive(Clone, Copy)]
 pub(crate) struct Access {
     pub(crate) align: u32,
@@ -70,7 +70,7 @@ impl<'ir> Value<'ir> {
         })
     }
 
-    /// The path of an `extractvalue` or an `insertvalue`.
+    /// The indices of an `extractvalue` or an `insertvalue`.
     pub(crate) fn indices(self) -> Vec<u32> {
         if !matches!(self.opcode(), Some(opcode::EXTRACT_VALUE | opcode::INSERT_VALUE)) {
             return Vec::new();

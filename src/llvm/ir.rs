@@ -21,11 +21,11 @@ pub(crate) struct Ir {
     pub(super) is_changed: bool,
 }
 
-/// What happened since the last commit, and what waits for the next.
+/// The edits since the last commit.
 #[derive(Default)]
 pub(super) struct Pending {
     pub(super) has_changes: bool,
-    /// Values, each with the one for its uses.
+    /// Values, each with its replacement.
     pub(super) replaced: Vec<(Ref, Ref)>,
     pub(super) to_erase: Vec<Ref>,
     /// The spellings of each pipeline, and the functions that it is for.
@@ -45,7 +45,7 @@ impl Drop for Ir {
 }
 
 impl Ir {
-    /// Reads bitcode or IR text. Fails with LLVM's own words.
+    /// Reads bitcode or IR text. Fails with LLVM's error message.
     pub(crate) fn parse(llvm: &'static Llvm, name: &str, bytes: &[u8]) -> Result<Self, String> {
         let (name, context) = (c_string(name), llvm!(llvm, ContextCreate()));
         let pending = RefCell::default();
@@ -57,7 +57,8 @@ impl Ir {
         {
             return Ok(ir);
         }
-        Err(llvm.take_message(message).trim_end().into())
+        // SAFETY: LLVM made this string for the caller.
+        Err(unsafe { llvm.take_message(message) }.trim_end().into())
     }
 
     pub(super) fn value(&self, raw: Ref) -> Value<'_> {
@@ -69,17 +70,20 @@ impl Ir {
         self.is_changed
     }
 
-    /// Fails with the words of LLVM's verifier.
+    /// Fails with the message of LLVM's verifier.
     pub(crate) fn verify(&self) -> Result<(), String> {
         const RETURN_STATUS: c_int = 2;
         let mut message = null_mut();
         let status = llvm!(self.llvm, VerifyModule(self.module, RETURN_STATUS, &raw mut message));
-        let words = self.llvm.take_message(message);
-        if status == 0 { Ok(()) } else { Err(words.trim_end().into()) }
+        // SAFETY: this is null, or a string that LLVM made for the caller.
+        let text = unsafe { self.llvm.take_message(message) };
+        if status == 0 { Ok(()) } else { Err(text.trim_end().into()) }
     }
 
     pub(crate) fn triple(&self) -> String {
-        terminated(llvm!(self.llvm, GetTarget(self.module)))
+        let text = llvm!(self.llvm, GetTarget(self.module));
+        // SAFETY: the module owns this C string.
+        unsafe { terminated(text) }
     }
 
     pub(crate) fn has_debug_info(&self) -> bool {
@@ -89,13 +93,17 @@ impl Ir {
     pub(crate) fn to_bitcode(&self) -> Vec<u8> {
         let buffer = llvm!(self.llvm, WriteBitcodeToMemoryBuffer(self.module));
         let start = llvm!(self.llvm, GetBufferStart(buffer));
-        let bitcode = sized(start, llvm!(self.llvm, GetBufferSize(buffer)));
+        let size = llvm!(self.llvm, GetBufferSize(buffer));
+        // SAFETY: the buffer has this size, and is freed only below.
+        let bitcode = unsafe { sized(start, size) };
         llvm!(self.llvm, DisposeMemoryBuffer(buffer));
         bitcode.unwrap_or_default()
     }
 
     pub(crate) fn to_text(&self) -> Vec<u8> {
-        self.llvm.take_message(llvm!(self.llvm, PrintModuleToString(self.module))).into()
+        let text = llvm!(self.llvm, PrintModuleToString(self.module));
+        // SAFETY: LLVM made this string for the caller.
+        unsafe { self.llvm.take_message(text) }.into()
     }
 
     /// The functions that the module defines or declares.

@@ -9,10 +9,17 @@ const SPIR: &str =
     "i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024";
 
 impl Ir {
-    /// Gives a module that states no layout that of SPIR, which its runtime will use. From
+    /// The text of the module's data layout, which is empty if it states none.
+    pub(super) fn stated_layout(&self) -> String {
+        let text = llvm!(self.llvm, GetDataLayoutStr(self.module));
+        // SAFETY: the module owns this C string.
+        unsafe { terminated(text) }
+    }
+
+    /// Gives a module without a data layout SPIR's, which its runtime will use. From
     /// LLVM 23 on, a shader has one that aligns a vector like its lanes.
     pub(crate) fn settle_layout(&mut self, aligns_by_lane: bool) {
-        let stated = terminated(llvm!(self.llvm, GetDataLayoutStr(self.module)));
+        let stated = self.stated_layout();
         // LLVM's reader adds the address space of globals to a layout that is empty.
         if stated.is_empty() || stated == "G1" {
             let triple = self.triple();

@@ -1,4 +1,4 @@
-//! Loading the library.
+//! Loads libLLVM.
 
 use std::ffi::{c_char, c_uint};
 use std::path::{Path, PathBuf};
@@ -18,7 +18,7 @@ pub(crate) struct Llvm {
 }
 
 impl Llvm {
-    /// Two copies of LLVM cannot share a process, so the first one that is loaded serves for good.
+    /// Two copies of LLVM cannot share a process, so the first one that is loaded is kept.
     pub(crate) fn load(path: &Path) -> Result<&'static Self> {
         static LOADED: OnceLock<Llvm> = OnceLock::new();
         if let Some(llvm) = LOADED.get() {
@@ -46,9 +46,14 @@ impl Llvm {
         Ok(llvm)
     }
 
-    /// Frees a text that LLVM made for the caller.
-    pub(super) fn take_message(&self, message: *mut c_char) -> String {
-        let text = terminated(message);
+    /// Copies a string and frees it.
+    ///
+    /// # Safety
+    ///
+    /// `message` is null, or a string that LLVM made for the caller and that is not freed yet.
+    pub(super) unsafe fn take_message(&self, message: *mut c_char) -> String {
+        // SAFETY: the caller promises this.
+        let text = unsafe { terminated(message) };
         llvm!(self, DisposeMessage(message));
         text
     }
@@ -61,6 +66,8 @@ impl Llvm {
 }
 
 /// LLVM gives up on some damaged input by calling this, and cannot go on afterwards.
-extern "C" fn on_fatal_error(reason: Text) {
-    crate::os::cleanup::abandon(&format!("LLVM cannot read the input: {}", terminated(reason)));
+unsafe extern "C" fn on_fatal_error(reason: Text) {
+    // SAFETY: only LLVM calls this, and it passes a C string.
+    let reason = unsafe { terminated(reason) };
+    crate::os::cleanup::abandon(&format!("LLVM cannot read the input: {reason}"));
 }

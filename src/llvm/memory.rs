@@ -9,7 +9,7 @@ use super::types::Type;
 use super::value::Value;
 
 impl Ir {
-    /// A new variable of a function.
+    /// An `alloca`.
     pub(crate) fn local(&self, function: Value, ty: Type, align: u32) -> Value<'_> {
         let first = function.instructions().next().expect("the function has a body");
         self.before(first).alloca(ty, align)
@@ -28,7 +28,7 @@ impl<'ir> Cursor<'ir> {
         self.reinterpret(pointer, pointee.pointer(space))
     }
 
-    /// The address that lies an integer of `bytes` behind `pointer`.
+    /// The address `pointer` plus `bytes`.
     pub(crate) fn moved(&self, pointer: Value, bytes: Value) -> Value<'ir> {
         let (byte, mut index) = (self.ir.int(8), bytes.raw);
         let start = self.pointer_to(pointer, byte);
@@ -43,7 +43,7 @@ impl<'ir> Cursor<'ir> {
         self.pointer_to(self.moved(pointer, self.ir.size_type().number(offset)), ty)
     }
 
-    /// Loads from `offset` bytes behind a pointer that `access` describes.
+    /// Loads from `offset` bytes past a pointer that `access` describes.
     pub(crate) fn load(&self, ty: Type, pointer: Value, offset: u64, access: Access) -> Value<'ir> {
         let place = self.field(pointer, offset, ty);
         self.describe(build!(self, BuildLoad2(ty.raw, place.raw)), access.at(offset))
@@ -70,8 +70,7 @@ impl<'ir> Cursor<'ir> {
         ));
     }
 
-    /// Stores `new` at `offset` bytes behind a pointer, if `old` lies there, in one step for all
-    /// work-items.
+    /// An atomic compare-exchange of `old` for `new`, at `offset` bytes past a pointer.
     pub(crate) fn exchange_if(&self, pointer: Value, offset: u64, old: Value, new: Value) {
         const IN_SEQUENCE: c_int = 7;
         let place = self.field(pointer, offset, new.ty());

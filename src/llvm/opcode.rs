@@ -1,4 +1,4 @@
-//! The `LLVMOpcode` numbers that are told apart.
+//! The `LLVMOpcode` numbers that the passes match on.
 
 use std::ops::RangeInclusive;
 

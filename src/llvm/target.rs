@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 use std::ptr::null_mut;
 
-use super::ffi::{c_string, terminated};
+use super::ffi::c_string;
 use super::functions::Ref;
 use super::ir::Ir;
 use super::library::Llvm;
@@ -29,7 +29,8 @@ impl Llvm {
         let (mut target, mut message) = (null_mut(), null_mut());
         if llvm!(self, GetTargetFromTriple(triple.as_ptr(), &raw mut target, &raw mut message)) != 0
         {
-            self.take_message(message);
+            // SAFETY: LLVM made this string for the caller.
+            unsafe { self.take_message(message) };
             return None;
         }
         let machine = llvm!(
@@ -50,7 +51,9 @@ impl Llvm {
     fn data_layout_for(&self, triple: &str) -> Option<String> {
         let machine = self.initialize_backend().then(|| self.target_machine(triple, 0))??;
         let layout = llvm!(self, CreateTargetDataLayout(machine));
-        let text = self.take_message(llvm!(self, CopyStringRepOfTargetData(layout)));
+        let text = llvm!(self, CopyStringRepOfTargetData(layout));
+        // SAFETY: LLVM made this string for the caller.
+        let text = unsafe { self.take_message(text) };
         llvm!(self, DisposeTargetData(layout));
         llvm!(self, DisposeTargetMachine(machine));
         Some(text)
@@ -66,7 +69,7 @@ impl Ir {
     pub(crate) fn retarget(&mut self, triple: &str) {
         let llvm = self.llvm;
         llvm!(llvm, SetTarget(self.module, c_string(triple).as_ptr()));
-        if !terminated(llvm!(llvm, GetDataLayoutStr(self.module))).is_empty() {
+        if !self.stated_layout().is_empty() {
             let layout = c_string(&llvm.data_layout_for(triple).unwrap_or_default());
             llvm!(llvm, SetDataLayout(self.module, layout.as_ptr()));
         }

@@ -6,7 +6,7 @@ use std::ptr::null_mut;
 use super::functions::Ref;
 use super::library::Llvm;
 
-/// What a type is, apart from its parts.
+/// The kind of a type, without its element types.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Shape {
     Void,
@@ -53,7 +53,7 @@ impl Type<'_> {
         Self { raw, ..self }
     }
 
-    /// Tells types apart.
+    /// A key that is unique to this type.
     pub(crate) fn key(self) -> usize {
         self.raw as usize
     }
@@ -107,7 +107,7 @@ impl Type<'_> {
         if let Shape::Int(bits) = self.lane().shape() { Some(bits) } else { None }
     }
 
-    /// Where a pointer points.
+    /// The address space of a pointer.
     pub(crate) fn space(self) -> Option<Space> {
         if let Shape::Pointer(space) = self.shape() { Some(space) } else { None }
     }

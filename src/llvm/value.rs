@@ -1,4 +1,4 @@
-//! What all values of a module have.
+//! An LLVM value, and the queries that apply to any kind of value.
 
 use std::ffi::c_uint;
 use std::hash::{Hash, Hasher};
@@ -63,7 +63,7 @@ impl<'ir> Value<'ir> {
         Type { llvm: self.llvm, raw }
     }
 
-    /// Tells values apart, for as long as they live.
+    /// A key that is unique while the value lives.
     pub(crate) fn key(self) -> usize {
         self.raw as usize
     }
@@ -102,12 +102,15 @@ impl<'ir> Value<'ir> {
     pub(super) fn name_bytes(self) -> Vec<u8> {
         let mut length = 0;
         let text = llvm!(self.llvm, GetValueName2(self.raw, &raw mut length));
-        sized(text, length).unwrap_or_default()
+        // SAFETY: the value owns its name, which has this length.
+        unsafe { sized(text, length) }.unwrap_or_default()
     }
 
-    /// As IR text has it.
+    /// The value as IR text.
     pub(super) fn printed(self) -> String {
-        self.llvm.take_message(llvm!(self.llvm, PrintValueToString(self.raw)))
+        let text = llvm!(self.llvm, PrintValueToString(self.raw));
+        // SAFETY: LLVM made this string for the caller.
+        unsafe { self.llvm.take_message(text) }
     }
 
     pub(crate) fn ty(self) -> Type<'ir> {
@@ -155,7 +158,7 @@ impl<'ir> Value<'ir> {
         self.operands().nth(index).expect("LLVM's reader checks the number of operands")
     }
 
-    /// What has this value as an operand, once for each use.
+    /// The users of this value, once for each use.
     pub(crate) fn users(self) -> Vec<Self> {
         let uses =
             chain(llvm!(self.llvm, GetFirstUse(self.raw)), |it| llvm!(self.llvm, GetNextUse(it)));
@@ -167,7 +170,9 @@ impl<'ir> Value<'ir> {
     }
 
     pub(crate) fn metadata_string(self) -> Option<String> {
-        counted(|length| llvm!(self.llvm, GetMDString(self.raw, length)))
+        let get = |length| llvm!(self.llvm, GetMDString(self.raw, length));
+        // SAFETY: this gives null, or a string of the context with its length.
+        unsafe { counted(get) }
     }
 
     /// Where an instruction, a function or a variable is in the source. The file is relative only
@@ -175,8 +180,10 @@ impl<'ir> Value<'ir> {
     pub(crate) fn location(self) -> Option<Location> {
         matches!(self.kind(), Kind::Instruction | Kind::Function | Kind::Variable).then_some(())?;
         let line = Some(llvm!(self.llvm, GetDebugLocLine(self.raw))).filter(|&line| line != 0)?;
-        let file = counted(|length| llvm!(self.llvm, GetDebugLocFilename(self.raw, length)))?;
-        let directory = counted(|length| llvm!(self.llvm, GetDebugLocDirectory(self.raw, length)));
+        let file = |length| llvm!(self.llvm, GetDebugLocFilename(self.raw, length));
+        let directory = |length| llvm!(self.llvm, GetDebugLocDirectory(self.raw, length));
+        // SAFETY: each gives null, or a string of the context with its length.
+        let (file, directory) = unsafe { (counted(file)?, counted(directory)) };
         let path = Path::new(&directory.unwrap_or_default()).join(file);
         let here = std::env::current_dir().unwrap_or_default();
         let file = path.strip_prefix(here).unwrap_or(&path).display().to_string();

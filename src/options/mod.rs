@@ -7,7 +7,7 @@ use crate::module::Version;
 use crate::options::dump::Dump;
 use crate::rules::{self, Rule, RuleSet};
 use crate::spirv_val::Validator;
-use crate::target::{Feature, Profile, Support};
+use crate::target::{Feature, Profile, Support, Target};
 
 /// A valid construct that some drivers refuse, to be replaced with plain instructions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,6 +113,11 @@ impl Options {
     pub fn trap_on(mut self, pattern: &str) -> Self {
         self.rules.trap_on(pattern);
         self
+    }
+
+    /// The validator, if there is one, set to the environment of `target`.
+    pub(crate) fn validator_for(&self, target: &Target) -> Option<Validator> {
+        self.gate.as_ref().map(|(validator, _)| validator.for_target(target))
     }
 
     pub(crate) fn makes_repair(&self, name: &str) -> bool {

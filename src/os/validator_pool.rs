@@ -157,7 +157,7 @@ impl Drop for Worker {
     }
 }
 
-/// The life of a worker. It ends with an error when its socket is closed.
+/// The main loop of a worker. It ends with an error when its socket is closed.
 pub(crate) fn serve(library: &Path) -> io::Result<()> {
     let mut socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let library = Library::load(library).map_err(io::Error::other)?;

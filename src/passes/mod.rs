@@ -10,6 +10,5 @@ mod retype;
 mod run;
 mod table;
 
-pub(crate) use fit::strip::drop_instruction_sets;
 pub(crate) use run::run;
 pub(crate) use table::{STEPS, repairs};

@@ -102,7 +102,6 @@ pub(crate) static STEPS: &[Step<Work>] = &[
         Repair(repair::interface::REPAIR),
         &["global-function-variable", "duplicate-builtins", "version"],
     ),
-    step(Run(policy::ENFORCE), &["drop-forbidden", "capabilities", "version"]),
 ];
 
 pub(crate) fn repairs() -> impl Iterator<Item = &'static repair::Repair> + Clone {

@@ -5,7 +5,7 @@ use crate::module::{Inst, Module};
 pub(crate) enum Verdict {
     Valid,
     Invalid(Complaint),
-    /// With how the process ended.
+    /// The text says how the process ended.
     Crashed(String),
     TimedOut,
 }
@@ -15,12 +15,12 @@ pub(crate) enum Verdict {
 pub(crate) struct Complaint {
     /// The position of the instruction that it is about.
     pub(crate) position: Option<usize>,
-    /// Its own words, with ids as `dis` spells them.
+    /// Its message, with ids as `dis` spells them.
     pub(crate) words: String,
 }
 
 impl Complaint {
-    /// Reads `line N: words`, where `N` counts instructions from 1, and the instruction may follow.
+    /// Reads `line N: message`, where `N` counts instructions from 1, and the instruction may follow.
     pub(crate) fn parse(text: &str) -> Self {
         let numbered = text.strip_prefix("line ").and_then(|rest| rest.split_once(": "));
         let (line, text) = numbered

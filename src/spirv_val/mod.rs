@@ -31,8 +31,8 @@ pub struct Validator {
     host: Arc<dyn Host>,
 }
 
-/// What the program around the library can do for a validator. A library leaves processes and
-/// signals to its caller, so by default that is nothing.
+/// Hooks through which the command line runs the validator faster, and ends it on a signal. A library
+/// leaves processes and signals to its caller, so the defaults just start the program.
 pub(crate) trait Host: Debug + Send + Sync + RefUnwindSafe {
     /// A verdict that is reached without starting the program.
     fn verdict(&self, _: &Module, _environment: Option<&str>, _: Duration) -> Option<Verdict> {
@@ -87,7 +87,7 @@ impl Validator {
         Self { target_env: target.environment().map(Into::into), ..self.clone() }
     }
 
-    /// Has the host that `make` gives for the program's path run it.
+    /// Sets the host, which `make` builds from the program's path.
     pub(crate) fn hosted_by<H: Host + 'static>(self, make: impl FnOnce(&Path) -> H) -> Self {
         Self { host: Arc::new(make(&self.path)), ..self }
     }

@@ -24,10 +24,10 @@ pub(super) struct Program<'a> {
 /// Starts a command. The second value must live as long as the child.
 type Spawn<'a> = Box<dyn Fn(&mut Command) -> io::Result<(Child, Box<dyn Any>)> + 'a>;
 
-/// How a program ended, and what it said.
+/// How a program ended, and its output.
 struct Ended {
     code: Option<i32>,
-    /// The status in words.
+    /// The status as text.
     status: String,
     text: String,
 }

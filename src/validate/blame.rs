@@ -1,4 +1,4 @@
-//! Whose fault it is that spirv-val refuses a result.
+//! Turns a complaint of spirv-val into a diagnostic that says who caused the fault.
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::module::Module;
@@ -13,7 +13,12 @@ pub(crate) enum Author<'a> {
     Producer(&'a str),
 }
 
-pub(super) fn refusal(validator: &Validator, message: &str, complaint: &Complaint) -> Diagnostic {
+/// The diagnostic that blames nobody.
+pub(super) fn refusal(validator: &Validator, complaint: &Complaint) -> Diagnostic {
+    quoting(validator, "spirv-val refuses the module", complaint)
+}
+
+fn quoting(validator: &Validator, message: &str, complaint: &Complaint) -> Diagnostic {
     let diagnostic = Diagnostic::error(Code::Invalid, message).note(format!(
         "{}: {}",
         validator.version(),
@@ -22,7 +27,7 @@ pub(super) fn refusal(validator: &Validator, message: &str, complaint: &Complain
     Diagnostic { complaint: Some(complaint.words.clone()), ..diagnostic }
 }
 
-/// Says who made the thing that `complaint` is about.
+/// The diagnostic that blames the author or a rewrite. `was_valid` is the verdict on the input.
 pub(super) fn blame(
     module: &Module,
     author: Author,
@@ -31,7 +36,7 @@ pub(super) fn blame(
     validator: &Validator,
     complaint: &Complaint,
 ) -> Diagnostic {
-    let say = |message: &str| refusal(validator, message, complaint);
+    let say = |message: &str| quoting(validator, message, complaint);
     match (added_declaration(module, complaint), author) {
         (Some(added), _) => say(&format!("spirv-mend added {added}, which spirv-val refuses"))
             .note("the result needs it, for what the module uses or for the code of a rule")

@@ -1,5 +1,7 @@
-//! Every fault that spirv-val can find in a module. It stops at the first, so the function that holds
-//! one is set aside, and it is asked again.
+//! Lists every fault that spirv-val can find in a module.
+//!
+//! spirv-val stops at the first fault. So the body of the faulty function is removed from a copy of
+//! the module, and the copy is validated again, which finds one fault for each function.
 
 use rustc_hash::FxHashSet;
 use spirv::Op;
@@ -11,17 +13,17 @@ use crate::spirv_val::{Complaint, Validator};
 /// Each costs one more validation of the module.
 const MAX_FAULTS: usize = 50;
 
-/// Words a fault, which is then given its place.
-pub(super) type Say<'a> = &'a dyn Fn(&Module, &Complaint) -> Diagnostic;
+/// Makes the diagnostic for a complaint about a module, without its location.
+pub(super) type Describe<'a> = &'a dyn Fn(&Module, &Complaint) -> Diagnostic;
 
 /// One complaint, with its place in `module`. `judged` is the edited copy that spirv-val saw.
 pub(super) fn locate(
     module: &Module,
     judged: &Module,
     complaint: &Complaint,
-    say: Say,
+    describe: Describe,
 ) -> Diagnostic {
-    let diagnostic = say(judged, complaint);
+    let diagnostic = describe(judged, complaint);
     match complaint.instruction_in(judged).and_then(|inst| module.counterpart(judged, inst)) {
         Some(inst) => Symbols::new(module).point_at(diagnostic, inst),
         None => diagnostic,
@@ -34,9 +36,9 @@ pub(super) fn all(
     mut rest: Module,
     first: Complaint,
     validator: &Validator,
-    say: Say,
+    describe: Describe,
 ) -> Result<Vec<Diagnostic>> {
-    let mut faults = vec![locate(module, &rest, &first, say)];
+    let mut faults = vec![locate(module, &rest, &first, describe)];
     let (mut last, mut set_aside) = (first, FxHashSet::default());
     while let Some(function) = function_of(&rest, &last) {
         set_aside.insert(function.id);
@@ -56,7 +58,7 @@ pub(super) fn all(
             faults.push(Diagnostic::warning(Code::Limit, message));
             break;
         }
-        faults.push(locate(module, &rest, &last, say));
+        faults.push(locate(module, &rest, &last, describe));
     }
     Ok(faults)
 }

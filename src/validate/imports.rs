@@ -1,8 +1,9 @@
-//! The imports that are used, and that no runtime is known to supply. spirv-val passes them.
+//! Finds the imports that are used, and that no runtime is known to supply. spirv-val passes them.
 
 use rustc_hash::FxHashSet;
 use spirv::{Decoration, Op, StorageClass};
 
+use super::blame::Author;
 use crate::diagnostic::{Code, Diagnostic, Result, demangle};
 use crate::marker;
 use crate::module::{IdSet, Inst, Module, Symbols};
@@ -10,13 +11,19 @@ use crate::names::symbol;
 use crate::options::Options;
 use crate::target::Target;
 
-/// A warning at the first use of each that has no rule either.
-pub(crate) fn unsupplied(
+/// A warning at the first use of each such import that has no rule.
+pub(super) fn find(
     module: &Module,
-    options: &Options,
     target: &Target,
-    help: impl Fn(&str) -> String,
+    options: &Options,
+    author: Option<Author>,
 ) -> Result<Vec<Diagnostic>> {
+    let help = |name: &str| match author {
+        Some(Author::Producer(_)) => "define it, or make an `inline` function `static`; if it is \
+            linked in later, pass `--for-linking`"
+            .into(),
+        _ => format!("if it is linked in later, pass `--allow-import {name}`"),
+    };
     let is_unknown = |name: &str| {
         !symbol::is_intrinsic(name)
             && options.rules.get(name).is_none()

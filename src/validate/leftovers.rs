@@ -1,15 +1,20 @@
-//! Calls that should have been lowered. spirv-val passes calls of imports that nothing supplies.
+//! Finds calls that should have been lowered. spirv-val passes calls of imports that nothing supplies.
 
-use crate::diagnostic::{Code, Diagnostic, Error, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::marker;
 use crate::module::Module;
 use crate::names::symbol;
 use crate::options::Options;
 use crate::target::Target;
 
-pub(super) fn check(module: &Module, options: &Options, target: &Target) -> Result<()> {
+/// The first such call. If no pass has edited the module, it has none that they did not report.
+pub(super) fn find(
+    module: &Module,
+    target: &Target,
+    options: &Options,
+) -> Result<Option<Diagnostic>> {
     if !module.is_edited() {
-        return Ok(());
+        return Ok(None);
     }
     let is_leftover = |marker::Callee { name, .. }: &marker::Callee| {
         let is_wanted = options.rules.own(name).is_some()
@@ -22,7 +27,7 @@ pub(super) fn check(module: &Module, options: &Options, target: &Target) -> Resu
         None if !marker::scaffolding(module).is_empty() => {
             "the marker set or a placeholder is still in use".into()
         }
-        None => return Ok(()),
+        None => return Ok(None),
     };
-    Err(Error::unsupported(Diagnostic::error(Code::Leftover, message)))
+    Ok(Some(Diagnostic::error(Code::Leftover, message)))
 }

@@ -1,138 +1,122 @@
-//! The last checks on a rewritten module.
+//! Finds the faults of a module for a target, and changes nothing.
+//!
+//! [`judge`] runs the built-in checks, then those of the target's limits, and then spirv-val.
+//! `check` prints its findings, and `fix`, `emit` and `cc` act on them, so the commands agree.
 
 mod blame;
-mod debug_records;
 mod faults;
 mod imports;
 mod leftovers;
 mod recursion;
 
+use std::borrow::Cow;
+
 pub(crate) use blame::Author;
 pub(crate) use imports::dynamic_shared;
-pub(crate) use imports::unsupplied as unsupplied_imports;
-pub(crate) use recursion::find as recursion;
 
-use crate::builder::Builder;
-use crate::diagnostic::{
-    Action, Code, Diagnostic, Error, ErrorKind, Report, Result, Rewrite, Severity, counted,
-};
-use crate::module::{ExtSet, Module};
-use crate::options::{Gate, Options};
-use crate::passes::repair::DEBUG_RECORDS;
+use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result};
+use crate::marker;
+use crate::module::Module;
+use crate::options::Options;
+use crate::passes::repair::{DEBUG_RECORDS, refused_debug_records};
 use crate::spirv_val::{Complaint, Validator};
 use crate::target::Target;
-use crate::{marker, passes};
 
-pub(crate) fn run(
-    module: &mut Module,
-    author: Author,
-    options: &Options,
-    target: &Target,
-    report: &mut Report,
-) -> Result<()> {
-    leftovers::check(module, options, target)?;
-    let Some((validator, gate)) = &options.gate else { return Ok(()) };
-    let faults =
-        match validate(module, author, &validator.for_target(target), options, target, report) {
-            Ok(()) => return Ok(()),
-            Err(error) if error.kind() == ErrorKind::Invalid || error.is_lack_of_verdict() => error,
-            Err(error) => return Err(error),
-        };
-    let all = faults.diagnostics().iter().cloned();
-    if *gate == Gate::New {
-        report.warnings.extend(all.map(|it| it.with_severity(Severity::Warning)));
-        return Ok(());
-    }
-    let reasons = report.warnings.drain(..).filter(|it| it.kind == Code::NotRepaired);
-    Err(Error::many(faults.kind(), reasons.chain(all).collect()))
+pub(crate) struct Judgement {
+    /// The faults that spirv-val does not look for.
+    pub(crate) findings: Vec<Diagnostic>,
+    pub(crate) validity: Validity,
 }
 
-fn validate(
-    module: &mut Module,
-    author: Author,
+/// What spirv-val says of a module.
+pub(crate) enum Validity {
+    /// The options name no validator.
+    Unchecked,
+    Valid,
+    /// The module is valid without its debug records. This is the first complaint about them,
+    /// and its diagnostic.
+    InvalidDebugRecords(Complaint, Box<Diagnostic>),
+    /// Each fault that it found, or its crash or timeout.
+    Failed(Error),
+}
+
+/// Every fault of `module`. With an `author`, a fault that spirv-val finds says whether the input
+/// had it or a rewrite caused it.
+///
+/// Fails only if a marker is malformed, or spirv-val cannot be started.
+pub(crate) fn judge(
+    module: &Module,
+    target: &Target,
+    options: &Options,
+    author: Option<Author>,
+) -> Result<Judgement> {
+    let mut findings = Vec::from_iter(leftovers::find(module, target, options)?);
+    findings.extend(imports::find(module, target, options, author)?);
+    findings.extend(recursion::find(module, target));
+    findings.extend(target.breaches(module));
+    let validity = match validity(module, target, options, author) {
+        Err(error) if error.is_lack_of_verdict() => Validity::Failed(error),
+        validity => validity?,
+    };
+    Ok(Judgement { findings, validity })
+}
+
+/// The first fault that spirv-val finds in the module as it was read, before any edit.
+pub(crate) fn first_input_fault(
+    module: &Module,
     validator: &Validator,
-    options: &Options,
-    target: &Target,
-    report: &mut Report,
-) -> Result<()> {
-    let Some(complaint) = validator.complaint(module)? else {
-        report.validated = true;
-        return Ok(());
-    };
-    let was_valid = module.is_edited() && validator.complaint(&as_read(module)?)?.is_none();
-    let say = |judged: &Module, complaint: &Complaint| {
-        blame::blame(judged, author, was_valid, target, validator, complaint)
-    };
-    if was_valid {
-        let faults = faults::all(module, module.clone(), complaint, validator, &say)?;
-        return Err(Error::many(ErrorKind::Rewrite, faults));
-    }
-    let stripped = last_resort(module, complaint.clone(), validator, options, target, &say)?;
-    let (mended, lost) = match debug_records::without_faulty(module, &complaint, validator)? {
-        Some((mended, count)) => (mended, (count > 0).then(|| counted(count, "debug record"))),
-        None => (stripped, Some("all debug records".into())),
-    };
-    *module = mended;
-    if let Some(lost) = lost {
-        let message = format!("dropped {lost} to satisfy spirv-val; line information is kept");
-        report.warnings.push(Diagnostic::warning(Code::DebugInfo, message).note(&complaint.words));
-    }
-    let defect = "spirv-val refuses the debug records";
-    report.rewrites.push(Rewrite::new(Action::Repaired, DEBUG_RECORDS, defect));
-    report.validated = true;
-    options.dump.module(DEBUG_RECORDS, module)
+) -> Result<Option<Diagnostic>> {
+    let input = as_read(module)?;
+    let describe = |_: &Module, complaint: &Complaint| blame::refusal(validator, complaint);
+    Ok(validator.complaint(&input)?.map(|it| faults::locate(&input, &input, &it, &describe)))
 }
 
-/// For `check`: what spirv-val says of the module as it was read, and whether `fix` cures that.
-/// If it does not, these are the faults that remain in `mended`.
-pub(crate) fn input_faults(
-    mended: &Module,
-    validator: &Validator,
-    options: &Options,
+fn validity(
+    module: &Module,
     target: &Target,
-) -> Result<(Vec<Diagnostic>, bool)> {
-    let say = |_: &Module, complaint: &Complaint| {
-        blame::refusal(validator, "spirv-val refuses the module", complaint)
+    options: &Options,
+    author: Option<Author>,
+) -> Result<Validity> {
+    let Some(validator) = &options.validator_for(target) else { return Ok(Validity::Unchecked) };
+    let module = &*without_markers(module)?;
+    let Some(complaint) = validator.complaint(module)? else { return Ok(Validity::Valid) };
+    let was_valid =
+        author.is_some() && module.is_edited() && validator.complaint(&as_read(module)?)?.is_none();
+    let describe = |judged: &Module, complaint: &Complaint| match author {
+        Some(author) => blame::blame(judged, author, was_valid, target, validator, complaint),
+        None => blame::refusal(validator, complaint),
     };
-    let input = as_read(mended)?;
-    let Some(first) = validator.complaint(&input)? else { return Ok((Vec::new(), false)) };
-    let curable = vec![faults::locate(&input, &input, &first, &say)];
-    // A marker that cannot be lowered is a finding of its own.
-    let mut mended = mended.clone();
-    marker::blank(&mut mended)?;
-    let remaining = if mended.is_edited() { validator.complaint(&mended)? } else { Some(first) };
-    match remaining.map(|it| last_resort(&mended, it, validator, options, target, &say)) {
-        None | Some(Ok(_)) => Ok((curable, true)),
-        Some(Err(error)) if error.kind() == ErrorKind::Invalid => {
-            Ok((error.diagnostics().into(), false))
-        }
-        Some(Err(error)) => Err(error),
-    }
+
+    // A faulty debug record can be repaired, and may hide a fault that cannot. So look past them.
+    let stripped = match !was_valid && options.makes_repair(DEBUG_RECORDS) {
+        true => refused_debug_records::without_any(module, target)?,
+        false => None,
+    };
+    let (rest, first) = match stripped {
+        None => (module.clone(), complaint),
+        Some(stripped) => match validator.complaint(&stripped)? {
+            Some(hidden) => (stripped, hidden),
+            None => {
+                let fault = faults::locate(module, module, &complaint, &describe);
+                return Ok(Validity::InvalidDebugRecords(complaint, fault.into()));
+            }
+        },
+    };
+    let kind = if was_valid { ErrorKind::Rewrite } else { ErrorKind::Invalid };
+    Ok(Validity::Failed(Error::many(kind, faults::all(module, rest, first, validator, &describe)?)))
 }
 
-/// The module before any edit. spirv-val refuses markers, so they are left out.
+/// spirv-val refuses markers, and one that cannot be lowered has its own diagnostic.
+fn without_markers(module: &Module) -> Result<Cow<'_, Module>> {
+    let mut module = Cow::Borrowed(module);
+    if !marker::scaffolding(&module).is_empty() {
+        marker::blank(module.to_mut())?;
+    }
+    Ok(module)
+}
+
+/// The module before any edit, and without its markers.
 fn as_read(module: &Module) -> Result<Module> {
     let mut input = module.original();
     marker::blank(&mut input).map(|()| input)
-}
-
-/// A refused module without its debug records, if that is valid. Otherwise, the faults that the
-/// records may have hidden.
-fn last_resort(
-    module: &Module,
-    mut complaint: Complaint,
-    validator: &Validator,
-    options: &Options,
-    target: &Target,
-    say: faults::Say,
-) -> Result<Module> {
-    let (b, mut stripped) = (Builder::new(module, target), module.clone());
-    passes::drop_instruction_sets(&b, ExtSet::is_debug);
-    if !b.is_idle() && options.makes_repair(DEBUG_RECORDS) {
-        stripped.commit(b.finish())?;
-        let Some(hidden) = validator.complaint(&stripped)? else { return Ok(stripped) };
-        complaint = hidden;
-    }
-    let faults = faults::all(module, stripped, complaint, validator, say)?;
-    Err(Error::many(ErrorKind::Invalid, faults))
 }

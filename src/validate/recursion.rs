@@ -1,4 +1,4 @@
-//! Recursion, which OpenCL and Vulkan forbid. spirv-val passes it in a kernel.
+//! Finds recursion, which OpenCL and Vulkan forbid. spirv-val passes it in a kernel.
 
 use crate::diagnostic::{Code, Diagnostic, demangle};
 use crate::module::{Module, Symbols};
@@ -6,9 +6,9 @@ use crate::target::Target;
 
 /// An error for each function at which a cycle of calls closes, if an entry point or an export
 /// reaches it.
-pub(crate) fn find(module: &Module, target: &Target) -> Vec<Diagnostic> {
+pub(super) fn find(module: &Module, target: &Target) -> Vec<Diagnostic> {
     // AMD's runtime turns the module back into LLVM IR, and gives it a stack.
-    if target.takes_intrinsics() {
+    if target.takes_intrinsics() || !module.has(Op::FunctionCall) {
         return Vec::new();
     }
     let symbols = Symbols::new(module);

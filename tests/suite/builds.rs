@@ -1,4 +1,4 @@
-//! A build through `cc` loses nothing, and skips nothing without a word.
+//! A build through `cc` has the outputs of the stock build, and reports what it cannot mend.
 
 use std::os::unix::process::ExitStatusExt;
 
@@ -22,6 +22,9 @@ pub fn register(suite: &mut Suite) {
         suite.add(format!("builds::in_process::{clang}"), &[clang], move |work| {
             the_loaded_backend_gives_the_stock_bytes(work, clang)
         });
+        suite.add(format!("builds::in_process_on_marked_ir::{clang}"), &[clang], move |work| {
+            the_loaded_backend_gives_clangs_bytes_on_marked_ir(work, clang)
+        });
     }
     for producer in PRODUCERS {
         suite.add(
@@ -36,10 +39,20 @@ pub fn register(suite: &mut Suite) {
     }
     add!(
         suite,
-        ["clang-19", "llvm-spirv-19", "clang-22", "llc-22", "clang-23", "spirv-val", RUNTIME],
+        [
+            "clang-19",
+            "llvm-spirv-19",
+            "clang-22",
+            "llc-22",
+            "clang-23",
+            "spirv-val",
+            "spirv-link",
+            RUNTIME
+        ],
         a_backend_job_needs_no_language,
         an_openmp_target_region_validates,
         an_imported_variable_is_named,
+        recursion_is_reported_once,
         a_signal_ends_the_child_and_leaves_nothing,
         an_ignored_signal_stays_ignored,
         other_commands_need_no_temporary_folder,
@@ -154,6 +167,20 @@ fn an_imported_variable_is_named(work: &Work) {
         .says("`g` is used, and no runtime");
 }
 
+fn recursion_is_reported_once(work: &Work) {
+    work.write("f.cl", "int f(int n) { return n < 2 ? n : f(n - 1) + f(n - 2); }");
+    work.write("k.cl", "int f(int); kernel void k(global int *a) { *a = f(*a); }");
+    work.sh("cat f.cl k.cl > both.cl").ok();
+    for inputs in ["-c both.cl", "f.cl k.cl"] {
+        for flag in ["", "--for-linking", "--libllvm none"] {
+            let said =
+                work.mend(&format!("cc {flag} clang-22 {OPENCL} -O1 {inputs} -o k.spv")).ok();
+            assert_eq!(said.stderr.matches("warning:").count(), 1, "{}", said.stderr);
+            said.says("recurs");
+        }
+    }
+}
+
 fn a_signal_ends_the_child_and_leaves_nothing(work: &Work) {
     work.copy(&["scoreboard/kernels/prefetch.cl"]);
     for (name, number) in [("HUP", 1), ("INT", 2), ("TERM", 15)] {
@@ -242,15 +269,41 @@ fn the_triple_in_the_arguments_counts(work: &Work) {
     work.sh("spirv-val --target-env vulkan1.3 k.spv").ok();
 }
 
-/// A plain job is compiled by the backend of the library that is loaded.
+/// Runs `cc`, and counts how often clang was started, which the dynamic loader logs.
+fn starts_of_clang(work: &Work, args: &str) -> usize {
+    let logging = "rm -f loader.*; LD_DEBUG=files LD_DEBUG_OUTPUT=$PWD/loader";
+    work.sh(&format!("{logging} spirv-mend cc --no-repair --validate off {args}")).ok();
+    work.sh("grep -h 'transferring control: .*clang' loader.*").ok().text().lines().count()
+}
+
+/// Builds `k.spv` with the loaded backend. That must save a start of clang. `spawned.spv` is the
+/// module without it.
+#[track_caller]
+fn build_in_process(work: &Work, build: &str) {
+    let without = starts_of_clang(work, &format!("--no-in-process {build} -o spawned.spv"));
+    let with = starts_of_clang(work, &format!("{build} -o k.spv"));
+    assert_eq!(with + 1, without, "the loaded backend did not run: {build}");
+}
+
+fn the_loaded_backend_gives_clangs_bytes_on_marked_ir(work: &Work, clang: &str) {
+    work.copy(&["scoreboard/kernels/prefetch.cl"]);
+    for level in ["-O0", "-O2"] {
+        // A clang that reads IR never discards the names of the blocks that its backend makes.
+        let build = format!("{clang} {OPENCL} {level} -fno-discard-value-names -c prefetch.cl");
+        build_in_process(work, &format!("--keep-markers {build}"));
+        assert!(work.read("spawned.spv") == work.read("k.spv"), "{build}");
+        work.mend("fix k.spv -o k.spv --validate off").ok().says("erased llvm.prefetch");
+    }
+}
+
 fn the_loaded_backend_gives_the_stock_bytes(work: &Work, clang: &str) {
     let sources = ["scoreboard/kernels/clrsb.cl", "builds/loops.cl"].map(fixture);
     for (source, level) in
         sources.iter().flat_map(|it| ["-O0", "-O1", "-O2", "-O3"].map(|level| (it, level)))
     {
-        let build = format!("{clang} {OPENCL} {level} -w -c '{}' -o", source.display());
-        work.sh(&format!("{build} stock.spv")).ok();
-        work.mend(&format!("cc --no-repair --validate off {build} k.spv")).ok();
+        let build = format!("{clang} {OPENCL} {level} -w -c '{}'", source.display());
+        work.sh(&format!("{build} -o stock.spv")).ok();
+        build_in_process(work, &build);
         assert!(work.read("stock.spv") == work.read("k.spv"), "{build}");
     }
 

@@ -83,6 +83,8 @@ fn unknown_imports_are_warnings(work: &Work) {
     assemble(work, &work.path("imports.spvasm"));
     assert_eq!(work.mend("check --json in.spv").ok().column("subject"), json!(["helper"]));
     assert_eq!(work.mend("check in.spv --allow-import helper").ok().stderr, "");
+    work.mend("fix in.spv -o out.spv").ok().says("warning: `helper` is called, and no runtime");
+    work.mend("fix in.spv -o out.spv --allow-import helper").ok().never_says("warning");
 }
 
 fn recursion_fails_the_check(work: &Work) {
@@ -104,6 +106,7 @@ fn recursion_fails_the_check(work: &Work) {
     let report = work.mend("check --json in.spv").exits(1);
     assert_eq!(report.column("message"), json!(["`even` is recursive"]));
     assert_eq!(report.column("kernels"), json!([["k"]]));
+    work.mend("fix in.spv -o out.spv").ok().says("warning: `even` is recursive");
 }
 
 /// Up to the cut, the second module is a valid library.

@@ -1,4 +1,4 @@
-//! `fix` loses nothing: not the file that it mends, and none beside it.
+//! `fix` in place damages neither its input nor any other file.
 
 use std::os::unix::fs::MetadataExt;
 

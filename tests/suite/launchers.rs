@@ -1,4 +1,4 @@
-//! `cc` in front of programs that stand in front of the compiler.
+//! `cc` with compiler launchers, such as `env` and `ccache`.
 
 use crate::support::{OPENCL, RUNTIME, Suite, Work, add};
 

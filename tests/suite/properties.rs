@@ -90,11 +90,24 @@ fn valid_modules_stay_valid(work: &Work) {
         .flat_map(|seed| [Some(seed.clone()), fix(seed, &Options::default()).ok().map(|it| it.0)])
         .flatten()
         .collect();
+    // The property says nothing of a mutant that is invalid, or that `fix` leaves alone. So every
+    // second one comes from a seed that is neither, and the mutants that are neither are counted.
+    let is_valid = |module: &[u32]| {
+        work.write("judged.spv", support::bytes(module));
+        work.sh("spirv-val judged.spv").status == Some(0)
+    };
+    let is_rewritten = |seed: &[u32]| fix(seed, &everything()).is_ok_and(|it| it.0 != seed);
+    let promising = Vec::from_iter(seeds.iter().filter(|it| is_rewritten(it) && is_valid(it)));
+    let mut valid_and_rewritten = 0;
     repeat(400, |random| {
-        let (seed, options) = (&seeds[random.usize(..seeds.len())], &options[random.usize(..2)]);
+        let (seed, options) = match random.bool() {
+            true => (promising[random.usize(..promising.len())], &options[1]),
+            false => (&seeds[random.usize(..seeds.len())], &options[random.usize(..2)]),
+        };
         let mutant = mutate_module(random, seed);
         saving_failure(&support::bytes(&mutant), || match fix(&mutant, options) {
             Ok((fixed, report)) if report.validated => {
+                valid_and_rewritten += usize::from(fixed != mutant && is_valid(&mutant));
                 assert!(fix(&fixed, options).unwrap().0 == fixed, "fix is not idempotent")
             }
             Ok(_) => {}
@@ -106,6 +119,7 @@ fn valid_modules_stay_valid(work: &Work) {
             ),
         });
     });
+    assert!(valid_and_rewritten >= 5, "only {valid_and_rewritten} valid mutants were rewritten");
 }
 
 fn mutated_modules_crash_no_command(work: &Work) {

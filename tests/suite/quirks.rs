@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use crate::support::{
-    INTEL, MEND, RUNTIME, Suite, Work, counting, fixture, fixtures, headers, hex_words,
+    INTEL, MEND, RUNTIME, Suite, TRIPLE, Work, counting, fixture, fixtures, headers, hex_words,
     runtime_for_all_extensions, takes_pointers_of, text_of, version_of, words,
 };
 
@@ -68,14 +68,16 @@ pub fn register(suite: &mut Suite) {
         };
         suite.add(name, &[producer, "spirv-val", runtime], move |work| {
             work.run_on(runtime);
-            let is_right = ["-O0", "-O2"]
-                .iter()
-                .all(|level| stock_is_right(work, &ir, producer, level, vendor));
-            assert_eq!(
-                is_right,
-                !quirk.is_claimed_for(producer),
-                "whether the stock producer is right"
-            );
+            let stock = Stock { work, producer, vendor };
+            let failure = ["-O0", "-O2"].into_iter().find_map(|level| {
+                stock.failing_stage(&ir, level, Stage::Run).map(|stage| (level, stage))
+            });
+            assert_eq!(failure.is_some(), quirk.is_claimed_for(producer), "stock: {failure:?}");
+            // That quirk is the producer's refusal of an argument, whatever the kernel is.
+            if let Some((level, stage)) = failure.filter(|_| quirk.name != "altera-extension") {
+                let control = stock.failing_stage(&control_for(&ir), level, stage);
+                assert_eq!(control, None, "the stock tools fail without the quirk too");
+            }
             let emitted = work.emit(&ir, &format!("{producer} {args}"));
             if headers(&ir, "refused by").iter().any(|&it| it == "all" || it == producer) {
                 emitted.exits(1).says("in function");
@@ -88,33 +90,80 @@ pub fn register(suite: &mut Suite) {
     }
 }
 
-/// What no runtime takes as it is goes through `fix`, which cannot cure a quirk.
-fn stock_is_right(work: &Work, ir: &str, producer: &str, level: &str, vendor: &str) -> bool {
-    work.bitcode(ir, producer);
-    let extension = headers(ir, "needs").pop().map(|it| it.replace("VENDOR", vendor));
-    let option = extension.iter().map(|it| format!("--spirv-ext=+{it}")).collect::<String>();
-    let build = match producer {
-        "clang-23" => {
-            let option = option.replace("--", "-mllvm --");
-            format!(
-                "{producer} {level} -Xclang -disable-llvm-passes --target=spirv64 -fno-crash-diagnostics -w {option} -c"
-            )
+/// The steps from IR to a result, in order.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+enum Stage {
+    Produce,
+    Validate,
+    Run,
+}
+
+/// A kernel that has no quirk, with the reproducer's arguments for the producer. A failure proves
+/// a quirk only if this gets past the same stage: otherwise a tool or an argument is at fault.
+fn control_for(reproducer: &str) -> String {
+    let is_argument =
+        |line: &&str| line.starts_with("; needs:") || line.starts_with("; translators get:");
+    let arguments = Vec::from_iter(reproducer.lines().filter(is_argument)).join("\n");
+    format!(
+        "{arguments}\n; expect: 2a\n{TRIPLE}
+        define spir_kernel void @k(i32 addrspace(1)* %in, i32 addrspace(1)* %out) {{
+          store i32 42, i32 addrspace(1)* %out
+          ret void
+        }}"
+    )
+}
+
+/// A producer without spirv-mend.
+struct Stock<'a> {
+    work: &'a Work,
+    producer: &'a str,
+    /// The vendor in its name of the extension for integers of any width.
+    vendor: &'a str,
+}
+
+impl Stock<'_> {
+    /// The first stage that goes wrong, of those up to `last`.
+    fn failing_stage(&self, ir: &str, level: &str, last: Stage) -> Option<Stage> {
+        let work = self.work;
+        work.bitcode(ir, self.producer);
+        // What no runtime takes as it is goes through `fix`, which cannot cure a quirk.
+        let needs_fix =
+            ["; needs:", "; translators get:", "spirv-mend.1:"].iter().any(|it| ir.contains(it));
+        let validate = match needs_fix {
+            true => "spirv-mend fix --expand integer-widths stock.spv -o stock.spv",
+            false => "spirv-val stock.spv",
+        };
+        let succeeds = |line: &str| work.sh(line).never_says("panicked").status == Some(0);
+        let passes = |stage| match stage {
+            Stage::Produce => succeeds(&format!("{} k.bc -o stock.spv", self.command(ir, level))),
+            Stage::Validate => succeeds(validate) && reads_right(work, ir, "stock.spv"),
+            Stage::Run => {
+                work.execute("stock.spv", &counting(), 256, 1).status == Some(0)
+                    && words(&work.read("out.bin"))
+                        .starts_with(&hex_words(headers(ir, "expect")[0]))
+            }
+        };
+        let stages = [Stage::Produce, Stage::Validate, Stage::Run];
+        stages.into_iter().find(|&stage| stage <= last && !passes(stage))
+    }
+
+    fn command(&self, ir: &str, level: &str) -> String {
+        let producer = self.producer;
+        let extension = headers(ir, "needs").pop().map(|it| it.replace("VENDOR", self.vendor));
+        let option = extension.map(|it| format!("--spirv-ext=+{it}")).unwrap_or_default();
+        match producer {
+            "clang-23" => {
+                let option = option.replace("--", "-mllvm --");
+                format!(
+                    "{producer} {level} -Xclang -disable-llvm-passes --target=spirv64 -fno-crash-diagnostics -w {option} -c"
+                )
+            }
+            "llc-21" | "llc-22" => {
+                format!("{producer} {level} -mtriple=spirv64 -filetype=obj {option}")
+            }
+            _ => format!("{producer} {option} {}", own_arguments(ir, producer)),
         }
-        "llc-21" | "llc-22" => {
-            format!("{producer} {level} -mtriple=spirv64 -filetype=obj {option}")
-        }
-        _ => format!("{producer} {option} {}", own_arguments(ir, producer)),
-    };
-    let needs_fix =
-        ["; needs:", "; translators get:", "spirv-mend.1:"].iter().any(|it| ir.contains(it));
-    let judge = match needs_fix {
-        true => "spirv-mend fix --expand integer-widths stock.spv -o stock.spv",
-        false => "spirv-val stock.spv",
-    };
-    work.sh(&format!("{build} k.bc -o stock.spv && {judge}")).status == Some(0)
-        && reads_right(work, ir, "stock.spv")
-        && work.execute("stock.spv", &counting(), 256, 1).status == Some(0)
-        && words(&work.read("out.bin")).starts_with(&hex_words(headers(ir, "expect")[0]))
+    }
 }
 
 /// For what no result can show, a reproducer says which text its module has `always` or `never`.

@@ -1,4 +1,4 @@
-//! Whose function a name is, and what a variable's linkage means.
+//! A program's own functions against built-ins of the same name, and the linkage of variables.
 
 use crate::support::{KERNEL, PRODUCERS, RUNTIME, Suite, TRIPLE, Work, add, words};
 

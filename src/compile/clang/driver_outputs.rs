@@ -16,7 +16,7 @@ const NO_JOBS: &str = "-fdriver-only";
 const ENTRIES: &str = "-MJ";
 const FRAGMENTS: &str = "-gen-cdb-fragment-path";
 
-/// Writes the files, and gives what the driver has to say on standard error.
+/// Writes the files, and returns what the driver prints on standard error.
 pub(super) fn write(plan: &Plan, scratch: &Scratch) -> Result<Vec<u8>, Failure> {
     let [entries, fragments] = [ENTRIES, FRAGMENTS].map(|it| plan.option(it).map(Path::new));
     if entries.is_some() || fragments.is_some() || std::env::var_os("CC_PRINT_OPTIONS").is_some() {

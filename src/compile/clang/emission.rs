@@ -1,4 +1,5 @@
-//! A job that makes SPIR-V, taken apart so that marking fits in.
+//! Splits a job that makes SPIR-V into a front end and a producer, so that the IR between them
+//! can be marked.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};

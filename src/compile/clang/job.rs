@@ -40,7 +40,7 @@ pub(super) struct Job {
     pub(super) folder: PathBuf,
 }
 
-/// What a job has to do with SPIR-V.
+/// A job's part in making SPIR-V.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
     None,

@@ -1,4 +1,4 @@
-//! Programs that stand in front of the compiler, such as `env` and `ccache`.
+//! Compiler launchers, such as `env` and `ccache`.
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
@@ -11,7 +11,7 @@ use crate::diagnostic::{Error, Result};
 use crate::spirv_val::find_program;
 
 /// Holds the options of `cc` while ccache runs. ccache can put only bare programs in front of the
-/// compiler, so this also tells spirv-mend that it stands there.
+/// compiler, so this also tells spirv-mend that ccache started it.
 pub(crate) const CCACHE_VARIABLE: &str = "SPIRV_MEND_CCACHE";
 
 /// These send a compile elsewhere or cache it, and have no place for spirv-mend.

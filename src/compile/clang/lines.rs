@@ -10,7 +10,8 @@ use crate::options::Options;
 use crate::options::dump::Dump;
 use crate::os::files::Scratch;
 
-/// The `error` of the plan's job at `index` with its lines, if it lacks them and compiling with line tables gives the same.
+/// Adds source lines to the `error` of the plan's job at `index`, by compiling again with line
+/// tables. It stays as it is unless that gives the same error.
 pub(super) fn locate(error: Error, index: usize, plan: &Plan, emitter: Emitter) -> Error {
     let lacks_line = |it: &Diagnostic| it.is_error() && it.location.is_none();
     let messages = |error: &Error| {

@@ -1,4 +1,4 @@
-//! A job of spirv-link, and the mending of what it links.
+//! Runs spirv-link, and mends the linked module.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::emission::Emission;
 use super::job::Job;
 use super::plan::Plan;
-use crate::compile::emitter::{Emitted, Emitter, read_output};
+use crate::compile::emitter::{Emitted, Emitter, read_output, warns_of_recursion};
 use crate::compile::process::Failure;
 use crate::compile::producer::Producer;
 use crate::compile::stock;
@@ -19,14 +19,21 @@ use crate::os::files::Scratch;
 use crate::validate::Author;
 
 /// Each unit infers the types of its pointers, and has the lowest version that it can. Older
-/// linkers lack these flags, so they are the second choice.
+/// linkers lack these flags, so they are tried only after a failure.
 const LENIENT: [&str; 2] = ["--allow-pointer-mismatch", "--use-highest-version"];
 
-/// `units` are the earlier jobs that made its inputs.
+/// The earlier jobs that made the inputs of a link.
+#[derive(Default)]
+pub(super) struct Units {
+    pub(super) emissions: Vec<Emission>,
+    pub(super) is_recursion_reported: bool,
+}
+
+/// Runs a job of spirv-link, and mends its result.
 pub(super) fn link(
     planned: &Job,
     plan: &Plan,
-    units: &[Emission],
+    units: &Units,
     emitter: &Emitter,
     source: &str,
     scratch: &Scratch,
@@ -61,19 +68,21 @@ pub(super) fn link(
     let mut module = read_output(&output, &job.name())?;
     emitter.options.dump.module("linker", &module)?;
     if !emitter.keep_markers {
-        let of_link =
+        let mut of_link =
             crate::driver::fix::fix(&mut module, Author::Producer(&job.name()), emitter.options)?;
         if stock::needs_excuse(&of_link) {
-            stock_link(planned, units, emitter.options, scratch)?.excuse(&of_link)?;
+            stock_link(planned, &units.emissions, emitter.options, scratch)?.excuse(&of_link)?;
         }
+        let is_reported = units.is_recursion_reported || warns_of_recursion(&report.warnings);
+        emitter.drop_needless_warnings(&mut of_link, is_reported);
         report.rewrites.extend(of_link.rewrites);
         report.warnings.extend(of_link.warnings);
         report.validated = of_link.validated;
     }
-    emitter.conclude(module, report, exit)
+    Ok(Emitted { module, report, messages: exit.messages })
 }
 
-/// What comes of the job if its units are made by the stock producer.
+/// The outcome of the job if its units are made by the stock producer.
 fn stock_link(
     job: &Job,
     units: &[Emission],

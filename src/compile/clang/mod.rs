@@ -1,4 +1,4 @@
-//! Emission inside clang's own builds.
+//! `cc`: asks the clang driver for its jobs, and runs them with emission in place of the producer.
 
 mod build;
 mod driver_outputs;

@@ -1,4 +1,4 @@
-//! Reaches the producers that another program starts, by putting stand-ins where it looks.
+//! Intercepts the producers that another program starts, by putting shims on its search path.
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -27,7 +27,7 @@ impl OwnFlags<'_> {
     }
 }
 
-/// The driver itself, with a stand-in for `translator`.
+/// The driver itself, with a shim for `translator`.
 pub(super) fn driver(
     job: &Job,
     translator: Option<&Path>,
@@ -76,7 +76,8 @@ pub(super) fn wrapper(
     Ok(command)
 }
 
-/// Its temporary files go where they are removed even after a signal.
+/// The job's command, with this run's options for the shims. Its `TMPDIR` is the scratch folder,
+/// which is removed even after a signal.
 fn with_shim_flags(job: &Job, flags: &OwnFlags, scratch: &Scratch) -> Command {
     let mut command = job.command();
     command.env(shim::FLAGS_VARIABLE, flags.quoted()).env("TMPDIR", scratch.path());

@@ -19,14 +19,14 @@ const OVERRIDE_VARIABLE: &str = "CCC_OVERRIDE_OPTIONS";
 pub(super) struct Plan {
     /// The driver's command.
     pub(super) command: Job,
-    /// None, if the driver finds fault with the command or is no clang.
+    /// Empty if the driver rejects the command, or is not clang.
     pub(super) jobs: Vec<Job>,
     /// All that the driver printed.
     pub(super) listing: Vec<u8>,
     /// Its warnings alone.
     pub(super) warnings: Vec<u8>,
     pub(super) major: Option<u32>,
-    /// Whether the program answered as a clang does, be it with an error.
+    /// Whether the program answered as a clang does, even if with an error.
     pub(super) is_clangs: bool,
     target: String,
     /// The driver's own options, wherever it gets them from.

@@ -34,7 +34,7 @@ pub(super) struct Watch {
     /// Each with its state before the command ran.
     files: Vec<(PathBuf, Option<Stamp>)>,
     /// Whether the command names a producer or a SPIR-V target. Any other may link modules that
-    /// are mended already, so it answers only for an output that is a bare module.
+    /// are mended already, so it fails only for an output that is a bare module.
     is_suspect: bool,
 }
 
@@ -90,7 +90,7 @@ fn named_files(command: &Job) -> BTreeSet<PathBuf> {
     paths.into_iter().chain(moved).collect()
 }
 
-/// The output of the command, taken for a compiler's. One that is given a module only copies or
+/// The output file of the command, if it is read as a compiler's. One that is given a module only copies or
 /// changes SPIR-V, and has none.
 fn compiled_files(command: &Job) -> BTreeSet<PathBuf> {
     let words = Vec::from_iter(command.words());

@@ -8,7 +8,7 @@ use super::nested::{self, OwnFlags};
 use super::plan::Plan;
 use super::statistics::{self, Usage};
 use super::{lines, link, output, side_outputs};
-use crate::compile::emitter::{Emitted, Emitter};
+use crate::compile::emitter::{Emitted, Emitter, warns_of_recursion};
 use crate::compile::format::Format;
 use crate::compile::process;
 use crate::compile::process::Failure;
@@ -16,7 +16,7 @@ use crate::diagnostic::Diagnostic;
 use crate::module::Module;
 use crate::os::files::Scratch;
 
-/// What the user should hear of while a build runs, with the name of the source file.
+/// A message for the user while a build runs, with the name of the source file.
 pub(crate) enum Event<'a> {
     /// The driver's own messages.
     Said(&'a [u8]),
@@ -41,14 +41,14 @@ pub(super) struct Run<'a> {
     pub(super) scratch: &'a Scratch,
     /// What to call an input that no job names the source of.
     pub(super) source: &'a str,
-    /// `None` if everything has been said in an earlier run.
+    /// Prints an event. `None` if an earlier run has printed them all.
     pub(super) tell: Option<&'a dyn Fn(Event)>,
 }
 
 /// What earlier jobs leave for later ones.
 #[derive(Default)]
 struct Made {
-    emissions: Vec<Emission>,
+    units: link::Units,
     /// The modules that were written as text, each with its file.
     texts: Vec<(PathBuf, Module)>,
 }
@@ -72,7 +72,9 @@ impl Run<'_> {
             let source = self.plan.source_of(index).unwrap_or_else(|| self.source.into());
             let start = Usage::now();
             if let Err(failure) = self.job(index, &source, &mut made) {
-                output.iter().for_each(|it| output::discard(it));
+                if let Some(path) = &output {
+                    output::discard(path);
+                }
                 missing.extend(output);
                 failures.push((failure, source.clone()));
             }
@@ -103,14 +105,15 @@ impl Run<'_> {
             if emission.format != Format::Binary {
                 made.texts.push((emission.output.clone(), emitted.module));
             }
-            made.emissions.push(emission);
+            made.units.is_recursion_reported |= warns_of_recursion(&emitted.report.warnings);
+            made.units.emissions.push(emission);
             return Ok(());
         }
         let assembled = made.texts.iter().find(|(text, _)| job.assembles(text));
         match (plan.role(job), job.output(), assembled) {
             (_, Some(path), Some((_, module))) => output::write(job, &path, &module.to_bytes())?,
             (Role::Linker, Some(path), _) => {
-                let emitted = link::link(job, plan, &made.emissions, &emitter, source, scratch)?;
+                let emitted = link::link(job, plan, &made.units, &emitter, source, scratch)?;
                 output::write(job, &path, &emitted.module.to_bytes())?;
                 self.announce(source, &emitted);
             }

@@ -17,7 +17,7 @@ const FLAG: &str = "-fproc-stat-report";
 pub(super) struct Usage {
     user_microseconds: i64,
     system_microseconds: i64,
-    /// Of the largest child.
+    /// The peak memory of the largest child.
     peak_kilobytes: i64,
 }
 

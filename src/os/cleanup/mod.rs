@@ -1,5 +1,5 @@
-//! What must not outlast this process when a signal or a fatal error ends it: its children and its
-//! temporary files.
+//! Ends child processes and removes temporary files when a signal or a fatal error ends this
+//! process.
 
 mod allocator;
 mod children;
@@ -22,6 +22,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGXFSZ};
 
 use crate::diagnostic::printable;
 
+/// What has to be cleaned up.
 pub(crate) struct Live {
     pub(crate) paths: Vec<PathBuf>,
     /// The process id of the program that is running.
@@ -58,7 +59,7 @@ fn watched() -> impl Iterator<Item = c_int> {
     [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ].into_iter().filter(|&signal| !is_ignored(signal))
 }
 
-/// For a copy of this process, which has the handlers but not the thread that they report to.
+/// Restores the default actions. A forked child has the handlers, but not the thread that they wake.
 #[allow(unsafe_code)]
 pub(crate) fn stop_watching_signals() {
     for signal in watched() {
@@ -74,6 +75,15 @@ pub(crate) fn keep_exit_statuses() {
     unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
 }
 
+static IS_WATCHING: AtomicBool = AtomicBool::new(false);
+
+/// Whether the process has no thread but the caller's and the one that waits for signals. False if
+/// the system does not tell.
+pub(crate) fn has_only_signal_thread() -> bool {
+    let expected = 1 + usize::from(IS_WATCHING.load(Ordering::Relaxed));
+    std::fs::read_dir("/proc/self/task").is_ok_and(|threads| threads.count() == expected)
+}
+
 fn watch_signals() {
     let Ok(mut signals) = signal_hook::iterator::Signals::new(watched()) else { return };
     let watcher = std::thread::Builder::new().spawn(move || {
@@ -83,6 +93,7 @@ fn watch_signals() {
             let _ = signal_hook::low_level::emulate_default_handler(signal);
         }
     });
+    IS_WATCHING.store(watcher.is_ok(), Ordering::Relaxed);
     if watcher.is_err() {
         stop_watching_signals();
     }

@@ -1,4 +1,4 @@
-//! Outputs that appear whole or not at all.
+//! Writes output files atomically, through a temporary file that is renamed.
 
 use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, BufWriter, Write};

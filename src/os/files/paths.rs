@@ -1,4 +1,4 @@
-//! What a path stands for. `-` is the standard stream.
+//! Names, compares and resolves paths. `-` is the standard stream.
 
 use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};

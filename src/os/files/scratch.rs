@@ -59,7 +59,7 @@ impl Drop for Scratch {
 }
 
 /// After a failure: whether the temporary folder was too full for the work. A program that runs out
-/// of room there may leave a truncated file without a word, or delete it. So the room is tried, with
+/// of room there may leave a truncated file without an error, or delete it. So a test file is written, with
 /// a margin over what the folder held.
 pub(crate) fn lack_of_room() -> Option<Error> {
     let held = Some(MOST_HELD.load(Ordering::Relaxed)).filter(|&held| held > 0)?;

@@ -63,7 +63,8 @@ fn replace_all<const N: usize>(
         match b.take_refusal().map_or(expanded, Err) {
             Ok(value) => {
                 b.substitute(site.inst, value);
-                cx.log.rewrites.push(symbols.rewrite(Action::Expanded, rule, &subject, site));
+                let rewrite = symbols.rewrite(Action::Expanded, rule, &subject, site);
+                cx.log.rewrites.push(rewrite.curing(Diagnostic::unsupplied_call(&subject)));
             }
             Err(reason) => {
                 let message = format!("expanding {subject} failed: it {reason}");

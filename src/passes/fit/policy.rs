@@ -2,7 +2,7 @@
 //!
 //! `lower-version` changes the header, and drops the hints that the older version lacks.
 //! `drop-forbidden` removes each forbidden declaration that nothing uses. The repairs and `--strip`
-//! rewrite the instructions. Last, `policy` reports every use that is left as an error.
+//! rewrite the instructions. The judge reports every use that is left as an error.
 //!
 //! ```text
 //! OpCapability Kernel           --forbid Float64
@@ -13,7 +13,7 @@
 use spirv::{Capability, Decoration, Op};
 
 use super::older_forms;
-use crate::diagnostic::{Action, Code, Diagnostic, Error, Result, Rewrite};
+use crate::diagnostic::{Action, Code, Diagnostic, Result, Rewrite};
 use crate::module::{Edits, Inst, Module, Section, Version, encode};
 use crate::passes::pass::{Context, Pass};
 use crate::passes::repair::version::drop_hints;
@@ -27,12 +27,6 @@ pub(in crate::passes) const LOWER_VERSION: Pass = Pass {
 
 pub(in crate::passes) const DROP_UNUSED: Pass =
     Pass { name: "drop-forbidden", is_due: |_, cx| cx.target.has_limits(), run: drop_unused };
-
-pub(in crate::passes) const ENFORCE: Pass = Pass {
-    name: "policy",
-    is_due: |_, cx| cx.target.has_limits(),
-    run: |module, cx| Error::unless_empty(cx.target.breaches(module)),
-};
 
 fn lower_version(module: &mut Module, cx: &mut Context) -> Result<()> {
     let (old, new) = (module.version(), cx.target.required_version().unwrap_or(module.version()));

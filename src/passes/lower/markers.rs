@@ -128,7 +128,7 @@ impl Driver<'_, '_> {
         let mut rewrite =
             self.symbols.rewrite(action, rule.name_for(&callee.name), &callee.name, *site);
         rewrite.location = callee.facts.location.clone().or(rewrite.location);
-        self.log.rewrites.push(rewrite);
+        self.log.rewrites.push(rewrite.curing(Diagnostic::unsupplied_call(&callee.name)));
         Ok(())
     }
 }

@@ -31,13 +31,14 @@ pub(super) mod newer_forms;
 pub(super) mod phi_parents;
 pub(super) mod pointer_casts;
 pub(super) mod pointer_operands;
+pub(crate) mod refused_debug_records;
 pub(super) mod shader_linkage;
 pub(super) mod spec_composite;
 pub(super) mod variable_order;
 pub(super) mod version;
 pub(super) mod weak_exchange;
 
-pub(crate) use debug_records::{NAME as DEBUG_RECORDS, drop_faulty as without_debug_records};
+pub(crate) use debug_records::NAME as DEBUG_RECORDS;
 
 use crate::builder::Rewritten;
 use crate::diagnostic::{Action, Code, Diagnostic, Log, Result};
@@ -101,7 +102,8 @@ impl<'m> Context<'m> {
         for (site, (_, defect)) in
             module.sites(self.repaired.iter().map(|it| it.0)).zip(&self.repaired)
         {
-            log.rewrites.push(symbols.rewrite(Action::Repaired, name, defect, site));
+            let rewrite = symbols.rewrite(Action::Repaired, name, defect, site);
+            log.rewrites.push(rewrite.curing(Diagnostic::defect(name, defect)));
         }
         self.remarks.sort_by_key(|(inst, _)| inst.at);
         for (site, (_, remark)) in

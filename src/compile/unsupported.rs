@@ -1,4 +1,4 @@
-//! What the user is told of each suspect that is to blame.
+//! Error messages for unsupported IR constructs.
 
 use super::producer::Producer;
 use super::suspects::Suspect;
@@ -9,17 +9,17 @@ use crate::passes::check::types;
 use crate::rules;
 use crate::validate::dynamic_shared;
 
-/// `words` is how the producer put it.
-pub(super) fn charge(
+/// The error for a construct that made the producer fail with `message`.
+pub(super) fn error_for(
     suspect: &Suspect,
     cx: &IrContext,
     producer: &Producer,
-    words: &str,
+    message: &str,
 ) -> Diagnostic {
     let error = Diagnostic::error;
     let unless_enabled =
         |diagnostic: Diagnostic, cure: &str, extension: &str| match producer.allows(extension) {
-            true => diagnostic.note(words).help(cure),
+            true => diagnostic.note(message).help(cure),
             false => {
                 let flag = producer.flag_for(extension);
                 diagnostic.help(format!(
@@ -56,7 +56,7 @@ pub(super) fn charge(
         Suspect::Type(Lack::Width(bits)) => {
             let what = format!("this use of a {bits}-bit integer (i{bits})");
             let uncured = cx.survey.all & (Quirks::WIDE_INTEGERS | Quirks::ODD_LANES);
-            producer.cannot_carry(&what, uncured).note(words)
+            producer.cannot_carry(&what, uncured).note(message)
         }
         Suspect::Assembly => unless_enabled(
             error(Code::Assembly, "SPIR-V has no inline assembly".into()),

@@ -58,7 +58,8 @@ pub(super) fn run<S: Scheme>(
     let scalars = module.sites(replaced.iter().copied().filter(|it| !it.is(Op::TypeVector)));
     for site in scalars.chain(first_in_each_function(module, claimed)) {
         let subject = scheme.subject(site.inst);
-        cx.log.rewrites.push(symbols.rewrite(Action::Expanded, S::NAME, &subject, site));
+        let rewrite = symbols.rewrite(Action::Expanded, S::NAME, &subject, site);
+        cx.log.rewrites.push(rewrite.curing(Diagnostic::defect(S::NAME, &scheme.fault(&subject))));
     }
     let types = Vec::from_iter(replaced.iter().map(|it| module.ty(it.id())));
     let errors = rewrite(&b, scheme, &types, claimed).into_iter();

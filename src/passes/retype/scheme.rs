@@ -82,6 +82,9 @@ pub(crate) trait Scheme {
     /// The report's name for a replaced scalar type, or for what a claimed instruction works on.
     fn subject(&self, inst: Inst) -> String;
 
+    /// What `check` says of a module that has a [`subject`](Self::subject).
+    fn fault(&self, subject: &str) -> String;
+
     /// The error for a refusal.
     fn error(&self, reason: &str) -> Diagnostic;
 }

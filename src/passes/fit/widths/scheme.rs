@@ -124,6 +124,10 @@ impl Scheme for Widths<'_> {
         format!("i{}", if inst.is(Op::TypeInt) { inst.width() } else { 1 })
     }
 
+    fn fault(&self, subject: &str) -> String {
+        format!("{subject} is used as an integer, which the module does not enable")
+    }
+
     fn error(&self, reason: &str) -> Diagnostic {
         let message = format!("an integer of an odd width cannot be replaced: {reason}");
         Diagnostic::error(Code::Width, message)

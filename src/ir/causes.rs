@@ -196,17 +196,20 @@ pub(super) fn foreign_by_value(call: Value<'_>) -> Vec<(usize, Value<'_>)> {
         .collect()
 }
 
-/// Whether a pointer is plainly derived from a private one.
-pub(super) fn is_private(pointer: Value) -> bool {
-    /// Code that never runs may derive a pointer from itself.
+/// The value that a pointer is derived from by casts and `getelementptr`.
+pub(super) fn underlying_object(pointer: Value<'_>) -> Value<'_> {
+    /// Unreachable code may derive a pointer from itself.
     const MAX_STEPS: usize = 64;
     let sources = std::iter::successors(Some(pointer), |it| {
         DERIVING.contains(&it.opcode()?).then(|| it.operand(0))
     });
-    sources
-        .take(MAX_STEPS)
-        .last()
-        .is_some_and(|it| !it.is_global() && it.ty().space() == Some(Space::PRIVATE))
+    sources.take(MAX_STEPS).last().unwrap_or(pointer)
+}
+
+/// Whether a pointer is derived from a private pointer that is not a global.
+pub(super) fn is_private(pointer: Value) -> bool {
+    let object = underlying_object(pointer);
+    !object.is_global() && object.ty().space() == Some(Space::PRIVATE)
 }
 
 /// Whether the program uses a function for anything but calling it, while no alias needs it to stay

@@ -68,17 +68,27 @@ impl IrContext<'_> {
         !self.producer_has(self.survey.all & quirks).is_empty()
     }
 
-    /// The quirks of the module's types that are cured by showing the producer other types.
+    /// The quirks of this module's types that type legalization has to work around.
     pub(super) fn retypes(&self) -> Quirks {
-        let mut quirks = self.producer_has(self.survey.all & Quirks::OF_TYPES);
+        self.to_legalize(self.survey.all)
+    }
+
+    /// The illegal types that occur in this module.
+    pub(super) fn unfit(&self) -> Unfit {
+        Unfit { types: Types::new(&self.target), quirks: self.retypes() }
+    }
+
+    /// All types that are illegal for the producer, whether or not this module has them.
+    pub(super) fn illegal_for_producer(&self) -> Unfit {
+        Unfit { types: Types::new(&self.target), quirks: self.to_legalize(Quirks::all()) }
+    }
+
+    fn to_legalize(&self, quirks: Quirks) -> Quirks {
+        let mut quirks = self.producer_has(quirks & Quirks::OF_TYPES);
         if quirks.contains(Quirks::ODD_WIDTHS) && self.target.enables(ANY_WIDTH_EXTENSION) {
             quirks.remove(Quirks::ODD_WIDTHS | Quirks::LONG_INTEGERS);
         }
         quirks
-    }
-
-    pub(super) fn unfit(&self) -> Unfit {
-        Unfit { types: Types::new(&self.target), quirks: self.retypes() }
     }
 
     /// The definitions that [meet](Self::meets) one of `quirks`.

@@ -3,6 +3,9 @@
 //! How a value is passed depends on its type alone, so modules that are linked later agree. The
 //! code that converts it is left to the passes that follow.
 
+use rustc_hash::FxHashSet;
+
+use super::causes;
 use super::context::IrContext;
 use super::pass::Pass;
 use super::quirks::Quirks;
@@ -11,7 +14,7 @@ use super::stand_in::StandIn;
 use super::types::Unfit;
 use crate::diagnostic::Result;
 use crate::llvm::{Access, Cursor, Ir, Kind, Place, Shape, Space, Type, Value, opcode};
-use crate::names::symbol;
+use crate::names::{opencl_c, symbol};
 
 pub(crate) const PASS: Pass = Pass::prepare(
     "signatures",
@@ -48,39 +51,101 @@ struct Plan<'ir> {
     is_variadic: bool,
 }
 
+/// Ends the name of a linked function whose private pointers became generic.
+const GENERIC_SUFFIX: &str = ".generic";
+
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
-    let (unfit, is_flat) = (cx.unfit(), cx.meets(Quirks::PRIVATE_CASTS));
-    // Rules and runtimes know these by their types.
-    let is_fixed = |callee: Value| {
-        let name = callee.name();
-        let is_built_in = symbol::is_intrinsic(&name)
-            || symbol::unmangled(&name).is_some()
-            || name == "printf"
-            || cx.target.supplier(&name).is_some();
-        callee.is(Kind::Assembly)
-            || (callee.is(Kind::Function)
-                && !callee.has_body()
-                && (is_built_in || cx.has_rule(callee)))
+    let (unfit, is_flat) = (cx.illegal_for_producer(), cx.meets(Quirks::PRIVATE_CASTS));
+    let mut with_private_pointers = FxHashSet::default();
+    if is_flat && cx.is_for_linking {
+        let linked = Vec::from_iter(ir.functions().filter(|&it| links_private_pointers(it, cx)));
+        with_private_pointers.extend(linked.into_iter().filter_map(|it| split_symbol(ir, it)));
+    }
+    let plan_for = |owner, callee, ty| {
+        let is_flat = is_flat && !with_private_pointers.contains(&callee);
+        Plan::of(ir, owner, ty, &unfit, is_flat).filter(|_| !is_fixed(callee, cx))
     };
     let calls =
         ir.functions().flat_map(Value::instructions).filter(|it| it.has_opcode(opcode::CALL));
     for call in Vec::from_iter(calls) {
         if let (Some(callee), Some(ty)) = (call.called(), call.called_type())
-            && let Some(plan) =
-                Plan::of(ir, call, ty, &unfit, is_flat).filter(|_| !is_fixed(callee))
+            && let Some(plan) = plan_for(call, callee, ty)
         {
             plan.call(ir, call, callee, Vec::new());
         }
     }
-    for function in Vec::from_iter(ir.functions().filter(|&it| !is_fixed(it))) {
-        if let Some(plan) =
-            function.object_type().and_then(|ty| Plan::of(ir, function, ty, &unfit, is_flat))
-        {
+    for function in Vec::from_iter(ir.functions()) {
+        if let Some(plan) = function.object_type().and_then(|ty| plan_for(function, function, ty)) {
             let new = plan.rebuild(ir, function);
             ir.replace(function, new.as_pointer(function.ty()));
         }
     }
     Ok(())
+}
+
+/// Whether a callee's signature must not change, because a rule or the runtime implements it.
+fn is_fixed(callee: Value, cx: &IrContext) -> bool {
+    if !callee.is(Kind::Function) || callee.has_body() {
+        return callee.is(Kind::Assembly);
+    }
+    let name = callee.name();
+    symbol::is_intrinsic(&name)
+        || opencl_c::is_built_in(&name)
+        || name == "printf"
+        || cx.target.supplier(&name).is_some()
+        || cx.has_rule(callee)
+}
+
+fn is_private_pointer(ty: Type) -> bool {
+    ty.space() == Some(Space::PRIVATE)
+}
+
+/// The values among `values`, the parameters or arguments of `owner`, that would become generic.
+fn private_pointers<'ir>(
+    owner: Value<'ir>,
+    values: impl IntoIterator<Item = Value<'ir>>,
+) -> impl Iterator<Item = Value<'ir>> {
+    values.into_iter().enumerate().filter_map(move |(index, value)| {
+        (is_private_pointer(value.ty()) && owner.pointee_of(index, "byval").is_none())
+            .then_some(value)
+    })
+}
+
+/// Whether a function is imported or exported, and takes or returns a private pointer.
+fn links_private_pointers(function: Value, cx: &IrContext) -> bool {
+    let is_linked = function.is_visible() || !function.has_body();
+    let has_pointer = function.object_type().is_some_and(|ty| is_private_pointer(ty.parts()[0]))
+        || private_pointers(function, function.parameters()).next().is_some();
+    is_linked && has_pointer && !function.is_kernel() && !is_fixed(function, cx)
+}
+
+/// Renames a function that is about to get generic pointers, and returns a new one with the old
+/// name and type. A definition exports that as a wrapper. An import uses it for the calls that pass
+/// only local variables.
+///
+/// There is no such function if the result is a pointer, which need not point to private memory,
+/// or if the arguments are variadic and so cannot be forwarded.
+fn split_symbol<'ir>(ir: &'ir Ir, function: Value<'ir>) -> Option<Value<'ir>> {
+    let (name, ty) = (function.name(), function.object_type()?);
+    ir.rename(function, &format!("{name}{GENERIC_SUFFIX}"));
+    let result = ty.parts()[0];
+    if is_private_pointer(result) || ty.is_variadic() {
+        return None;
+    }
+    let original = ir.declare(&name, result, &Vec::from_iter(function.parameters()))?;
+    if function.has_body() {
+        forward(ir, original, function);
+        ir.copy_linkage(function, original);
+        return Some(original);
+    }
+    Plan::unchanged(ty).describe(ir, original, function);
+    let is_local = |it| causes::underlying_object(it).has_opcode(opcode::ALLOCA);
+    for call in function.users().into_iter().filter(|it| it.callee() == Some(function)) {
+        if private_pointers(call, call.arguments()).all(is_local) {
+            ir.set_operand(call, call.operands().count() - 1, original);
+        }
+    }
+    Some(original)
 }
 
 /// A function that takes over the name and the code of `old`.

@@ -24,6 +24,7 @@ mod integers;
 mod launchers;
 mod layout;
 mod library;
+mod linking;
 mod listings;
 mod memory;
 mod modules;
@@ -84,6 +85,7 @@ fn main() -> std::process::ExitCode {
         in_place::register,
         packages::register,
         reflection::register,
+        linking::register,
         listings::register,
         library::register,
         properties::register,

@@ -2,7 +2,7 @@
 
 use crate::integers::{self, Width};
 use crate::support::differential::{Batch, Operands, Scalar};
-use crate::support::{Suite, UNTYPED, Work, runtime_of};
+use crate::support::{KERNEL, RUNTIME, Suite, TRIPLE, UNTYPED, Work, runtime_of};
 
 const WIDTHS: [u32; 8] = [2, 7, 24, 33, 48, 65, 96, 128];
 
@@ -25,6 +25,36 @@ pub fn register(suite: &mut Suite) {
         suite.add(name, &[producer, runtime_of(producer)], move |work| {
             check(work, bits, lanes, producer)
         });
+    }
+    let tools = ["llvm-spirv-19", "spirv-val", RUNTIME];
+    suite.add("widths::both_levels_slice_bits_alike", &tools, both_levels_slice_bits_alike);
+}
+
+/// Odd widths in memory and in bitcasts are sliced on the IR, or on SPIR-V if their extension is on.
+fn both_levels_slice_bits_alike(work: &Work) {
+    let ir = format!(
+        "{TRIPLE}\n{KERNEL} {{
+           %wide = load i72, ptr addrspace(1) %in, align 4
+           %high = lshr i72 %wide, 32
+           %five = trunc i72 %high to i40
+           store i40 %five, ptr addrspace(1) %out, align 4
+           %bits = trunc i40 %five to i28
+           %lanes = bitcast i28 %bits to <4 x i7>
+           %lane = extractelement <4 x i7> %lanes, i32 1
+           %word = zext i7 %lane to i32
+           %third = getelementptr i32, ptr addrspace(1) %out, i64 2
+           store i32 %word, ptr addrspace(1) %third
+           ret void
+         }}"
+    );
+    work.write("k.ll", ir);
+    let extension = "--spirv-ext=+SPV_INTEL_arbitrary_precision_integers";
+    for (dump, args, is_on_ir) in [("ir", "", true), ("spirv", extension, false)] {
+        work.mend(&format!("emit k.ll --producer llvm-spirv-19 --dump {dump} -o k.spv -- {args}"))
+            .ok();
+        let passes = work.sh(&format!("ls -R {dump}")).ok().text();
+        assert_eq!(passes.contains("contain-widths"), is_on_ir, "{passes}");
+        work.assert_computes("k.spv", "07060504 00000008 0000000a");
     }
 }
 

@@ -60,7 +60,9 @@ impl<'a> Page<'a> {
                     line.extend([", ", item])
                 }
                 last => {
-                    last.into_iter().for_each(|line| line.push(','));
+                    if let Some(line) = last {
+                        line.push(',');
+                    }
                     lines.push(item.clone());
                 }
             }

@@ -28,8 +28,10 @@ pub(super) fn write<'ir>(
         "smin" => Intrinsic("smin"),
         "umax" => Intrinsic("umax"),
         "umin" => Intrinsic("umin"),
-        "fmax" => Intrinsic("maxnum"),
-        "fmin" => Intrinsic("minnum"),
+        // These share their lowering with the rules for the reductions. `maxnum` and `minnum` would
+        // be left to the runtime, which may return either of two zeros.
+        "fmax" => Intrinsic("maximumnum"),
+        "fmin" => Intrinsic("minimumnum"),
         "fmaximum" => Intrinsic("maximum"),
         "fminimum" => Intrinsic("minimum"),
         _ => return None,

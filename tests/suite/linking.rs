@@ -1,0 +1,84 @@
+//! Units that are emitted separately agree on how a function's parameters are passed.
+
+use crate::support::{KERNEL, RUNTIME, Suite, TRIPLE, Work};
+
+pub fn register(suite: &mut Suite) {
+    for producer in ["llvm-spirv-19", "llc-22"] {
+        let tools = [producer, "spirv-link", "spirv-val", RUNTIME];
+        for (name, caller, callee) in [
+            ("a mangled function of an odd width", PASSES_ODD_WIDTH, TAKES_ODD_WIDTH),
+            ("only the caller has flat pointers", &format!("{PASSES_LOCAL}{FLAT}"), READS),
+            ("only the callee has flat pointers", PASSES_LOCAL, &format!("{READS}{FLAT}")),
+            ("both have flat pointers", PASSES_GLOBAL, &format!("{READS}{FLAT}")),
+        ]
+        .map(|(name, caller, callee)| (name, caller.to_owned(), callee.to_owned()))
+        {
+            suite.add(format!("linking::{name}::{producer}"), &tools, move |work| {
+                emit_units(work, producer, &caller, &callee);
+                work.sh("spirv-link caller.spv callee.spv -o k.spv").ok();
+                work.assert_computes("k.spv", "03020100");
+            });
+        }
+        let name = format!("linking::a global address is never passed as private::{producer}");
+        suite.add(name, &tools, move |work| {
+            emit_units(work, producer, PASSES_GLOBAL, READS);
+            work.sh("! spirv-link caller.spv callee.spv -o k.spv").ok().says("read.generic");
+        });
+    }
+}
+
+/// `caller` starts inside the kernel.
+fn emit_units(work: &Work, producer: &str, caller: &str, callee: &str) {
+    work.write("caller.ll", format!("{TRIPLE}\n{KERNEL} {{{caller}"));
+    work.write("callee.ll", format!("{TRIPLE}\n{callee}"));
+    for unit in ["caller", "callee"] {
+        work.mend(&format!("emit {unit}.ll --for-linking --producer {producer} -o {unit}.spv"))
+            .ok();
+    }
+}
+
+const PASSES_ODD_WIDTH: &str = "
+      %wide = load i33, ptr addrspace(1) %in
+      %word = call spir_func i32 @_Z3lowDU33_(i33 %wide)
+      store i32 %word, ptr addrspace(1) %out
+      ret void
+    }
+    declare spir_func i32 @_Z3lowDU33_(i33)";
+
+const TAKES_ODD_WIDTH: &str = "
+    define spir_func i32 @_Z3lowDU33_(i33 %wide) {
+      %word = trunc i33 %wide to i32
+      ret i32 %word
+    }";
+
+const PASSES_LOCAL: &str = "
+      %local = alloca i32
+      %first = load i32, ptr addrspace(1) %in
+      store i32 %first, ptr %local
+      %word = call spir_func i32 @read(ptr %local)
+      store i32 %word, ptr addrspace(1) %out
+      ret void
+    }
+    declare spir_func i32 @read(ptr)";
+
+const PASSES_GLOBAL: &str = "
+      %flat = addrspacecast ptr addrspace(1) %in to ptr
+      %word = call spir_func i32 @read(ptr %flat)
+      store i32 %word, ptr addrspace(1) %out
+      ret void
+    }
+    declare spir_func i32 @read(ptr)";
+
+const READS: &str = "
+    define spir_func i32 @read(ptr %pointer) {
+      %word = load i32, ptr %pointer
+      ret i32 %word
+    }";
+
+/// An unrelated function that makes its unit's private pointers generic.
+const FLAT: &str = "
+    define spir_func void @clear(ptr addrspace(1) %global) {
+      %flat = addrspacecast ptr addrspace(1) %global to ptr
+      store i32 0, ptr %flat
+      ret void
+    }";

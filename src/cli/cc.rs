@@ -24,7 +24,7 @@ pub(super) struct Cc {
     /// The compiler and its arguments. A command that makes no SPIR-V runs unchanged
     #[arg(value_name = "CLANG ARGS", required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
-    /// Set when a linker wrapper runs this, which knows only temporary files.
+    /// The source's name for diagnostics. A linker wrapper would otherwise show a temporary file.
     #[arg(long, hide = true)]
     source_name: Option<String>,
     #[command(flatten)]

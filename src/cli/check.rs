@@ -124,7 +124,8 @@ impl Run<'_> {
                 finding.diagnostic.notes.push(note.into());
             }
             let identity = Identity::of(found.file, &found.place, &finding.diagnostic);
-            // Or else a baseline would accept whatever the module holds.
+            // A baseline must not accept a validator failure, which would hide every fault of the
+            // module.
             let has_verdict = finding.diagnostic.kind != Code::Validator;
             let identity = identity.named(found.symbol);
             self.take(found.file, &found.title(), identity, finding, has_verdict);
@@ -146,7 +147,7 @@ impl Run<'_> {
             other.diagnostic.severity = Severity::Error;
         }
         let status = status_for(&other, &self.command.paths);
-        // A wrong path or an unreadable file is no finding to get used to.
+        // A baseline must not accept a wrong path or an unreadable file.
         let is_unreadable = other.diagnostic.kind == Code::Io && other.diagnostic.is_error();
         let may_be_known = !is_unreadable && !other.place.is_empty();
         let mut finding = Finding::from(other.diagnostic);
@@ -168,7 +169,7 @@ impl Run<'_> {
         finding: &mut Finding,
         may_be_known: bool,
     ) {
-        // That the search for faults was cut short has to stay in sight.
+        // Always show that the search for faults stopped early.
         let is_notice = finding.diagnostic.kind == Code::Limit && !finding.diagnostic.is_error();
         if may_be_known && !is_notice {
             let is_recording = self.command.write_baseline.is_some();
@@ -184,7 +185,7 @@ impl Run<'_> {
         }
     }
 
-    /// Writes the baseline, unless something was wrong that it cannot hold.
+    /// Writes the baseline, unless there was an error that a baseline may not accept.
     fn record(&self) -> Result<()> {
         let Some(file) = &self.command.write_baseline else { return Ok(()) };
         if self.status == DONE {

@@ -71,7 +71,7 @@ impl EmitFlags {
         }
     }
 
-    /// Says what there is to say about a module that was written.
+    /// Prints the diagnostics and the summary for a module that was written.
     pub(super) fn conclude(
         &self,
         place: &str,
@@ -88,7 +88,7 @@ impl EmitFlags {
         }
     }
 
-    /// Has `tool` turn `input` into `output`, and says how that went.
+    /// Translates `input` into `output` with `tool`, and prints the outcome.
     pub(super) fn translate(
         &self,
         tool: Tool,

@@ -1,4 +1,4 @@
-//! Options that come through the environment.
+//! Reads options from environment variables.
 
 use std::ffi::OsString;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
@@ -14,7 +14,7 @@ pub(super) fn words_of(variable: &str) -> Result<Vec<OsString>> {
     Ok(words.into_iter().map(OsString::from_vec).collect())
 }
 
-/// The process's arguments. Where ccache put it in front of a compiler, they are those of `cc`.
+/// The process's arguments. If ccache runs it as a compiler prefix, they are those of `cc`.
 pub(super) fn arguments() -> Result<Vec<OsString>> {
     let mut all: Vec<OsString> = std::env::args_os().collect();
     let names_program = all.get(1).is_some_and(|it| Path::new(it).components().count() > 1);

@@ -54,7 +54,7 @@ fn file_name(found: &Found) -> String {
     format!("{input}.{:05}.{symbol}spv", found.index)
 }
 
-/// At most `length` characters that mean nothing to a file system or a shell.
+/// Shortens `name` to `length` characters that are safe in a file name and in a shell.
 fn safe(name: &str, length: usize) -> String {
     let safe = |c: char| if c.is_ascii_alphanumeric() || matches!(c, '.' | '-') { c } else { '_' };
     name.trim_start_matches(['.', '-']).chars().map(safe).take(length).collect()

@@ -58,7 +58,7 @@ impl Fix {
             fail(&error, "", Sources::Hide)
         });
         if status != DONE {
-            // If the report is what cannot be written, that has been said.
+            // An error in writing the report has already been printed.
             let _ = run.draft_report(false).and_then(|draft| draft.map_or(Ok(()), Draft::publish));
         }
         Ok(status)
@@ -111,7 +111,8 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// Without an `input`, the file is a package, which can only be found to need nothing.
+    /// `input` is `None` for a package, which is read-only: it succeeds only if nothing needs
+    /// fixing.
     fn fix_container(&mut self, bytes: &Bytes, input: Option<Input>) -> Result<Status> {
         let (Fix { input: path, limits, .. }, options) = (self.command, self.options);
         let work = |found: &Found| {

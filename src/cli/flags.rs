@@ -124,8 +124,8 @@ impl RewriteFlags {
         Ok(Options { dump: Dump::to(flags.dump), ..options })
     }
 
-    /// Prints a report's warnings and its one line. A compiler is silent about routine, so with
-    /// `only_news` the line is left out if it has nothing to tell.
+    /// Prints a report's warnings and summary. With `only_news`, a routine summary is omitted, as
+    /// users expect of a compiler.
     pub(super) fn conclude(
         &self,
         place: &str,

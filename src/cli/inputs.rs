@@ -1,4 +1,4 @@
-//! The options and the output that go with reading many modules.
+//! Options and output shared by the commands that read many modules.
 
 use std::path::PathBuf;
 
@@ -44,7 +44,7 @@ impl Limits {
         outcome
     }
 
-    /// A [`scan`](Self::scan) of one file that says what goes wrong, and gives `sink` the rest.
+    /// Scans one file. Prints errors and warnings, and passes each module's result to `sink`.
     pub(super) fn each_module<R: Send>(
         &self,
         file: &PathBuf,
@@ -91,13 +91,13 @@ pub(super) fn entry<'a>(found: &'a Found) -> Entry<'a> {
     Entry::new(found.index, &found.place, found.symbol)
 }
 
-/// Says what was met instead of a module, and gives the status for it.
+/// Prints a diagnostic about something that is not a module, and returns its exit status.
 pub(super) fn tell(other: &Other, paths: &[PathBuf]) -> Status {
     render::diagnostics([&other.diagnostic], &other.place, Sources::Hide);
     status_for(other, paths)
 }
 
-/// A path that was named and cannot be read is a mistake in the command, unlike a file in a folder.
+/// An unreadable path on the command line is a usage error, unlike an unreadable file in a folder.
 pub(super) fn status_for(Other { file, diagnostic, .. }: &Other, paths: &[PathBuf]) -> Status {
     match diagnostic.kind {
         Code::Io if paths.contains(file) => BAD_SETUP,
@@ -106,7 +106,7 @@ pub(super) fn status_for(Other { file, diagnostic, .. }: &Other, paths: &[PathBu
     }
 }
 
-/// Passes on how a scan ended. After an error, a report that has begun is made whole.
+/// Returns a scan's outcome. After an error, it first completes a partly written report.
 pub(super) fn or_close(outcome: Result<()>, report: &mut Document) -> Result<()> {
     if let Some(error) = outcome.as_ref().err().filter(|_| report.has_begun()) {
         error.diagnostics().iter().for_each(|it| report.other("", &it.clone().into()));

@@ -52,7 +52,7 @@ impl Inspected {
     }
 }
 
-/// SYCL names a kernel by the symbol for the name of a type.
+/// A kernel's name for display. SYCL names kernels by the `typeinfo` name of a type.
 fn title(kernel: &Kernel) -> &str {
     kernel.demangled.trim_start_matches("typeinfo name for ")
 }

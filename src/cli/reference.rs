@@ -1,4 +1,4 @@
-//! The reference page, from the tables.
+//! Generates the reference page from the tables of rules, repairs, quirks and passes.
 
 use std::io::{self, Write};
 

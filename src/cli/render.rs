@@ -11,13 +11,13 @@ use crate::os::files;
 /// Whether to open the source files that debug information names.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Sources {
-    /// While compiling, they are the user's own.
+    /// Quote source lines. While compiling, the files are the user's own.
     Quote,
-    /// A binary may come from anyone, and must not choose what is read.
+    /// Open nothing. An untrusted binary must not choose which files are read.
     Hide,
 }
 
-/// Passes on what another program said.
+/// Forwards another program's messages to standard error.
 pub(super) fn relay(messages: &[u8]) {
     let _ = std::io::stderr().write_all(messages);
 }
@@ -88,7 +88,7 @@ pub(super) fn print_text(text: &str) -> Result<()> {
     print(|out| out.write_all(text.as_bytes()))
 }
 
-/// Prints a result. A reader that has seen enough is no error.
+/// Prints to standard output. A closed pipe is not an error.
 pub(super) fn print(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     match files::send(io::stdout().lock(), content) {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {

@@ -1,4 +1,4 @@
-//! Exit statuses, and what is said before one.
+//! Exit statuses, and the printing of the errors that cause them.
 
 use super::render::{self, Sources};
 use crate::compile::Failure;
@@ -12,7 +12,7 @@ pub(super) const DONE: Status = 0;
 pub(super) const BAD_INPUT: Status = 1;
 pub(super) const BAD_SETUP: Status = 2;
 
-/// Says what went wrong with the input at `place`.
+/// Prints an error about the input at `place`, and returns its exit status.
 pub(super) fn fail(error: &Error, place: &str, sources: Sources) -> Status {
     let has_place = !error.is_of_setup() || error.is_lack_of_verdict();
     render::diagnostics(error.diagnostics(), if has_place { place } else { "" }, sources);

@@ -1,4 +1,4 @@
-//! Static libraries. The members of a thin one are files of their own.
+//! Reads static libraries. The members of a thin archive are separate files.
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -61,7 +61,7 @@ pub(super) fn read_thin(reader: &mut Reader, bytes: &Bytes, folder: &Path) -> Re
     Ok(Content::ReadOnly(members.chain(damage.map(Ok)).collect::<Result<_>>()?))
 }
 
-/// A name in an archive must not lead to just any file.
+/// Opens a member of a thin archive. Its name is untrusted, so it must stay within `folder`.
 fn open_within(folder: &Path, name: &OsStr) -> Result<Bytes, String> {
     let unreadable = |cause| format!("this member of the thin archive cannot be read: {cause}");
     let folder = folder.canonicalize().map_err(unreadable)?;

@@ -1,4 +1,4 @@
-//! What reading a file may cost: memory for what is kept, and time for all that is tried.
+//! Limits on the memory and the time that decompressing one file may take.
 
 use std::cell::Cell;
 use std::io::{self, Read};
@@ -8,7 +8,7 @@ use crate::diagnostic::{Code, Diagnostic, Error, Result};
 
 pub(crate) const DEFAULT_MAX_DECOMPRESSED_MIB: u64 = 512;
 
-/// A name is repeated for each module under it.
+/// Limits the length of a name, which is repeated for each module under it.
 pub(super) const MAX_NAME: usize = 1024;
 
 /// No real package shrinks by this much. dpnp's wheel, which is very repetitive, shrinks by 7.
@@ -67,8 +67,8 @@ impl Budget {
         Self { limit_mib, room, effort: Allowance::new(effort) }
     }
 
-    /// All of `input`, which is said to have `size` bytes or more. The outer error is a limit, and
-    /// the inner one is the input's.
+    /// Reads all of `input`, whose declared size is at least `size`. The outer error is an exceeded
+    /// limit, and the inner one a read error.
     pub(super) fn keep(&mut self, mut input: impl Read, size: u64) -> Result<io::Result<Vec<u8>>> {
         const LEAST_STEP: u64 = 1 << 12;
         let mut bytes = Vec::new();

@@ -1,6 +1,6 @@
 //! clang's offload bundle: a magic string, a count, and an offset, a size and an id for each entry.
 
-use super::{Content, Layout, Member, Reader, Reading};
+use super::{Content, Layout, Member, Parsed, Reader};
 use crate::diagnostic::Result;
 use crate::os::files::Bytes;
 
@@ -12,7 +12,7 @@ pub(super) const ALIGN: usize = 4096;
 /// One entry is for one target, and there are a few dozen of those.
 const MAX_ENTRIES: u64 = 4096;
 
-pub(super) fn read(reader: &mut Reader, bytes: &Bytes) -> Result<Reading> {
+pub(super) fn read(reader: &mut Reader, bytes: &Bytes) -> Result<Parsed> {
     let Some((members, layout, header_end)) = read_table(bytes) else {
         return Ok(Err("the bundle's table of entries is truncated or damaged".into()));
     };

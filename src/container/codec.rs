@@ -1,4 +1,4 @@
-//! The compressed streams that are read. Each decoder takes no more of its input than is its own.
+//! Decoders for compressed streams. None consumes input past the end of its stream.
 
 use std::io::{self, BufRead, Read};
 
@@ -98,7 +98,8 @@ pub(super) fn gzip(input: &mut dyn BufRead) -> io::Result<Box<dyn Read + '_>> {
     Ok(Box::new(Gzip(Some(GzDecoder::new(input)))))
 }
 
-/// Ends where no further stream starts, as `gzip -d` does. tar pads what it writes to a pipe.
+/// Decodes gzip streams until no further one starts, like `gzip -d`. This skips the padding that
+/// tar adds when it writes to a pipe.
 struct Gzip<R>(Option<GzDecoder<R>>);
 
 impl<R: BufRead> Read for Gzip<R> {

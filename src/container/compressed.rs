@@ -4,7 +4,7 @@ use std::io::{self, Read, Write};
 
 use md5::{Digest, Md5};
 
-use super::{Content, Reader, Reading, codec};
+use super::{Content, Parsed, Reader, codec};
 use crate::diagnostic::Result;
 use crate::os::files::Bytes;
 
@@ -22,11 +22,11 @@ enum Method {
 #[derive(Clone, Copy)]
 pub(super) struct Format {
     method: Method,
-    /// That of the `CCOB` header; `None` for a bare frame.
+    /// The version of the `CCOB` header; `None` for a bare frame.
     version: Option<u16>,
 }
 
-pub(super) fn read_bundle(reader: &mut Reader, bytes: &Bytes) -> Result<Reading> {
+pub(super) fn read_bundle(reader: &mut Reader, bytes: &Bytes) -> Result<Parsed> {
     let method = match bytes.number::<2>(6) {
         Some(0) => Method::Zlib,
         Some(1) => Method::Zstd,
@@ -52,17 +52,12 @@ pub(super) fn read_bundle(reader: &mut Reader, bytes: &Bytes) -> Result<Reading>
     }))
 }
 
-pub(super) fn read_frame(reader: &mut Reader, bytes: &Bytes) -> Result<Reading> {
+pub(super) fn read_frame(reader: &mut Reader, bytes: &Bytes) -> Result<Parsed> {
     let size = zstd::zstd_safe::get_frame_content_size(bytes).ok().flatten();
     unpack(reader, Format { method: Method::Zstd, version: None }, bytes, size)
 }
 
-fn unpack(
-    reader: &mut Reader,
-    format: Format,
-    stream: &[u8],
-    size: Option<u64>,
-) -> Result<Reading> {
+fn unpack(reader: &mut Reader, format: Format, stream: &[u8], size: Option<u64>) -> Result<Parsed> {
     let open = if format.method == Method::Zlib { codec::zlib } else { codec::zstd_frame };
     let mut rest = stream;
     let inner = match open(&mut rest) {
@@ -89,8 +84,8 @@ fn unpack(
 }
 
 impl Format {
-    /// `plain` in this format, in exactly `size` bytes if that is given. Fails with the size that
-    /// it needs.
+    /// Compresses `plain`, to exactly `size` bytes if that is given. The error is the size it
+    /// needs.
     pub(super) fn pack(self, plain: &[u8], size: Option<usize>) -> Result<Vec<u8>, usize> {
         // The slow levels are tried only if the room is short.
         const LEVELS: [i32; 4] = [3, 9, 15, 19];

@@ -1,13 +1,13 @@
-//! Compressed data in the midst of other data, such as Qt's shaders in a library.
+//! Finds compressed streams inside other data, such as Qt's shaders in a library.
 //!
-//! These magic numbers are short, and much of what they start has nothing to do with SPIR-V. So what
-//! does not decode is taken for chance, and what is too large is only a warning.
+//! Their magic numbers are short, and most matches have nothing to do with SPIR-V. So a stream that
+//! does not decode is ignored as a false match, and one that is too large gives only a warning.
 
 use std::io::Read;
 
 use super::codec::{self, Open};
 use super::package::{self, unopened_entry};
-use super::{Content, Part, Reader, Reading, raw, zip_entries};
+use super::{Content, Parsed, Part, Reader, raw, zip_entries};
 use crate::diagnostic::{Result, Severity};
 use crate::os::files::Bytes;
 
@@ -17,26 +17,26 @@ pub(super) const ZLIB_MAGICS: [&[u8]; 4] = [b"\x78\x01", b"\x78\x5E", b"\x78\x9C
 /// Starting a decoder takes about as long as decoding this many bytes.
 const COST_OF_A_START: u64 = 32 << 10;
 
-const CHANCE: Reading = Ok((0, Content::NOTHING));
+const CHANCE: Parsed = Ok((0, Content::NOTHING));
 
-pub(super) fn read_gzip(reader: &mut Reader, bytes: &Bytes) -> Result<Reading> {
+pub(super) fn read_gzip(reader: &mut Reader, bytes: &Bytes) -> Result<Parsed> {
     read_stream(reader, bytes, codec::gzip, CHANCE)
 }
 
-pub(super) fn read_xz(reader: &mut Reader, bytes: &Bytes) -> Result<Reading> {
+pub(super) fn read_xz(reader: &mut Reader, bytes: &Bytes) -> Result<Parsed> {
     read_stream(reader, bytes, codec::xz_stream, CHANCE)
 }
 
-pub(super) fn read_zstd(reader: &mut Reader, bytes: &Bytes) -> Result<Reading> {
+pub(super) fn read_zstd(reader: &mut Reader, bytes: &Bytes) -> Result<Parsed> {
     read_stream(reader, bytes, codec::zstd_frame, CHANCE)
 }
 
-pub(super) fn read_bzip2(reader: &mut Reader, bytes: &Bytes) -> Result<Reading> {
+pub(super) fn read_bzip2(reader: &mut Reader, bytes: &Bytes) -> Result<Parsed> {
     codec::of(bytes).map_or(Ok(CHANCE), |_| read_stream(reader, bytes, codec::bzip2_stream, CHANCE))
 }
 
 /// A zlib stream that holds a module or a `.qsb`, which starts with a version and a stage.
-pub(super) fn read_zlib(reader: &mut Reader, bytes: &Bytes) -> Result<Reading> {
+pub(super) fn read_zlib(reader: &mut Reader, bytes: &Bytes) -> Result<Parsed> {
     const ENOUGH_FOR_A_START: usize = 1024;
     if !may_start_shader(&bytes[2..]) {
         return Ok(CHANCE);
@@ -65,7 +65,7 @@ fn may_start_shader(deflated: &[u8]) -> bool {
 }
 
 /// One entry of a zip file, by its own header.
-pub(super) fn read_zip_entry(reader: &mut Reader, bytes: &Bytes) -> Result<Reading> {
+pub(super) fn read_zip_entry(reader: &mut Reader, bytes: &Bytes) -> Result<Parsed> {
     let [version, name_length] = [4, 26].map(|field| bytes.number::<2>(field));
     if !matches!((version, name_length), (Some(10..=63), Some(1..=1024))) {
         return Ok(CHANCE);
@@ -95,7 +95,7 @@ pub(super) fn read_zip_entry(reader: &mut Reader, bytes: &Bytes) -> Result<Readi
     Ok(content.map_or(CHANCE, |content| Ok((bytes.len() - rest.len(), content))))
 }
 
-fn read_stream(reader: &mut Reader, bytes: &Bytes, open: Open, or: Reading) -> Result<Reading> {
+fn read_stream(reader: &mut Reader, bytes: &Bytes, open: Open, or: Parsed) -> Result<Parsed> {
     let mut rest = &bytes[..];
     let content = open(&mut rest).map_or(Ok(None), |decoder| decode(reader, decoder, ""))?;
     let used = bytes.len() - rest.len();

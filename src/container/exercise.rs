@@ -1,4 +1,4 @@
-//! What the fuzzers do with a file.
+//! The entry point for fuzzing the container readers and the rebuilding.
 
 use std::path::Path;
 

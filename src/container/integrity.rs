@@ -14,7 +14,7 @@ const APPENDED_SIGNATURE: &[u8] = b"~Module signature appended~\n";
 /// Where bsign, Solaris, AppImage and OpenHarmony keep the signature of an ELF file.
 const SIGNATURE_SECTIONS: [&str; 4] = [".signature", ".SUNW_signature", ".sha256_sig", ".codesign"];
 
-/// Makes the checksums of `new` true, which is `old` with some bytes replaced.
+/// Updates the checksums in `new`, which is `old` with some bytes replaced.
 pub(super) fn update(old: &[u8], new: &mut [u8], place: &str) -> Result<()> {
     let Ok(file) = File::parse(old) else { return Ok(()) };
     if let Some(signature) = signature(&file, old) {

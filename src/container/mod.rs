@@ -36,19 +36,19 @@ pub(crate) use rebuild::read_only;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::os::files::Bytes;
 
-/// A stretch of a file, or of what was decoded from one.
+/// A byte range of a file, or of data that was decoded from it.
 pub(crate) struct Part {
     bytes: Bytes,
-    /// This step of the way to a module, such as `k.o` or `bundle 2`. May be empty.
+    /// This part's component of a module's place, such as `k.o` or `bundle 2`. May be empty.
     label: String,
-    /// What the host program calls these bytes.
+    /// The host program's symbol for these bytes.
     symbol: Option<String>,
     content: Content,
 }
 
 enum Content {
     Module,
-    /// Something that is worth a word, and is no module or cannot be opened.
+    /// A diagnostic about something that is not a module, or that cannot be opened.
     Other(Box<Diagnostic>),
     /// Parts that lie within this one, in order. With a layout, they may change their size.
     Group(Vec<Part>, Option<Layout>),
@@ -87,9 +87,9 @@ impl From<Diagnostic> for Content {
     }
 }
 
-/// What a format's reader makes of bytes that start with its magic number: how many of them it
-/// covers and what they hold, or why they are not in that format.
-type Reading = Result<(usize, Content), String>;
+/// The result of parsing bytes that start with a format's magic number: the length and the content,
+/// or why they are not in that format.
+type Parsed = Result<(usize, Content), String>;
 
 /// Where a container records the offsets and sizes of its parts, each as a 64-bit number.
 #[derive(Default)]
@@ -102,9 +102,9 @@ struct Layout {
     align: usize,
 }
 
-/// The way to something inside a file.
+/// Where an item is nested inside a file.
 #[derive(Default)]
-pub(crate) struct Way<'a> {
+pub(crate) struct Nesting<'a> {
     pub(crate) place: String,
     pub(crate) symbol: Option<&'a str>,
     /// Whether a mended module could not be put back there.
@@ -132,28 +132,28 @@ impl Part {
         Ok(Self { bytes, label: name.into(), symbol: None, content })
     }
 
-    /// All that is in this part, in order.
-    pub(crate) fn found(&self) -> Vec<(Way<'_>, Item<'_>)> {
+    /// The modules and diagnostics in this part, in order.
+    pub(crate) fn found(&self) -> Vec<(Nesting<'_>, Item<'_>)> {
         let mut found = Vec::new();
-        self.collect(&Way::default(), &mut found);
+        self.collect(&Nesting::default(), &mut found);
         found
     }
 
-    fn collect<'a>(&'a self, outer: &Way<'a>, found: &mut Vec<(Way<'a>, Item<'a>)>) {
-        let way = Way {
+    fn collect<'a>(&'a self, outer: &Nesting<'a>, found: &mut Vec<(Nesting<'a>, Item<'a>)>) {
+        let nesting = Nesting {
             place: joined(&outer.place, &self.label),
             symbol: self.symbol.as_deref().or(outer.symbol),
             is_read_only: outer.is_read_only
                 || matches!(self.content, Content::ReadOnly(_) | Content::Unknown(_)),
         };
         match &self.content {
-            Content::Module => found.push((way, Item::Module(&self.bytes))),
-            Content::Other(diagnostic) => found.push((way, Item::Other(diagnostic))),
-            content => content.parts().iter().for_each(|part| part.collect(&way, found)),
+            Content::Module => found.push((nesting, Item::Module(&self.bytes))),
+            Content::Other(diagnostic) => found.push((nesting, Item::Other(diagnostic))),
+            content => content.parts().iter().for_each(|part| part.collect(&nesting, found)),
         }
     }
 
-    /// A step that leads to the only thing there is says nothing.
+    /// Drops the label of an only child, since it distinguishes nothing.
     fn without_lone_label(mut self) -> Self {
         if let Content::Group(parts, _) | Content::Unknown(parts) = &mut self.content
             && let [only] = &mut parts[..]
@@ -179,13 +179,13 @@ impl Part {
     }
 }
 
-/// A place, one step further in.
+/// Appends a component to a place.
 fn joined(place: &str, step: &str) -> String {
     let separator = if place.is_empty() || step.is_empty() { "" } else { " > " };
     [place, separator, step].concat()
 }
 
-/// Why a file in which nothing was found is of no use.
+/// The diagnostic for a file that holds no module.
 pub(crate) fn nothing_in(bytes: &[u8]) -> Diagnostic {
     Diagnostic::error(
         Code::NoSpirv,

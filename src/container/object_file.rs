@@ -71,7 +71,8 @@ fn architectures<Fat: FatArch>(bytes: &[u8]) -> Option<Vec<Member>> {
     members.collect::<Option<Vec<_>>>().filter(|members| !members.is_empty())
 }
 
-/// A bundle is left out: its symbol is the compiler's, and says nothing of the modules in it.
+/// Names parts after the symbols that cover them. Bundles are skipped, since their symbols are
+/// compiler-generated.
 fn name_after_symbols(sections: &mut [Part], file: &object::File, bytes: &Bytes) {
     let symbols = LazyCell::new(|| Symbols::of(file));
     for section in sections {

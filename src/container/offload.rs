@@ -1,6 +1,6 @@
 //! LLVM's OffloadBinary: a header, entries with their strings, and an image for each entry.
 
-use super::{Content, Layout, Member, Reader, Reading};
+use super::{Content, Layout, Member, Parsed, Reader};
 use crate::diagnostic::Result;
 use crate::os::files::Bytes;
 
@@ -11,7 +11,7 @@ const ENTRY_SIZE: u64 = 40;
 const MAX_ENTRIES: u64 = 1 << 16;
 const MAX_STRINGS: u64 = 256;
 
-pub(super) fn read(reader: &mut Reader, bytes: &Bytes) -> Result<Reading> {
+pub(super) fn read(reader: &mut Reader, bytes: &Bytes) -> Result<Parsed> {
     let version = bytes.number::<4>(4).unwrap_or(1);
     if !matches!(version, 1 | 2) {
         return Ok(Err(format!("OffloadBinary version {version} is unknown")));

@@ -19,7 +19,7 @@ const TAR_BLOCK: u64 = 512;
 /// What may lie between two members of a tar file: long names, attributes and padding.
 const MAX_TAR_HEADERS: u64 = 16 << 20;
 
-/// Packages that are known, and not read.
+/// Package formats that are recognized but not supported.
 const FOREIGN: [(&[u8], &str); 12] = [
     (b"7z\xBC\xAF\x27\x1C", "a 7z archive"),
     (b"Rar!\x1A\x07", "a RAR archive"),
@@ -35,8 +35,8 @@ const FOREIGN: [(&[u8], &str); 12] = [
     (b"hsqs", "a SquashFS image"),
 ];
 
-/// Whether `bytes` start one. A zstd frame is a package only around a tar file: DPC++ writes bare
-/// frames, and those can be rewritten.
+/// Whether `bytes` start a package. A zstd frame counts only if it holds a tar file, since DPC++
+/// writes bare frames, which can be rewritten.
 pub(crate) fn is_package(bytes: &[u8]) -> bool {
     match codec::of(bytes) {
         Some(_) if bytes.starts_with(codec::ZSTD_MAGIC) => {
@@ -92,7 +92,7 @@ pub(super) fn collect(reader: &mut Reader, bytes: &Bytes) -> Result<Content> {
 struct Walk<'a> {
     sink: &'a mut dyn FnMut(Part) -> Result<()>,
     keeps_members: bool,
-    /// Set once the file as a whole is past a limit, and that has been said.
+    /// Set once the whole file has exceeded a limit, and that has been reported.
     has_given_up: bool,
 }
 
@@ -107,7 +107,7 @@ impl Walk<'_> {
         }
     }
 
-    /// Reads a member that is said to have `size` bytes or more.
+    /// Reads a member whose declared size is at least `size`.
     fn member(
         &mut self,
         reader: &mut Reader,
@@ -136,7 +136,7 @@ impl Walk<'_> {
         read.unwrap_or_else(|limit| self.refused(reader, place, &limit))
     }
 
-    /// A member that is no package itself.
+    /// Reads a member that is not itself a package.
     fn file(
         &mut self,
         reader: &mut Reader,
@@ -222,7 +222,8 @@ impl Walk<'_> {
             let rest = match entry {
                 Ok(entry) => {
                     let (place, size) = (within(place, &entry.path_bytes()), entry.size());
-                    // The holes of a sparse file are made up, so they count as decompressed.
+                    // The holes of a sparse file take no input, so they count as decompressed
+                    // bytes.
                     let kind = entry.header().entry_type();
                     let allowance =
                         if kind.is_gnu_sparse() { &reader.budget.effort } else { &headers };
@@ -308,7 +309,8 @@ impl Walk<'_> {
         self.say(reader, place, limit.diagnostics()[0].clone())
     }
 
-    /// Reports what stands in for a member. A limit of the whole file ends the walk instead.
+    /// Reports a member that cannot be read. If the whole file is past a limit, ends the walk
+    /// instead.
     fn say(&mut self, reader: &mut Reader, place: &str, diagnostic: Diagnostic) -> Result<()> {
         match reader.part(Bytes::new([]), "", diagnostic.into()) {
             _ if self.has_given_up => Ok(()),

@@ -1,7 +1,7 @@
-//! Grows a module to the size of its place, with instructions that mean nothing.
+//! Pads a module to a given size with instructions that have no effect.
 //!
-//! Zeros after a module make it invalid. So does an `OpNop` outside a function, and runtimes refuse
-//! an `OpNoLine` there although spirv-val does not.
+//! Trailing zeros make a module invalid. So does an `OpNop` outside a function, and runtimes refuse
+//! an `OpNoLine` there although spirv-val accepts it.
 
 use spirv::Op;
 
@@ -11,7 +11,8 @@ use crate::module::{Edits, Module, Section, encode, string_words};
 /// The most words in one `OpSourceExtension`, well below the limit on a string's length.
 const LONGEST: usize = 0x3000;
 
-/// `None` if one word is missing, and the module has no code to hold it.
+/// Pads `module` to `size` bytes. `None` if exactly one word is missing and there is no function to
+/// put it in.
 pub(super) fn padded(module: &[u8], size: usize) -> Result<Option<Vec<u8>>> {
     let mut spare = (size - module.len()) / 4;
     let mut module = Module::from_bytes(module)?;

@@ -2,7 +2,7 @@
 
 use spirv::{MAGIC_NUMBER, Op};
 
-use super::{Content, Reader, Reading};
+use super::{Content, Parsed, Reader};
 use crate::diagnostic::Result;
 use crate::module::{HEADER_WORDS, grammar};
 use crate::os::files::Bytes;
@@ -10,14 +10,14 @@ use crate::os::files::Bytes;
 pub(super) const LITTLE_ENDIAN: [u8; 4] = MAGIC_NUMBER.to_le_bytes();
 pub(super) const BIG_ENDIAN: [u8; 4] = MAGIC_NUMBER.to_be_bytes();
 
-/// How many instructions in a row may be of a kind that does not show that the module goes on.
+/// The most instructions in a row that may pass without evidence that they belong to the module.
 const MAX_UNDECIDED: usize = 1024;
 
 pub(super) fn starts_like_module(bytes: &[u8]) -> bool {
     bytes.starts_with(&LITTLE_ENDIAN) || bytes.starts_with(&BIG_ENDIAN)
 }
 
-/// Whether `bytes` are meant as one module, sound or not, rather than as several in a row.
+/// Whether `bytes` are one module, valid or not, rather than several in a row.
 pub(super) fn is_whole_module(bytes: &[u8]) -> bool {
     let is_followed = |length: usize| {
         let next = bytes[length..].iter().position(|&byte| byte != 0);
@@ -26,7 +26,7 @@ pub(super) fn is_whole_module(bytes: &[u8]) -> bool {
     starts_like_module(bytes) && !length(bytes).is_some_and(is_followed)
 }
 
-pub(super) fn read(_: &mut Reader, bytes: &Bytes) -> Result<Reading> {
+pub(super) fn read(_: &mut Reader, bytes: &Bytes) -> Result<Parsed> {
     let length = length(bytes).ok_or("a SPIR-V magic number is followed by no sound header");
     Ok(length.map(|length| (length, Content::Module)).map_err(Into::into))
 }
@@ -67,7 +67,7 @@ fn length(bytes: &[u8]) -> Option<usize> {
                 return Some(bytes.len());
             }
             _ if next > words.len() => break,
-            // Or else each header in a row of them would walk to the end of the row.
+            // Without this limit, a long sequence of headers would take quadratic time.
             _ if !in_function && undecided == MAX_UNDECIDED => break,
             Op::FunctionEnd if in_function => (in_function, end) = (false, next),
             _ if in_function => {}

@@ -1,4 +1,4 @@
-//! Decides what some bytes are, and keeps the count of what one file has used of the limits.
+//! Identifies the format of some bytes, and tracks how much of its limits a file has used.
 
 use std::io::{self, Read};
 
@@ -17,7 +17,7 @@ pub(super) struct Reader {
     pub(super) budget: Budget,
 }
 
-/// What a container claims of one member.
+/// One member, as its container's untrusted table describes it.
 pub(super) struct Member {
     pub(super) label: String,
     pub(super) offset: u64,
@@ -29,7 +29,7 @@ impl Reader {
         Self { depth: 0, parts: 0, budget: Budget::new(file.len(), max_decompressed_mib) }
     }
 
-    /// What `bytes` are as a whole.
+    /// Identifies and reads `bytes` as a whole.
     pub(super) fn content(&mut self, bytes: &Bytes) -> Result<Content> {
         if raw::is_whole_module(bytes) {
             Ok(Content::Module)
@@ -50,7 +50,7 @@ impl Reader {
         }
     }
 
-    /// Does `read` one level further in.
+    /// Calls `read` one nesting level deeper.
     pub(super) fn deeper<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> Result<T> {
         if self.depth >= MAX_DEPTH {
             return Err(over_limit(format!(
@@ -63,7 +63,7 @@ impl Reader {
         Ok(outcome)
     }
 
-    /// A part whose content `read` finds out.
+    /// Creates a nested part, whose content `read` parses.
     pub(super) fn nested(
         &mut self,
         bytes: Bytes,
@@ -95,8 +95,8 @@ impl Reader {
         self.nested(bytes, label, Self::content)
     }
 
-    /// The part that a decoder gives, which is said to have `size` bytes or more, or the decoder's
-    /// complaint. It counts as memory only if it holds something.
+    /// Reads a decoder's output, whose declared size is at least `size`, or returns the decoder's
+    /// error. The output counts against the memory limit only if something is found in it.
     pub(super) fn decoded(&mut self, decoder: impl Read, size: u64) -> Result<io::Result<Part>> {
         let room = self.budget.room;
         let read = self.budget.keep(decoder, size).and_then(|plain| match plain {
@@ -113,7 +113,7 @@ impl Reader {
         self.part(bytes.nothing(), &label, Content::damaged(reason))
     }
 
-    /// The members at these ranges of `bytes`, with a report for each that cannot be there.
+    /// Reads the members at these ranges of `bytes`, and reports each range that is invalid.
     pub(super) fn members(
         &mut self,
         bytes: &Bytes,

@@ -10,7 +10,7 @@ use crate::os::files::Bytes;
 /// For each module in the order in which they were found: its new bytes, if it changed.
 type Replacements<'a> = dyn Iterator<Item = Option<Vec<u8>>> + 'a;
 
-/// A stretch of a container, and what takes its place.
+/// A byte range of a container, and its replacement.
 type Change = (Range<usize>, Vec<u8>);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,10 +82,10 @@ impl Part {
     }
 }
 
-/// `old` with the changes made, and with its offsets and sizes kept true.
+/// Applies `changes` to `old`, and updates the offsets and sizes that it records.
 fn splice(old: &Bytes, changes: &[Change], layout: &Layout) -> Vec<u8> {
     let mut new = Vec::with_capacity(old.len());
-    // For each change: where the old bytes go on after it, and where the new ones do.
+    // The offset just after each change, in the old bytes and in the new.
     let mut resumptions = vec![(0, 0)];
     for (range, bytes) in changes {
         new.extend_from_slice(&old[resumptions[resumptions.len() - 1].0..range.start]);

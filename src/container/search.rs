@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 
-use super::{Content, Layout, Part, Reader, Reading};
+use super::{Content, Layout, Parsed, Part, Reader};
 use super::{bundle, codec, compressed, embedded, offload, package, raw};
 use crate::diagnostic::Result;
 use crate::os::files::Bytes;
@@ -10,17 +10,17 @@ use crate::os::files::Bytes;
 struct Format {
     magic: &'static [u8],
     noun: &'static str,
-    read: fn(&mut Reader, &Bytes) -> Result<Reading>,
-    /// Whether it is looked for in the midst of other data. Otherwise a later row applies there.
-    is_sought: bool,
+    read: fn(&mut Reader, &Bytes) -> Result<Parsed>,
+    /// Whether to search for it inside other data. If not, a later row applies there.
+    is_searched_for: bool,
 }
 
 const fn sought(
     magic: &'static [u8],
     noun: &'static str,
-    read: fn(&mut Reader, &Bytes) -> Result<Reading>,
+    read: fn(&mut Reader, &Bytes) -> Result<Parsed>,
 ) -> Format {
-    Format { magic, noun, read, is_sought: true }
+    Format { magic, noun, read, is_searched_for: true }
 }
 
 const FORMATS: [Format; 15] = [
@@ -29,7 +29,10 @@ const FORMATS: [Format; 15] = [
     sought(bundle::MAGIC, "bundle", bundle::read),
     sought(compressed::BUNDLE_MAGIC, "bundle", compressed::read_bundle),
     sought(offload::MAGIC, "offload binary", offload::read),
-    Format { is_sought: false, ..sought(codec::ZSTD_MAGIC, "zstd image", compressed::read_frame) },
+    Format {
+        is_searched_for: false,
+        ..sought(codec::ZSTD_MAGIC, "zstd image", compressed::read_frame)
+    },
     sought(codec::ZSTD_MAGIC, "zstd stream", embedded::read_zstd),
     sought(codec::BZIP2_MAGIC, "bzip2 stream", embedded::read_bzip2),
     sought(codec::GZIP_MAGIC, "gzip stream", embedded::read_gzip),
@@ -58,13 +61,13 @@ pub(super) fn read_file(reader: &mut Reader, bytes: &Bytes) -> Result<Content> {
     Ok(Content::Group(parts, Some(layout)))
 }
 
-/// What is appended to a file of a known format.
+/// Reads the data that follows the end of a file of a known format.
 pub(super) fn read_appended(reader: &mut Reader, bytes: &Bytes) -> Result<Content> {
     Ok(Content::Unknown(search(reader, bytes, false)?.0))
 }
 
-/// A section, whose contents must stay where they are. In one that `is_for_offloading`, no magic
-/// number is there by chance.
+/// Reads a section, whose contents cannot move. If it `is_for_offloading`, no magic number in it is
+/// a false match.
 pub(super) fn read_section(
     reader: &mut Reader,
     bytes: &Bytes,
@@ -81,12 +84,12 @@ fn search(
 ) -> Result<(Vec<Part>, bool)> {
     let mut finder = Finder { bytes, next: [None; FORMATS.len()] };
     let (mut parts, mut has_other_data, mut at, mut count) = (Vec::new(), false, 0, 0);
-    // After a part, or at the start, a magic number is meant as one.
+    // At the start or right after a part, a magic number is not a false match.
     let mut is_expected = true;
     while let Some(gap) = bytes[at..].iter().position(|&byte| byte != 0) {
         at += gap;
         let mut formats =
-            FORMATS.iter().filter(|it| it.is_sought || is_expected || is_for_offloading);
+            FORMATS.iter().filter(|it| it.is_searched_for || is_expected || is_for_offloading);
         let Some(format) = formats.find(|format| bytes[at..].starts_with(format.magic)) else {
             (has_other_data, is_expected) = (true, false);
             at = finder.next_from(at + 1);
@@ -126,7 +129,7 @@ struct Finder<'a> {
 impl Finder<'_> {
     /// The first magic number at or after `from`, or the end.
     fn next_from(&mut self, from: usize) -> usize {
-        let sought = FORMATS.iter().zip(&mut self.next).filter(|(it, _)| it.is_sought);
+        let sought = FORMATS.iter().zip(&mut self.next).filter(|(it, _)| it.is_searched_for);
         let positions = sought.map(|(format, next)| {
             let search = || {
                 memmem::find(&self.bytes[from..], format.magic)

@@ -1,4 +1,4 @@
-//! What a host program calls the data in which a module lies.
+//! Finds the host program's symbol for the data that holds a module.
 
 use std::borrow::Cow;
 
@@ -7,14 +7,14 @@ use object::{ExportTarget, Object, ObjectSection, ObjectSymbol, SymbolKind};
 use super::budget::MAX_NAME;
 
 struct Symbol<'a> {
-    /// Its place in the file.
+    /// Its offset in the file.
     start: u64,
     size: u64,
     is_global: bool,
     name: Cow<'a, [u8]>,
 }
 
-/// In the order of their places. Of those in one place, the most telling comes last.
+/// Symbols by offset. Of those at one offset, the most informative comes last.
 pub(super) struct Symbols<'a>(Vec<Symbol<'a>>);
 
 impl<'a> Symbols<'a> {
@@ -44,7 +44,7 @@ impl<'a> Symbols<'a> {
     }
 }
 
-/// Whether a symbol marks a place for the assembler or the linker, and names no data.
+/// Whether a symbol is only a label for the assembler or the linker, rather than a name of data.
 fn is_landmark(name: &[u8]) -> bool {
     let prefixes: [&[u8]; 5] = [b"$", b".L", b"ltmp", b"__start_", b"__stop_"];
     name.is_empty()
@@ -52,7 +52,7 @@ fn is_landmark(name: &[u8]) -> bool {
         || (name.starts_with(b"_binary_") && name.ends_with(b"_end"))
 }
 
-/// A DLL has no table of symbols.
+/// The exports of a DLL, which has no symbol table.
 fn exported_by_dll<'a>(file: &object::File<'a>) -> Vec<Symbol<'a>> {
     const MAX_SECTIONS: usize = 96;
     let exports = (file.format() == object::BinaryFormat::Pe).then(|| file.exports().ok());

@@ -1,4 +1,5 @@
-//! What the zip library does not find by itself.
+//! Finds what the zip library misses: entries with duplicate names, and zip files inside other
+//! data.
 
 use std::io::Cursor;
 

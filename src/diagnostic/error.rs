@@ -1,4 +1,4 @@
-//! Why there is no result.
+//! The error type of the library.
 
 use std::fmt;
 
@@ -68,7 +68,7 @@ impl Error {
         Self::new(ErrorKind::Tool, Diagnostic::error(Code::Io, format!("cannot {doing}: {cause}")))
     }
 
-    /// The same error, with one more fact on each fault.
+    /// Adds a note to each diagnostic.
     pub(crate) fn note(self, note: &str) -> Self {
         Self { diagnostics: self.diagnostics.into_iter().map(|it| it.note(note)).collect(), ..self }
     }
@@ -78,7 +78,7 @@ impl Error {
         matches!(self.kind, ErrorKind::Usage | ErrorKind::Tool)
     }
 
-    /// Whether it says that spirv-val crashed or hung.
+    /// Whether spirv-val crashed or timed out.
     pub(crate) fn is_lack_of_verdict(&self) -> bool {
         self.diagnostics.iter().any(|it| it.kind == Code::Validator)
     }

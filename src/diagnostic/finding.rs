@@ -57,9 +57,9 @@ pub struct Diagnostic {
     pub notes: Vec<String>,
     /// What the user can do.
     pub help: Option<String>,
-    /// What `code` spells.
+    /// `code` as an enum.
     pub(crate) kind: Code,
-    /// spirv-val's own words, which tell one refusal from another.
+    /// spirv-val's original message, which distinguishes one validation error from another.
     pub(crate) complaint: Option<String>,
 }
 

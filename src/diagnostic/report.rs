@@ -43,7 +43,7 @@ pub struct Rewrite {
     pub location: Option<Location>,
     /// The symbol of the enclosing function, if there is one.
     pub function: Option<String>,
-    /// What the summary has to add.
+    /// A remark to add to the summary line.
     pub(crate) remark: Option<&'static str>,
     /// The fault that it cures. `None` for a change that was only asked for.
     pub(crate) cures: Option<Box<Diagnostic>>,
@@ -95,8 +95,7 @@ impl fmt::Display for Report {
     }
 }
 
-/// A report in the making. A pass that meets a fault records it and goes on, so that one run
-/// finds them all.
+/// Collects a report. A pass records each fault and continues, so that one run finds them all.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Log {
     pub(crate) rewrites: Vec<Rewrite>,
@@ -108,7 +107,7 @@ impl Log {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
-    /// Has the summary say something of the rewrites so far.
+    /// Attaches a remark for the summary line to the rewrites so far.
     pub(crate) fn remark(&mut self, text: &'static str) {
         if let Some(last) = self.rewrites.last_mut() {
             last.remark = Some(text);

@@ -1,6 +1,6 @@
 //! Names and numbers as they appear in messages.
 
-/// Escapes the characters that would steer a terminal or reorder a line.
+/// Escapes terminal control characters and bidirectional overrides.
 pub(crate) fn printable(text: &str) -> String {
     let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let mut safe = String::with_capacity(text.len());

@@ -1,4 +1,4 @@
-//! A diagnostic in words that are safe for a terminal.
+//! Formats a diagnostic as text that is safe to print on a terminal.
 
 use std::fmt;
 

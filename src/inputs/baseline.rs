@@ -13,7 +13,7 @@ use crate::report::json;
 
 const VERSION: u32 = 1;
 
-/// What stays of a finding when ids and lines move, and when spirv-mend words it differently.
+/// Identifies a finding, regardless of ids, line numbers and changes in the message's wording.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Identity {
     file: String,
@@ -54,7 +54,7 @@ impl Identity {
         }
     }
 
-    /// Tells shaders apart, whose functions are all called `main`.
+    /// Adds the module's symbol, to distinguish shaders whose functions are all called `main`.
     pub(crate) fn named(self, symbol: Option<&str>) -> Self {
         Self { symbol: symbol.map(without_numbers), ..self }
     }
@@ -76,14 +76,14 @@ fn stored_name(subject: &str) -> &str {
     if subject == "boolean-operands" { "integer-widths" } else { subject }
 }
 
-/// `bundle 2` is `bundle 3` as soon as a file is added to the build.
+/// Drops the number from a label like `bundle 2`, since it changes when a file joins the build.
 fn without_ordinal(step: &str) -> &str {
     step.rsplit_once(' ')
         .filter(|(_, number)| number.parse::<u32>().is_ok())
         .map_or(step, |it| it.0)
 }
 
-/// Puts `_` for each id and each other number that stands alone.
+/// Replaces each id and each standalone number with `_`.
 fn without_numbers(text: &str) -> String {
     let is_separator = |c: char| !c.is_alphanumeric() && c != '%' && c != '_';
     let words = text.split_inclusive(is_separator).map(|piece| {
@@ -109,7 +109,7 @@ struct Stored<Findings> {
     findings: Findings,
 }
 
-/// How often each finding is known.
+/// The accepted findings, with their counts.
 #[derive(Default)]
 pub(crate) struct Baseline(BTreeMap<Identity, usize>);
 

@@ -1,4 +1,4 @@
-//! One file, and what is in it.
+//! An input file and its parsed contents.
 
 use std::path::{Path, PathBuf};
 
@@ -7,7 +7,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::os::files;
 use crate::os::files::Bytes;
 
-/// A file, with what is in it or why that is unknown.
+/// A file, with its contents or the reason why they could not be read.
 pub(crate) struct Input {
     pub(super) path: PathBuf,
     pub(crate) content: Result<Part, Diagnostic>,

@@ -1,5 +1,6 @@
-//! Numbers the modules, works on them on every core, and hands over the results in order. Only a
-//! batch of files is open at a time, so memory does not grow with their number.
+//! Processes all modules of the inputs in parallel, and delivers the results in order.
+//!
+//! Only one batch of files is open at a time, so memory does not grow with their number.
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -8,7 +9,7 @@ use rayon::prelude::*;
 
 use super::input::Input;
 use super::walk;
-use crate::container::{self, Item, Part, Way};
+use crate::container::{self, Item, Nesting, Part};
 use crate::diagnostic::{Code, Diagnostic, Error, Result, Severity, counted, demangle};
 use crate::module::Module;
 use crate::names::symbol;
@@ -24,12 +25,12 @@ static HAS_THREADS: LazyLock<bool> =
     LazyLock::new(|| rayon::ThreadPoolBuilder::new().build_global().is_ok());
 
 pub(crate) struct Found<'a> {
-    /// From 1, among all modules of the command's inputs.
+    /// The module's number among all of the command's inputs, from 1.
     pub(crate) index: usize,
     pub(crate) file: &'a Path,
-    /// The file's name, and the way to the module inside it.
+    /// The file's name, followed by the module's path inside it.
     pub(crate) place: String,
-    /// What the host program calls the module.
+    /// The host program's symbol for the module.
     pub(crate) symbol: Option<&'a str>,
     /// Whether it lies where `fix` cannot write.
     pub(crate) is_read_only: bool,
@@ -50,7 +51,7 @@ impl Found<'_> {
     }
 }
 
-/// What was met instead of a module. What concerns all inputs has no file and no place.
+/// A diagnostic about something that is not a module. One about all inputs has no file or place.
 pub(crate) struct Other {
     pub(crate) file: PathBuf,
     pub(crate) place: String,
@@ -75,7 +76,7 @@ pub(crate) struct Selection<'a> {
     pub(crate) numbers: &'a [usize],
     /// A part of a kernel's name, or of the module's.
     pub(crate) kernel: Option<&'a str>,
-    /// Whether a command is content to find no module at all.
+    /// Whether it is acceptable to find no module.
     pub(crate) may_be_empty: bool,
 }
 
@@ -101,7 +102,7 @@ pub(crate) struct Scan<'a, R> {
     selection: Selection<'a>,
     work: &'a (dyn Fn(&Found) -> R + Sync),
     sink: &'a mut dyn FnMut(Met<R>) -> Result<()>,
-    /// The inputs that wait, and the bytes that they hold.
+    /// The pending inputs, and their total size in bytes.
     batch: (Vec<Input>, usize),
     found: usize,
     selected: usize,
@@ -120,7 +121,7 @@ impl<'a, R: Send> Scan<'a, R> {
         Self { selection, work, sink, batch, found: 0, selected: 0, has_errors: false, held: None }
     }
 
-    /// Goes through the files, and those in the folders that have to do with SPIR-V.
+    /// Scans the named files, and the files in the named folders that may hold SPIR-V.
     pub(crate) fn over_paths(mut self, paths: &[PathBuf], max_decompressed: u64) -> Result<()> {
         for walk::File { path, bytes, is_expected } in walk::files(paths) {
             let input = match bytes {
@@ -171,14 +172,14 @@ impl<'a, R: Send> Scan<'a, R> {
         self.take(&inputs)
     }
 
-    /// Goes through the last inputs.
+    /// Scans these inputs, and ends the scan.
     pub(crate) fn over(mut self, inputs: &[Input]) -> Result<()> {
         self.take_batch()?;
         self.take(inputs)?;
         let absent =
             self.selection.numbers.iter().find(|number| !(1..=self.found).contains(number));
         let error = |code, message: &str| Some(Other::general(Diagnostic::error(code, message)));
-        // What was not opened may hold modules, so it is no answer that there are none.
+        // A file that was not opened may hold modules, so an empty result proves nothing then.
         let is_content = self.selection.may_be_empty
             && self.held.as_ref().is_none_or(|it| it.diagnostic.kind == Code::Bitcode);
         let last = match (absent, self.selection.kernel) {
@@ -208,8 +209,8 @@ impl<'a, R: Send> Scan<'a, R> {
             if let Err(reason) = content {
                 self.meet(path, files::name(path), reason.clone())?;
             }
-            for (way, item) in content.iter().flat_map(Part::found) {
-                let Way { place, symbol, is_read_only } = way;
+            for (nesting, item) in content.iter().flat_map(Part::found) {
+                let Nesting { place, symbol, is_read_only } = nesting;
                 match item {
                     Item::Module(bytes) => {
                         self.found += 1;

@@ -1,4 +1,4 @@
-//! The files under some paths, each once.
+//! Lists the files under some paths, each once.
 
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ use crate::os::files::Bytes;
 pub(super) struct File {
     pub(super) path: PathBuf,
     pub(super) bytes: Result<Bytes>,
-    /// Whether its name, or the user who named it, says that it holds SPIR-V.
+    /// Whether it should hold SPIR-V, because of its extension or because the user named it.
     pub(super) is_expected: bool,
 }
 
@@ -52,7 +52,7 @@ fn within(folder: &Path, roots: &[PathBuf]) -> impl Iterator<Item = (PathBuf, Re
             let is_expected = entry.path().extension().is_some_and(|it| it == "spv");
             let is_file = match entry.path().metadata() {
                 Ok(target) => target.is_file(),
-                // A link that leads nowhere holds nothing, unless its name says that it should.
+                // A dangling link is skipped, unless its name suggests SPIR-V.
                 Err(cause) => is_expected || cause.kind() == std::io::ErrorKind::PermissionDenied,
             };
             is_file.then(|| (entry.into_path(), Ok(is_expected)))

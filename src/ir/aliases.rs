@@ -1,4 +1,12 @@
-//! Replaces each alias with what it stands for.
+//! Replaces aliases with their aliasees.
+//!
+//! SPIR-V has no aliases, and producers crash on them or misapply their offsets. Every use gets the
+//! end of the alias chain. An exported alias of a function becomes a wrapper, to keep its symbol.
+//!
+//! ```text
+//! @a = alias i32, ptr @g
+//! load i32, ptr @a          =>   load i32, ptr @g
+//! ```
 
 use super::context::IrContext;
 use super::pass::Pass;
@@ -7,7 +15,7 @@ use super::signatures;
 use crate::diagnostic::Result;
 use crate::llvm::{Ir, Kind, Value};
 
-/// The pass on initializers does not look through an alias either.
+/// Also runs for pointer initializers, because their pass does not resolve aliases.
 pub(crate) const PASS: Pass = Pass::prepare(
     "aliases",
     |cx| {
@@ -37,7 +45,7 @@ fn run(ir: &Ir, _: &IrContext) -> Result<()> {
     Ok(())
 }
 
-/// Keeps the name for other modules, as a function that calls the other.
+/// Exports the alias's name as a function that calls `target`.
 fn forward(ir: &Ir, alias: Value, target: Value) {
     let Some(ty) = target.object_type().filter(|ty| !ty.is_variadic() && !target.is_kernel())
     else {

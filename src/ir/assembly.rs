@@ -1,7 +1,14 @@
-//! Removes inline assembly that holds no instruction. Programs use it to blind the optimizer.
+//! Removes empty inline assembly, which programs use as an optimization barrier.
+//!
+//! Producers refuse all inline assembly. Each output is replaced by the input that is tied to it,
+//! and a memory clobber by a single-thread fence.
+//!
+//! ```text
+//! %y = call i32 asm "", "=r,0"(i32 %x)   =>   (uses of %y get %x)
+//! ```
 
-use super::causes::is_empty_assembly;
 use super::context::IrContext;
+use super::detect::is_empty_assembly;
 use super::pass::Pass;
 use super::quirks::Quirks;
 use super::{atomics, placeholder};
@@ -13,7 +20,8 @@ pub(crate) const PASS: Pass =
     Pass::prepare("empty-assembly", |cx| cx.meets(Quirks::EMPTY_ASSEMBLY), run);
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
-    let code = cx.meeting(ir, Quirks::EMPTY_ASSEMBLY).into_iter().flat_map(Value::instructions);
+    let code =
+        cx.affected_functions(ir, Quirks::EMPTY_ASSEMBLY).into_iter().flat_map(Value::instructions);
     for call in Vec::from_iter(code.filter(|&it| is_empty_assembly(it))) {
         let (at, mut results) = (ir.before(call), Vec::new());
         if may_touch_memory(call) {
@@ -26,11 +34,13 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
         for Output { place, tied } in outputs(call) {
             match (place, tied) {
                 (Some(place), Some(value)) => {
-                    at.store(pass_on(&at, value, value.ty()), place, 0, Access::aligned(1))
+                    at.store(through_register(&at, value, value.ty()), place, 0, Access::aligned(1))
                 }
                 (Some(_), None) => {}
                 (None, _) => results.extend(
-                    types.next().map(|ty| tied.map_or(ty.null(), |it| pass_on(&at, it, ty))),
+                    types
+                        .next()
+                        .map(|ty| tied.map_or(ty.null(), |it| through_register(&at, it, ty))),
                 ),
             }
         }
@@ -50,9 +60,9 @@ fn may_touch_memory(call: Value) -> bool {
 }
 
 struct Output<'ir> {
-    /// The memory that it is left in, unless it is a result.
+    /// The address of an indirect output. `None` if the output is a result of the call.
     place: Option<Value<'ir>>,
-    /// The input that shares its register. Without one, it holds anything.
+    /// The input that shares its register. Without one, the output is undefined.
     tied: Option<Value<'ir>>,
 }
 
@@ -77,8 +87,9 @@ fn outputs(call: Value<'_>) -> Vec<Output<'_>> {
     outputs
 }
 
-/// What a register that holds `value` gives as a `ty`. Fast math must not see through that.
-fn pass_on<'ir>(at: &Cursor<'ir>, value: Value<'ir>, ty: Type<'ir>) -> Value<'ir> {
+/// Reinterprets `value` as `ty`. A float gets an arithmetic fence, so that the assembly remains a
+/// barrier to fast math.
+fn through_register<'ir>(at: &Cursor<'ir>, value: Value<'ir>, ty: Type<'ir>) -> Value<'ir> {
     let value = match (value.ty().shape(), ty.shape()) {
         (Shape::Int(_), Shape::Int(_)) => at.resize(value, ty, opcode::ZEXT),
         _ => at.reinterpret(value, ty),

@@ -1,9 +1,16 @@
-//! Marks the fences and atomic instructions that a producer refuses or gets wrong, or that no
-//! runtime links.
+//! Marks the fences and atomic instructions that a producer refuses or mistranslates, or that no
+//! runtime implements.
+//!
+//! The operation, orderings and scope go into the placeholder's name, and `rules/atomics.rs` lowers
+//! the call. An instruction that an enabled extension translates stays, between marked fences.
+//!
+//! ```text
+//! atomicrmw nand ptr %p, i32 %v seq_cst   =>   call @<ir.atomicrmw nand seq_cst>(%p, %v)
+//! ```
 
 use super::builtins;
-use super::causes::Atomic;
 use super::context::IrContext;
+use super::detect::Atomic;
 use super::pass::{Pass, Role};
 use super::placeholder;
 use super::quirks::Quirks;
@@ -19,10 +26,10 @@ const CURED: Quirks = Quirks::ATOMIC_ACCESSES
     .union(Quirks::POINTER_ATOMICS)
     .union(Quirks::PRIVATE_ATOMICS);
 
-/// It comes before the passes that change types, which then meet only calls.
+/// Runs before type legalization, which then needs to handle only calls.
 pub(crate) const PASS: Pass = Pass::prepare("mark-atomics", |cx| cx.meets(CURED), run);
 
-/// Also those that are left to the producer at first.
+/// A retry that marks every atomic instruction.
 pub(crate) const ALL: Pass = Pass {
     name: "mark-all-atomics",
     role: Role::Retry { loss: None },
@@ -36,7 +43,7 @@ pub(crate) const ALL: Pass = Pass {
     },
 };
 
-/// The extension that has an instruction for it, by how its name ends.
+/// The suffix of the name of the extension that translates this instruction.
 fn extension(atomic: &Atomic) -> Option<&'static str> {
     match (atomic.instruction.atomic_operation(), atomic.ty.shape()) {
         (Some(operation), Shape::Float(bits)) => builtins::float_extension(&operation[1..], bits),
@@ -56,7 +63,8 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
             _ => {}
         }
     }
-    let code = cx.meeting(ir, Quirks::ORDERINGS).into_iter().flat_map(Value::instructions);
+    let code =
+        cx.affected_functions(ir, Quirks::ORDERINGS).into_iter().flat_map(Value::instructions);
     for fence in Vec::from_iter(code.filter(|it| it.has_opcode(opcode::FENCE))) {
         write_fence(&ir.before(fence), fence, facts(fence.orderings(), fence.sync_scope()));
         ir.erase(fence);
@@ -66,15 +74,21 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
 
 /// The atomic instructions whose types a marker can carry.
 fn atomics<'ir>(ir: &'ir Ir, cx: &IrContext) -> Vec<Atomic<'ir>> {
-    let unfit = cx.unfit();
+    let illegal = cx.illegal();
     let atomics = ir.functions().flat_map(Value::instructions).filter_map(Atomic::of);
-    atomics.filter(|it| !unfit.as_value(it.ty)).collect()
+    atomics.filter(|it| !illegal.as_value(it.ty)).collect()
 }
 
-/// What a marker says of an atomic instruction: these words of its text, then its scope.
-pub(super) fn facts<'a>(words: impl IntoIterator<Item = &'a str>, scope: Option<String>) -> Facts {
+/// The marker's metadata for an atomic instruction: its keywords in LLVM's syntax, then its scope.
+pub(super) fn facts<'a>(
+    keywords: impl IntoIterator<Item = &'a str>,
+    scope: Option<String>,
+) -> Facts {
     let scope = scope.map(|name| format!("syncscope.{name}"));
-    Facts { metadata: words.into_iter().map(Into::into).chain(scope).collect(), ..Facts::default() }
+    Facts {
+        metadata: keywords.into_iter().map(Into::into).chain(scope).collect(),
+        ..Facts::default()
+    }
 }
 
 /// Writes a marked fence for the instruction `origin`.
@@ -97,8 +111,8 @@ fn add_fences(ir: &Ir, atomic: Value) {
 }
 
 fn mark(ir: &Ir, &Atomic { instruction, ty, .. }: &Atomic) {
-    let words = instruction.atomic_operation().into_iter().chain(instruction.orderings());
-    let facts = facts(words, instruction.sync_scope());
+    let keywords = instruction.atomic_operation().into_iter().chain(instruction.orderings());
+    let facts = facts(keywords, instruction.sync_scope());
     let args = &instruction.arguments();
     let name = match instruction.opcode() {
         Some(opcode::LOAD) => "ir.load.atomic",

@@ -1,6 +1,12 @@
-//! Gives placeholders a body, so that the producer treats a kernel as it would without them.
+//! Gives placeholders a dummy body.
 //!
-//! That of a C function gets none: the call was of an undefined function before it was marked.
+//! The translator turns off FMA contraction in each kernel that calls an undefined function, so
+//! marking would change results and speed. A placeholder for a C function gets no body, because the
+//! original callee was undefined too.
+//!
+//! ```text
+//! declare float @<llvm.ldexp>(...)   =>   define float @<llvm.ldexp>(...) { unreachable }
+//! ```
 
 use super::context::IrContext;
 use super::pass::{Pass, Role};

@@ -1,4 +1,4 @@
-//! The quirks that a call of one of OpenCL C's built-ins runs into.
+//! Finds the quirks that affect calls of an OpenCL C built-in.
 
 use std::cmp::Ordering;
 
@@ -10,8 +10,7 @@ use crate::rules::built_in;
 use crate::rules::opencl::atomics::{ORDER, SCOPE};
 use crate::rules::opencl::conversions::Conversion;
 
-/// For the overloads that have a rule: a quirk, the patterns of its names, and which of their
-/// overloads it hits.
+/// A quirk, the name patterns of the built-ins that it affects, and a filter on their overloads.
 type Row = (Quirks, &'static str, fn(&Overload) -> bool);
 
 const ROWS: [Row; 12] = [
@@ -31,7 +30,7 @@ const ROWS: [Row; 12] = [
     (Quirks::FLOAT_ATOMICS, "atomic_fetch_*", |it| it.first().element.is_float()),
 ];
 
-/// The overload that a declaration is, if it has a rule.
+/// Parses a mangled name, if a rule exists for that overload.
 fn overload_of(name: &str) -> Option<Overload<'_>> {
     Overload::parse(name).filter(|_| built_in(name).is_some())
 }
@@ -62,7 +61,7 @@ fn of_conversion(Conversion { from, to, saturates, .. }: Conversion) -> Quirks {
     }
 }
 
-/// Whether some call computes an order, a scope or the flags of a fence.
+/// Whether any call passes a memory order, a scope or fence flags that are not constant.
 fn has_variable_order(function: Value, overload: &Overload) -> bool {
     let is_fence = overload.name.ends_with("barrier") || overload.name.ends_with("_fence");
     let flags = (is_fence && overload.first().is_number()).then_some(0);
@@ -74,7 +73,7 @@ fn has_variable_order(function: Value, overload: &Overload) -> bool {
     })
 }
 
-/// The extension that has an instruction for a built-in, by how its name ends.
+/// The suffix of the name of the extension that translates this built-in.
 pub(super) fn extension(name: &str) -> Option<&'static str> {
     let overload = overload_of(name)?;
     match overload.name.strip_prefix("atomic_fetch_") {

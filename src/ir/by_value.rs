@@ -1,7 +1,16 @@
-//! Copies what is passed by value into private memory, where the call says that it lies.
+//! Copies `byval` arguments that lie outside private memory.
+//!
+//! A front end may cast any pointer to a private one to pass it `byval`, and producers refuse or
+//! mistranslate that cast. The object is copied into a local variable instead.
+//!
+//! ```text
+//! %p = addrspacecast ptr addrspace(1) %g to ptr   =>   %p = alloca %T
+//! call void @f(ptr byval(%T) %p)                       memcpy(%p, %g, sizeof(%T))
+//!                                                      call void @f(ptr byval(%T) %p)
+//! ```
 
-use super::causes::foreign_by_value;
 use super::context::IrContext;
+use super::detect::cast_by_value_arguments;
 use super::pass::Pass;
 use super::quirks::Quirks;
 use crate::diagnostic::Result;
@@ -10,9 +19,10 @@ use crate::llvm::{Ir, Kind, Value};
 pub(crate) const PASS: Pass = Pass::prepare("by-value", |cx| cx.meets(Quirks::BY_VALUE_CASTS), run);
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
-    let code = cx.meeting(ir, Quirks::BY_VALUE_CASTS).into_iter().flat_map(Value::instructions);
+    let code =
+        cx.affected_functions(ir, Quirks::BY_VALUE_CASTS).into_iter().flat_map(Value::instructions);
     for call in Vec::from_iter(code) {
-        for (index, source) in foreign_by_value(call) {
+        for (index, source) in cast_by_value_arguments(call) {
             let cast = call.operand(index);
             pass_copy(ir, call, index, source);
             if cast.is(Kind::Instruction) {

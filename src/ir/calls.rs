@@ -1,7 +1,12 @@
-//! Marks calls of intrinsics, of C functions and of OpenCL C's built-ins.
+//! Marks calls of intrinsics, C functions and OpenCL C built-ins that producers get wrong.
 //!
-//! Renaming an intrinsic would not do: `immarg` and metadata operands are legal only on
-//! intrinsics. So each call is rebuilt, and what is no value moves into the name.
+//! Renaming the callee is not enough, because `immarg` and metadata operands are legal only on
+//! intrinsics. So each call is rebuilt, and its metadata operands and alignments are encoded in the
+//! placeholder's name.
+//!
+//! ```text
+//! call i32 @llvm.fshl.i32(%a, %b, %n)   =>   call i32 @<llvm.fshl.i32>(%a, %b, %n)
+//! ```
 
 use rustc_hash::FxHashSet;
 
@@ -25,12 +30,12 @@ pub(crate) const NEEDED: Pass = Pass {
     run: |ir, cx| mark_each(ir, cx, is_needed),
 };
 
-/// The intrinsics and built-ins that are left to the producer at first.
+/// A retry that also marks every other call that has a rule.
 pub(crate) const ALL: Pass = Pass {
     name: "mark-all-calls",
     role: Role::Retry { loss: None },
-    is_due: |cx| cx.survey.declarations.iter().any(|it| is_left(it, cx)),
-    run: |ir, cx| mark_each(ir, cx, is_left),
+    is_due: |cx| cx.survey.declarations.iter().any(|it| is_left_to_producer(it, cx)),
+    run: |ir, cx| mark_each(ir, cx, is_left_to_producer),
 };
 
 fn is_needed(Declaration { name, quirks, is_on_halves, .. }: &Declaration, cx: &IrContext) -> bool {
@@ -50,7 +55,7 @@ fn is_needed(Declaration { name, quirks, is_on_halves, .. }: &Declaration, cx: &
     }
 }
 
-fn is_left(declaration: &Declaration, cx: &IrContext) -> bool {
+fn is_left_to_producer(declaration: &Declaration, cx: &IrContext) -> bool {
     let name = &declaration.name;
     !cx.target.takes_intrinsics()
         && if symbol::is_intrinsic(name) { cx.options.rules.get(name) } else { built_in(name) }
@@ -77,7 +82,7 @@ fn mark(ir: &Ir, cx: &IrContext, names: &FxHashSet<&str>) {
         if let Some(callee) = call.callee().filter(|it| keys.contains(it)) {
             let (mut facts, args) = facts_of(call);
             if cx.target.is_shader() && is_copy_or_fill(&callee.name()) {
-                // They hold for the whole module, so one marker says them.
+                // Layouts apply to the whole module, so only the first marker carries them.
                 facts.layouts = layouts.take().map(|find| find()).unwrap_or_default();
             }
             placeholder::replace(ir, call, &callee.name(), facts, &args);
@@ -90,7 +95,7 @@ fn is_copy_or_fill(name: &str) -> bool {
     ["mem", "bzero", "bcopy"].iter().any(|it| name.trim_start_matches("llvm.").starts_with(it))
 }
 
-/// What a call says that is no value, and its other arguments.
+/// Separates a call's metadata operands and alignments from its value arguments.
 pub(super) fn facts_of(call: Value<'_>) -> (Facts, Vec<Value<'_>>) {
     let (mut facts, mut args) =
         (call.callee().map(|it| placeholder::read(it).1).unwrap_or_default(), Vec::new());

@@ -1,7 +1,11 @@
-//! Refuses the global constructors and destructors that the producer would drop without a word.
+//! Diagnoses global constructors and destructors.
+//!
+//! No runtime is required to run `llvm.global_ctors` or `llvm.global_dtors`. A function in these
+//! lists is an error if the producer would silently drop it, and a warning if the producer
+//! translates it.
 
-use super::causes::lists_constructors;
 use super::context::IrContext;
+use super::detect::lists_constructors;
 use super::pass::Pass;
 use super::quirks::{Family, Quirks};
 use crate::diagnostic::{Code, Diagnostic, Result, Severity, demangle};
@@ -11,7 +15,7 @@ pub(crate) const PASS: Pass =
     Pass::prepare("constructors", |cx| cx.meets(Quirks::CONSTRUCTORS), run);
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
-    // The translator makes an execution mode of a kernel, and the extension carries the list itself.
+    // The translator gives a kernel an execution mode, and the extension keeps the list itself.
     let is_carried = |function: Value| {
         (function.is_kernel() && cx.producer.version().0 == Family::Translator)
             || cx.producer.allows("SPV_INTEL_function_pointers")

@@ -1,30 +1,30 @@
-//! What a pass on IR is given besides the IR.
+//! The state that IR passes share: the options, the target, the producer and the survey.
 
 use std::cell::RefCell;
 
 use super::placeholder;
 use super::quirks::{Lifted, ProducerVersion, Quirks};
 use super::survey::Survey;
-use super::types::{Types, Unfit};
+use super::types::{IllegalTypes, Types};
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::llvm::{Ir, Value};
 use crate::options::Options;
 use crate::target::Target;
 
-/// How the name of the extension for integers of any width ends.
+/// The name of the extension for integers of any width, without its vendor.
 pub(crate) const ANY_WIDTH_EXTENSION: &str = "_arbitrary_precision_integers";
 
-/// The producer, as far as passes and diagnostics have to know it.
+/// What passes and diagnostics need to know about the producer.
 pub(crate) trait ProducerFacts {
     fn name(&self) -> String;
 
-    /// It may start the program, so it is asked only if the answer matters.
+    /// This may start the producer, so call it only when the answer is needed.
     fn version(&self) -> ProducerVersion;
 
     /// Whether an extension is on, by its name, by `+all` or by default.
     fn allows(&self, extension: &str) -> bool;
 
-    /// The error for an integer that the producer cannot carry, with those that may.
+    /// The error for an integer that the producer cannot translate. It suggests other producers.
     fn cannot_carry(&self, what: &str, quirks: Quirks) -> Diagnostic {
         let others = listed(self.version().others_without(quirks), "or");
         Diagnostic::error(Code::Width, format!("`{}` cannot carry {what}", self.name()))
@@ -39,7 +39,7 @@ pub(crate) struct IrContext<'a> {
     /// Whether other modules may define what this one imports, and use what it exports.
     pub(crate) is_for_linking: bool,
     pub(crate) survey: Survey,
-    /// Warnings, and the errors that do not keep the producer from finding others.
+    /// Warnings, and errors after which the producer still runs, so that all are reported together.
     pub(crate) findings: RefCell<Vec<Diagnostic>>,
 }
 
@@ -48,13 +48,13 @@ impl IrContext<'_> {
         self.findings.borrow_mut().push(finding);
     }
 
-    /// Those of `quirks` that the producer has, and that can be cured for the target.
+    /// Those of `quirks` that the producer has, and that have a workaround for the target.
     pub(super) fn producer_has(&self, quirks: Quirks) -> Quirks {
         let quirks = if !self.target.is_shader() { quirks } else { quirks & Quirks::OF_SHADERS };
         if quirks.is_empty() { quirks } else { quirks & self.producer.version().quirks() }
     }
 
-    /// The quirks that do not matter for an instruction of this extension, as far as it is on.
+    /// The quirks that do not apply to an instruction of `extension`, if that is enabled.
     pub(super) fn lifted_by(&self, extension: Option<&str>) -> Quirks {
         match extension {
             Some(name) if self.target.enables(name) => Quirks::lifted(Lifted::IfNamed),
@@ -63,27 +63,30 @@ impl IrContext<'_> {
         }
     }
 
-    /// Whether the module runs into one of `quirks`, and the producer has it.
+    /// Whether the producer has one of `quirks`, and it affects the module.
     pub(crate) fn meets(&self, quirks: Quirks) -> bool {
         !self.producer_has(self.survey.all & quirks).is_empty()
     }
 
     /// The quirks of this module's types that type legalization has to work around.
-    pub(super) fn retypes(&self) -> Quirks {
-        self.to_legalize(self.survey.all)
+    pub(super) fn type_quirks(&self) -> Quirks {
+        self.needing_legalization(self.survey.all)
     }
 
     /// The illegal types that occur in this module.
-    pub(super) fn unfit(&self) -> Unfit {
-        Unfit { types: Types::new(&self.target), quirks: self.retypes() }
+    pub(super) fn illegal(&self) -> IllegalTypes {
+        IllegalTypes { types: Types::new(&self.target), quirks: self.type_quirks() }
     }
 
     /// All types that are illegal for the producer, whether or not this module has them.
-    pub(super) fn illegal_for_producer(&self) -> Unfit {
-        Unfit { types: Types::new(&self.target), quirks: self.to_legalize(Quirks::all()) }
+    pub(super) fn illegal_for_producer(&self) -> IllegalTypes {
+        IllegalTypes {
+            types: Types::new(&self.target),
+            quirks: self.needing_legalization(Quirks::all()),
+        }
     }
 
-    fn to_legalize(&self, quirks: Quirks) -> Quirks {
+    fn needing_legalization(&self, quirks: Quirks) -> Quirks {
         let mut quirks = self.producer_has(quirks & Quirks::OF_TYPES);
         if quirks.contains(Quirks::ODD_WIDTHS) && self.target.enables(ANY_WIDTH_EXTENSION) {
             quirks.remove(Quirks::ODD_WIDTHS | Quirks::LONG_INTEGERS);
@@ -91,18 +94,18 @@ impl IrContext<'_> {
         quirks
     }
 
-    /// The definitions that [meet](Self::meets) one of `quirks`.
-    pub(super) fn meeting<'ir>(&self, ir: &'ir Ir, quirks: Quirks) -> Vec<Value<'ir>> {
-        ir.functions().filter(|&it| self.meets_in(it, quirks)).collect()
+    /// The definitions that one of the producer's `quirks` affects.
+    pub(super) fn affected_functions<'ir>(&self, ir: &'ir Ir, quirks: Quirks) -> Vec<Value<'ir>> {
+        ir.functions().filter(|&it| self.affects_function(it, quirks)).collect()
     }
 
-    /// Whether calls of a function become markers, if its types need that.
+    /// Whether a function is a declaration that has a rule, so that its calls can be marked.
     pub(super) fn has_rule(&self, function: Value) -> bool {
         !function.has_body() && self.options.rules.get(&placeholder::read(function).0).is_some()
     }
 
-    /// [`meets`](Self::meets), for one function.
-    pub(super) fn meets_in(&self, function: Value, quirks: Quirks) -> bool {
+    /// Whether the producer has one of `quirks`, and it affects this function.
+    pub(super) fn affects_function(&self, function: Value, quirks: Quirks) -> bool {
         !self.producer_has(self.survey.in_function(function) & quirks).is_empty()
     }
 }

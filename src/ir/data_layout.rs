@@ -1,7 +1,8 @@
-//! States the data layout in the markers of a shader's copies and fills.
+//! Records LLVM's data layout for the markers of a shader's `memcpy` and `memset` calls.
 //!
-//! Their lengths count bytes in LLVM's layout, but SPIR-V gives a local variable no layout at all:
-//! it does not say that a struct is packed, or that three lanes take the room of four.
+//! Their lengths are in bytes of LLVM's layout, but a local variable in SPIR-V has no layout.
+//! Nothing there says that a struct is packed, or that a vector of three lanes is as large as one
+//! of four.
 
 use rustc_hash::FxHashMap;
 
@@ -27,7 +28,8 @@ struct Table<'ir> {
 }
 
 impl Table<'_> {
-    /// Also adds the layouts of a type and of its parts, when it is first met.
+    /// Encodes a type as text. On the first visit, also records its layout and those of its
+    /// members.
     fn spell(&mut self, ty: Type) -> Option<String> {
         if let Some(known) = self.spellings.get(&ty.key()) {
             return known.clone();

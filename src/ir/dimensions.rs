@@ -3,8 +3,8 @@
 //! OpenCL C gives 1 for a size there and 0 for an id, but a producer may index a vector of three.
 //! `get_local_size(d)` becomes `d < 3 ? get_local_size(d < 3 ? d : 0) : 1`.
 
-use super::causes::{calls_past_dimensions, value_past_dimensions};
 use super::context::IrContext;
+use super::detect::{calls_past_dimensions, value_past_dimensions};
 use super::pass::Pass;
 use super::quirks::Quirks;
 use crate::diagnostic::Result;

@@ -1,4 +1,12 @@
-//! Turns constant expressions into instructions, where a later pass has to change them.
+//! Turns constant expressions into instructions.
+//!
+//! Type legalization rewrites only instructions. So each constant expression that involves an
+//! illegal type, or a private pointer that will become generic, is expanded in the entry block.
+//!
+//! ```text
+//! load i8, ptr getelementptr (i33, ptr @g, i64 1)   =>   %p = getelementptr i33, ptr @g, i64 1
+//!                                                        load i8, ptr %p
+//! ```
 
 use rustc_hash::FxHashMap;
 
@@ -11,13 +19,15 @@ use crate::llvm::{Cursor, Ir, Kind, Space, Type, Value};
 
 pub(crate) const PASS: Pass = Pass::prepare(
     "expressions",
-    |cx| !cx.retypes().is_empty() || cx.meets(Quirks::PRIVATE_CASTS),
+    |cx| !cx.type_quirks().is_empty() || cx.meets(Quirks::PRIVATE_CASTS),
     run,
 );
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
-    let (unfit, is_flat) = (cx.unfit(), cx.meets(Quirks::PRIVATE_CASTS));
-    let changes = |ty: Type| unfit.in_memory(ty) || (is_flat && ty.space() == Some(Space::PRIVATE));
+    let (illegal, has_flat_pointers) = (cx.illegal(), cx.meets(Quirks::PRIVATE_CASTS));
+    let changes = |ty: Type| {
+        illegal.in_memory(ty) || (has_flat_pointers && ty.space() == Some(Space::PRIVATE))
+    };
     let has_to_change = |constant: Value| {
         let mut expressions =
             constant.referenced_constants().into_iter().filter(|it| !it.is_global());
@@ -37,7 +47,7 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
     Ok(())
 }
 
-/// Writes each expression once. None can trap, so one place serves a whole function.
+/// Expands each expression once. None can trap, so all can be hoisted to one place.
 pub(super) struct Expander<'a, 'ir> {
     at: &'a Cursor<'ir>,
     expanded: FxHashMap<Value<'ir>, Value<'ir>>,
@@ -48,7 +58,7 @@ impl<'a, 'ir> Expander<'a, 'ir> {
         Self::replacing(at, FxHashMap::default())
     }
 
-    /// One that also puts other values in the place of some globals.
+    /// An expander that also substitutes values for these globals.
     pub(super) fn replacing(
         at: &'a Cursor<'ir>,
         globals: FxHashMap<Value<'ir>, Value<'ir>>,
@@ -74,7 +84,8 @@ impl<'a, 'ir> Expander<'a, 'ir> {
         *self.expanded.entry(constant).or_insert(expanded.unwrap_or(constant))
     }
 
-    /// Has `write` make an instruction of `value`, where the cursor would make a constant.
+    /// Calls `write` with a non-constant copy of `value`, so that its result is not
+    /// constant-folded.
     pub(super) fn unfolded(
         &self,
         value: Value<'ir>,

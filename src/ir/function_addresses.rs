@@ -1,12 +1,17 @@
-//! Turns the addresses of functions into numbers.
+//! Replaces the addresses of functions with integers.
 //!
-//! Where nothing is called through a pointer, such an address can only be compared. Without an
-//! extension the translators refuse it, and the backends write a null pointer.
+//! Without an extension, the translators refuse a function's address and the backends write null.
+//! In a module without indirect calls, an address can only be compared, so a hash of the function's
+//! name serves as well.
+//!
+//! ```text
+//! icmp eq ptr %p, @f   =>   icmp eq ptr %p, inttoptr (i64 <hash of "f"> to ptr)
+//! ```
 
 use md5::{Digest, Md5};
 
-use super::causes::{is_address_taken, is_reserved, retains_functions};
 use super::context::IrContext;
+use super::detect::{is_address_taken, is_reserved, retains_functions};
 use super::pass::{Pass, Role};
 use super::quirks::Quirks;
 use super::signatures;
@@ -19,7 +24,7 @@ pub(crate) const PASS: Pass = Pass::prepare(
     |ir, cx| if ir.functions().any(is_address_taken) { run(ir, cx) } else { Ok(()) },
 );
 
-/// Also under the extension, and where only `llvm.used` names a function.
+/// A retry that also runs with the extension enabled, or if only `llvm.used` names a function.
 pub(crate) const ALL: Pass = Pass {
     name: "all-function-addresses",
     role: Role::Retry { loss: None },
@@ -36,7 +41,7 @@ fn run(ir: &Ir, _: &IrContext) -> Result<()> {
     }
     let lists = Vec::from_iter(ir.variables().filter(|&it| is_reserved(it)));
     for old in Vec::from_iter(ir.functions().filter(|&it| is_address_taken(it))) {
-        // From the name, so that modules which are linked later agree on it.
+        // Hashing the name gives the same address in every module of a link.
         let digest = u128::from_le_bytes(Md5::digest(old.name()).into());
         let address = ir.size_type().number(digest << 5 | 16).as_pointer(old.ty());
         let new = signatures::copy(ir, old);

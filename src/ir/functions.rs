@@ -1,4 +1,13 @@
-//! What front ends other than clang leave on functions, and producers stumble over.
+//! Two cleanups of functions, mostly for front ends other than clang.
+//!
+//! A call that `--trap-on` names often has arguments that the producer cannot translate, such as a
+//! panic message. They are dropped, and dead code elimination removes what computed them.
+//! Personality functions and `nonlazybind` mean nothing in SPIR-V but break producers, so they are
+//! removed too.
+//!
+//! ```text
+//! call void @panic(ptr %message)   =>   call void @<panic>()
+//! ```
 
 use super::context::IrContext;
 use super::pass::Pass;
@@ -8,7 +17,7 @@ use crate::diagnostic::Result;
 use crate::llvm::Ir;
 use crate::marker::Facts;
 
-/// Drops the arguments of the calls that the user turned into traps, and what only they needed.
+/// Drops the arguments of the calls that the user turned into traps.
 pub(crate) const HANDLERS: Pass = Pass::prepare(
     "trap-on",
     |cx| cx.survey.calls(|name| cx.options.rules.traps_on(name)),
@@ -35,7 +44,7 @@ pub(crate) const HANDLERS: Pass = Pass::prepare(
     },
 );
 
-/// Removes what means nothing in SPIR-V.
+/// Removes personality functions, `nonlazybind` and unused declarations.
 pub(crate) const TIDY: Pass = Pass::prepare(
     "tidy-functions",
     |cx| cx.meets(Quirks::LAZY_BINDING) || cx.survey.all.contains(Quirks::UNWINDING),

@@ -1,14 +1,21 @@
-//! Carries the addresses in initializers past the producer.
+//! Moves the addresses in global initializers into code while the producer runs.
 //!
-//! Producers get an address right in code, so a function computes each and hands it to a
-//! placeholder. Afterwards `restore` moves that computation into the initializer.
+//! Producers mistranslate an address in an initializer, but not in a function. So the initializer
+//! gets a dummy integer, and a temporary function passes the address to a placeholder. The
+//! `restore` passes turn that call back into a constant. SPIR-V cannot express a cycle of
+//! initializers, so an address that closes one is stored at run time.
+//!
+//! ```text
+//! @p = global ptr @g   =>   @p = global i64 <dummy>
+//!                           call void @<initialize>(ptr @p, i64 ptrtoint (ptr @g))
+//! ```
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::IrContext;
 use super::expressions::Expander;
 use super::placeholder;
-use super::stand_in::Slot;
+use super::storage::Relocation;
 use crate::diagnostic::{Code, Diagnostic, Error, Result, Severity, demangle};
 use crate::llvm::{Cursor, Ir, Kind, Shape, Space, Value};
 use crate::marker::Facts;
@@ -16,73 +23,85 @@ use crate::module::Graph;
 use crate::passes::lower::restore::INITIALIZE;
 
 /// Starts the names of the functions that compute the addresses.
-const CARRIER: &str = "spirv-mend.initializers.";
+const FUNCTION_PREFIX: &str = "spirv-mend.initializers.";
 
-/// A variable, the stand-in that replaces it, and the slots in that.
-pub(super) struct Holder<'ir> {
+/// A variable, its replacement, and the relocations in the new initializer.
+pub(super) struct ReplacedVariable<'ir> {
     pub(super) old: Value<'ir>,
     pub(super) new: Value<'ir>,
-    pub(super) slots: Vec<Slot<'ir>>,
+    pub(super) relocations: Vec<Relocation<'ir>>,
 }
 
 fn variables_in(constant: Value<'_>) -> impl Iterator<Item = Value<'_>> {
     constant.referenced_constants().into_iter().filter(|it| it.is(Kind::Variable))
 }
 
-pub(super) fn fill(ir: &Ir, cx: &IrContext, holders: &[Holder]) -> Result<()> {
-    let slots =
-        || holders.iter().flat_map(|holder| holder.slots.iter().map(move |slot| (holder, slot)));
-    if slots().next().is_none() {
+pub(super) fn fill(ir: &Ir, cx: &IrContext, variables: &[ReplacedVariable]) -> Result<()> {
+    let relocations = || {
+        variables.iter().flat_map(|replaced| {
+            replaced.relocations.iter().map(move |relocation| (replaced, relocation))
+        })
+    };
+    if relocations().next().is_none() {
         return Ok(());
     }
     let references = Graph::new(ir.variables().flat_map(|variable| {
         variable.initializer().into_iter().flat_map(variables_in).map(move |it| (variable, it))
     }));
-    let order = references.bottom_up(holders.iter().map(|it| it.old));
+    let order = references.bottom_up(variables.iter().map(|it| it.old));
     let rank: FxHashMap<Value, usize> = order.into_iter().zip(0..).collect();
-    let closes_cycle = |(holder, slot): &(&Holder, &Slot)| {
-        variables_in(slot.value).any(|target| rank[&target] >= rank[&holder.old])
+    let closes_cycle = |(replaced, relocation): &(&ReplacedVariable, &Relocation)| {
+        variables_in(relocation.value).any(|target| rank[&target] >= rank[&replaced.old])
     };
-    let (late, early): (Vec<_>, Vec<_>) = slots().partition(closes_cycle);
-    let unknown = slots().filter(|(_, slot)| !matches!(slot.blank.ty().shape(), Shape::Int(_)));
-    let frozen =
-        late.iter().copied().filter(|(holder, _)| holder.new.ty().space() != Some(Space::GLOBAL));
-    let mut faults = Vec::from_iter(unknown.map(|(holder, _)| not_plain(holder.new)));
-    faults.extend(frozen.map(|(holder, _)| cannot_close(holder.new)));
+    let (late, early): (Vec<_>, Vec<_>) = relocations().partition(closes_cycle);
+    let unknown = relocations()
+        .filter(|(_, relocation)| !matches!(relocation.dummy.ty().shape(), Shape::Int(_)));
+    let frozen = late
+        .iter()
+        .copied()
+        .filter(|(replaced, _)| replaced.new.ty().space() != Some(Space::GLOBAL));
+    let mut faults =
+        Vec::from_iter(unknown.map(|(replaced, _)| unsupported_type_error(replaced.new)));
+    faults.extend(frozen.map(|(replaced, _)| constant_cycle_error(replaced.new)));
     faults.dedup();
     Error::unless_empty(faults)?;
 
-    carry(ir, &early);
+    emit_placeholders(ir, &early);
     // PoCL moves only writable variables, and crashes if another one points to them.
-    slots()
+    relocations()
         .filter(|it| it.0.new.ty().space() == Some(Space::GLOBAL))
         .for_each(|it| ir.make_writable(it.0.new));
-    for slots in late.chunk_by(|a, b| a.0.old == b.0.old) {
-        let holder = slots[0].0;
-        let leading_here = references.reaching([holder.old]);
-        close_cycle(ir, holder, slots.iter().map(|it| it.1), &leading_here);
+    for relocations in late.chunk_by(|a, b| a.0.old == b.0.old) {
+        let replaced = relocations[0].0;
+        let leading_here = references.reaching([replaced.old]);
+        close_cycle(ir, replaced, relocations.iter().map(|it| it.1), &leading_here);
         if leading_here.iter().any(|it| it.is_visible()) {
-            cx.say(set_late(holder.new));
+            cx.say(run_time_store_warning(replaced.new));
         }
     }
     Ok(())
 }
 
-fn number<'ir>(at: &Cursor<'ir>, slot: &Slot<'ir>) -> Value<'ir> {
+fn number<'ir>(at: &Cursor<'ir>, relocation: &Relocation<'ir>) -> Value<'ir> {
     let mut expander = Expander::new(at);
-    let value = expander.expand(slot.value);
-    expander.unfolded(value, |value| Some(at.reinterpret(value, slot.blank.ty()))).unwrap_or(value)
+    let value = expander.expand(relocation.value);
+    expander
+        .unfolded(value, |value| Some(at.reinterpret(value, relocation.dummy.ty())))
+        .unwrap_or(value)
 }
 
-fn carry(ir: &Ir, slots: &[(&Holder, &Slot)]) {
-    let names = (0..).map(|number: u64| format!("{CARRIER}{number}"));
+fn emit_placeholders(ir: &Ir, relocations: &[(&ReplacedVariable, &Relocation)]) {
+    let names = (0..).map(|number: u64| format!("{FUNCTION_PREFIX}{number}"));
     let functions = names.filter_map(|name| ir.declare(&name, ir.void(), &[]));
     // The backends take quadratic time for a long function.
-    for (slots, function) in slots.chunks(256).zip(functions.filter(|it| !it.has_body())) {
+    for (relocations, function) in
+        relocations.chunks(256).zip(functions.filter(|it| !it.has_body()))
+    {
         let at = ir.define(function);
-        for (holder, slot) in slots {
-            let path = slot.path.iter().map(|&index| ir.int(32).number(index));
-            let args = Vec::from_iter([holder.new, number(&at, slot)].into_iter().chain(path));
+        for (replaced, relocation) in relocations {
+            let path = relocation.path.iter().map(|&index| ir.int(32).number(index));
+            let args =
+                Vec::from_iter([replaced.new, number(&at, relocation)].into_iter().chain(path));
             at.call(
                 placeholder::declare(ir, INITIALIZE, &Facts::default(), ir.void(), &args),
                 &args,
@@ -92,24 +111,25 @@ fn carry(ir: &Ir, slots: &[(&Holder, &Slot)]) {
     }
 }
 
-/// An initializer can name only the variables before it. So the slots that close a cycle are
-/// filled by the first work-item that enters a function which may get to see them.
+/// An initializer can refer only to earlier variables. So an address that closes a cycle is stored,
+/// by compare-and-exchange, on entry to each function that may read it.
 fn close_cycle<'a, 'ir: 'a>(
     ir: &'ir Ir,
-    holder: &Holder<'ir>,
-    slots: impl Iterator<Item = &'a Slot<'ir>> + Clone,
+    replaced: &ReplacedVariable<'ir>,
+    relocations: impl Iterator<Item = &'a Relocation<'ir>> + Clone,
     leading_here: &FxHashSet<Value>,
 ) {
     let may_see = |function: &Value| {
         let mut operands = function.instructions().flat_map(Value::operands).flat_map(variables_in);
-        !function.name().starts_with(CARRIER) && operands.any(|it| leading_here.contains(&it))
+        !function.name().starts_with(FUNCTION_PREFIX)
+            && operands.any(|it| leading_here.contains(&it))
     };
     for at in ir.definitions().into_iter().filter(may_see).map(|function| ir.at_start(function)) {
         // The backends would take the variable to have the type of the exchange's result.
-        let address = at.freeze(at.reinterpret(holder.new, ir.size_type()));
-        let variable = at.reinterpret(address, holder.new.ty());
-        for slot in slots.clone() {
-            at.exchange_if(variable, slot.offset, slot.blank, number(&at, slot));
+        let address = at.freeze(at.reinterpret(replaced.new, ir.size_type()));
+        let variable = at.reinterpret(address, replaced.new.ty());
+        for relocation in relocations.clone() {
+            at.exchange_if(variable, relocation.offset, relocation.dummy, number(&at, relocation));
         }
     }
 }
@@ -119,7 +139,7 @@ fn about(variable: Value, code: Code, what: &str) -> Diagnostic {
     Diagnostic::error(code, message).at(variable.location())
 }
 
-fn not_plain(variable: Value) -> Diagnostic {
+fn unsupported_type_error(variable: Value) -> Diagnostic {
     about(
         variable,
         Code::Unsupported,
@@ -128,7 +148,7 @@ fn not_plain(variable: Value) -> Diagnostic {
     .help("use a pointer or an integer of 32 or 64 bits, or set the variable in a kernel")
 }
 
-fn cannot_close(variable: Value) -> Diagnostic {
+fn constant_cycle_error(variable: Value) -> Diagnostic {
     about(
         variable,
         Code::Unsupported,
@@ -137,7 +157,7 @@ fn cannot_close(variable: Value) -> Diagnostic {
     .help("put the variable in global memory, or use indices in place of the pointers")
 }
 
-fn set_late(variable: Value) -> Diagnostic {
+fn run_time_store_warning(variable: Value) -> Diagnostic {
     about(
         variable,
         Code::Caveat,

@@ -1,12 +1,17 @@
-//! Marks plain instructions, on the types at which producers refuse them or get them wrong.
+//! Marks ordinary instructions that producers refuse or mistranslate for some types.
 //!
-//! Odd widths get this far if the user enabled their extension. Producers can then declare them and
-//! pass them around, but cannot be trusted to compute with them.
+//! This covers `freeze`, arithmetic on `i1`, and odd widths. Odd widths remain at this point only
+//! if the user enabled their extension: producers can then declare and copy them, but do not
+//! reliably compute with them. `rules/instructions.rs` lowers the calls.
+//!
+//! ```text
+//! %s = add i1 %a, %b   =>   %s = call i1 @<ir.add>(i1 %a, i1 %b)
+//! ```
 
 use rustc_hash::FxHashMap;
 
-use super::causes;
 use super::context::IrContext;
+use super::detect;
 use super::pass::{Pass, Role};
 use super::placeholder;
 use super::quirks::Quirks;
@@ -21,7 +26,8 @@ const CURED: Quirks = Quirks::ODD_WIDTHS.union(Quirks::BOOLEAN_ARITHMETIC).union
 pub(crate) const PASS: Pass =
     Pass { name: "mark-instructions", role: Role::Mark, is_due: |cx| cx.meets(CURED), run };
 
-/// Whether these go wrong depends on the code around them, and then the module is invalid.
+/// A retry for instructions that are mistranslated only in some contexts. The result is then always
+/// invalid, so the failure cannot go unnoticed.
 pub(crate) const FRAGILE: Pass = Pass {
     name: "mark-fragile-instructions",
     role: Role::Retry { loss: None },
@@ -40,8 +46,11 @@ pub(crate) const LEADING_POINTERS: Pass = Pass {
 };
 
 fn hide_variable_addresses(ir: &Ir, cx: &IrContext) -> Result<()> {
-    let code = cx.meeting(ir, Quirks::LEADING_POINTERS).into_iter().flat_map(Value::instructions);
-    for load in code.filter(|&it| causes::loads_leading_pointer(it)) {
+    let code = cx
+        .affected_functions(ir, Quirks::LEADING_POINTERS)
+        .into_iter()
+        .flat_map(Value::instructions);
+    for load in code.filter(|&it| detect::loads_leading_pointer(it)) {
         let variable = load.operand(0);
         let hidden = placeholder::call(
             &ir.before(load),
@@ -73,12 +82,12 @@ fn mark_fragile(ir: &Ir, _: &IrContext) -> Result<()> {
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
     let (types, cured) = (Types::new(&cx.target), cx.producer_has(CURED));
-    for function in cx.meeting(ir, CURED) {
+    for function in cx.affected_functions(ir, CURED) {
         mark_constants(ir, function, &cx.target);
         for instruction in function.instructions() {
             extend_boolean_indices(ir, instruction);
             let by_type: Quirks = Types::around(instruction).map(|ty| types.quirks(ty)).collect();
-            if (by_type | causes::of_instruction(instruction, &types)).intersects(cured)
+            if (by_type | detect::of_instruction(instruction, &types)).intersects(cured)
                 && let Some((name, facts)) = marking_of(instruction)
             {
                 placeholder::replace(ir, instruction, &name, facts, &instruction.arguments());
@@ -91,14 +100,14 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
 fn extend_boolean_indices(ir: &Ir, instruction: Value) {
     let extension =
         if instruction.has_opcode(opcode::GET_ELEMENT_PTR) { opcode::SEXT } else { opcode::ZEXT };
-    for number in causes::boolean_indices(instruction) {
+    for number in detect::boolean_indices(instruction) {
         let index = ir.before(instruction).cast(extension, instruction.operand(number), ir.int(32));
         ir.set_operand(instruction, number, index);
     }
 }
 
-/// The name and the facts of the marker for an instruction that computes with integers. One that is
-/// too wide to be replaced has none, and stays as it is for the error.
+/// The name and the facts of the marker for an integer instruction. `None` if a type is too wide to
+/// lower; the instruction then stays and is reported.
 pub(super) fn marking_of(instruction: Value) -> Option<(String, Facts)> {
     let name = opcode::name(instruction.opcode()?)?;
     let metadata = Vec::from_iter(instruction.predicate().map(Into::into));
@@ -107,7 +116,7 @@ pub(super) fn marking_of(instruction: Value) -> Option<(String, Facts)> {
         .then(|| (format!("ir.{name}"), Facts { metadata, ..Facts::default() }))
 }
 
-/// Puts a call in the entry block for each constant that takes more than one word.
+/// Replaces each odd-width constant of more than 32 bits with a call in the entry block.
 fn mark_constants(ir: &Ir, function: Value, target: &Target) {
     let start = ir.at_start(function);
     let takes_any_value =

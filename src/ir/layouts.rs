@@ -1,16 +1,24 @@
-//! Keeps the types that the producer is not to see out of local variables, addresses and the
-//! attributes of parameters.
+//! Removes illegal types from `alloca`, `getelementptr` and parameter attributes.
+//!
+//! Allocations and attributes get a storage type with the same layout (see `storage.rs`), and
+//! address computations become byte offsets.
+//!
+//! ```text
+//! alloca <5 x float>                        =>   alloca [8 x float], align 32
+//! getelementptr <5 x float>, ptr %p, i64 2  =>   getelementptr i8, ptr %p, i64 64
+//! ```
 
 use super::context::IrContext;
 use super::pass::{Pass, Role};
-use super::prepare::drop_idle_casts;
-use super::stand_in::StandIn;
+use super::prepare::remove_dead_casts;
+use super::storage::Storage;
 use crate::diagnostic::Result;
 use crate::llvm::{Ir, Shape, Type, Value, opcode};
 
-pub(crate) const PASS: Pass = Pass::prepare("layouts", |cx| !cx.retypes().is_empty(), run);
+pub(crate) const PASS: Pass = Pass::prepare("layouts", |cx| !cx.type_quirks().is_empty(), run);
 
-/// Producers deduce what each pointer points to, and sometimes contradict themselves.
+/// A retry that computes addresses in bytes, since producers sometimes infer conflicting pointee
+/// types.
 pub(crate) const IN_BYTES: Pass = Pass {
     name: "addresses-in-bytes",
     role: Role::Retry { loss: None },
@@ -35,16 +43,16 @@ fn all_in_bytes(ir: &Ir, _: &IrContext) -> Result<()> {
 }
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
-    let unfit = cx.unfit();
-    let replaces = |ty: Type| unfit.in_memory(ty);
-    let stand_in = StandIn { ir, replaces: &replaces };
+    let illegal = cx.illegal();
+    let replaces = |ty: Type| illegal.in_memory(ty);
+    let storage = Storage { ir, replaces: &replaces };
     let code = Vec::from_iter(ir.functions().flat_map(Value::instructions));
     for &instruction in &code {
         let Some(ty) = instruction.object_type().filter(|&ty| replaces(ty)) else { continue };
         let at = ir.before(instruction);
         let new = match instruction.opcode() {
             Some(opcode::ALLOCA) => {
-                let variable = at.alloca(stand_in.of_type(ty), instruction.alignment());
+                let variable = at.alloca(storage.of_type(ty), instruction.alignment());
                 ir.set_operand(variable, 0, instruction.operand(0));
                 variable
             }
@@ -58,18 +66,19 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
         let pointees = owner.pointees().into_iter().filter(|_| !ir.has_typed_pointers());
         for (index, name, ty) in pointees.filter(|it| replaces(it.2)) {
             let align = owner.alignment_of(index).unwrap_or(ir.align_of(ty));
-            // A variadic argument has others right behind it.
+            // An empty type must stay empty here, since variadic arguments follow each other
+            // directly.
             let new =
-                if ir.size_of(ty) == 0 { ir.structure(&[], true) } else { stand_in.of_type(ty) };
+                if ir.size_of(ty) == 0 { ir.structure(&[], true) } else { storage.of_type(ty) };
             owner.set_pointee_of(index, name, new, align);
             ir.note_change();
         }
     }
-    drop_idle_casts(ir);
+    remove_dead_casts(ir);
     Ok(())
 }
 
-/// The address that a `getelementptr` into a `ty` gives.
+/// Rewrites a `getelementptr` with source type `ty` as a byte offset.
 fn in_bytes<'ir>(ir: &'ir Ir, address: Value<'ir>, ty: Type<'ir>) -> Value<'ir> {
     let (at, size) = (ir.before(address), ir.size_type());
     let (mut around, mut sum) = (ty.array(1), size.null());

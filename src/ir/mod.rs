@@ -1,4 +1,9 @@
-//! The passes that get IR past a producer. `table.rs` lists them in the order in which they run.
+//! Passes on LLVM IR that work around what a producer cannot translate.
+//!
+//! A *quirk* is a known defect of a producer (`quirks.rs`). The *survey* finds those that affect a
+//! module (`survey.rs`), and each pass runs only if its quirk does. A pass either *prepares* the
+//! IR, by rewriting a construct into others, or *marks* an operation, by replacing it with a call
+//! of a placeholder that is lowered on SPIR-V. `table.rs` lists the passes in order.
 
 mod aliases;
 mod assembly;
@@ -7,10 +12,10 @@ mod bodies;
 mod builtins;
 mod by_value;
 pub(crate) mod calls;
-mod causes;
 mod constructors;
 mod context;
 mod data_layout;
+mod detect;
 mod dimensions;
 mod expressions;
 mod function_addresses;
@@ -28,7 +33,7 @@ mod recursion;
 mod run;
 mod signatures;
 mod split;
-mod stand_in;
+mod storage;
 mod survey;
 mod table;
 mod thread_locals;
@@ -37,8 +42,8 @@ mod variables;
 mod weak_imports;
 mod wide_constants;
 
-pub(crate) use causes::{is_empty_assembly, is_reserved};
 pub(crate) use context::{ANY_WIDTH_EXTENSION, IrContext, ProducerFacts};
+pub(crate) use detect::{is_empty_assembly, is_reserved};
 pub(crate) use pass::{Pass, Role};
 pub(crate) use run::run as run_passes;
 pub(crate) use survey::Survey;

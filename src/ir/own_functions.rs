@@ -1,16 +1,17 @@
-//! Keeps a program's own functions from being taken for OpenCL's built-ins.
+//! Keeps a program's own functions from being mistaken for OpenCL built-ins.
 //!
-//! A function is a built-in only if it is undefined and OpenCL C has its very signature. Producers
-//! go by the identifier alone, or by its start. So any other function is hidden behind a prefix that
-//! `restore::names` takes off again: `_Z3anyj` passes as `_Z18spirv-mend.own.anyj`.
+//! A function is a built-in only if it is undefined and OpenCL C has exactly its signature.
+//! Producers look only at the identifier, or at its start. So any other function gets a prefix,
+//! which `restore::names` removes: `_Z3anyj` becomes `_Z18spirv-mend.own.anyj` while the producer
+//! runs.
 //!
-//! PoCL goes by the identifier too. So unless the module is for linking, callers keep a definition
-//! as `_Z7own.anyj`, and the old name is exported by a function that calls that one.
+//! PoCL makes the same mistake. So unless the module is for linking, a definition is permanently
+//! renamed to `_Z7own.anyj`, and a wrapper exports the old name.
 
 use super::context::IrContext;
 use super::pass::{Pass, Role};
 use super::quirks::Quirks;
-use super::{causes, signatures};
+use super::{detect, signatures};
 use crate::diagnostic::Result;
 use crate::llvm::{Ir, Value};
 use crate::names::{opencl_c, symbol};
@@ -36,7 +37,7 @@ fn is_own_overload(name: &str, cx: &IrContext) -> bool {
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
     for function in Vec::from_iter(ir.functions()) {
-        let (name, quirks) = (function.name(), cx.producer_has(causes::of_name(function)));
+        let (name, quirks) = (function.name(), cx.producer_has(detect::of_name(function)));
         let Some(hidden) = symbol::with_prefix(&name, symbol::HIDDEN_PREFIX) else { continue };
         if quirks.contains(Quirks::OWN_DEFINITIONS) && may_rename(function, cx) {
             export_as(ir, function, &hidden);

@@ -1,4 +1,4 @@
-//! What a pass on IR is.
+//! The definition of a pass on IR.
 
 use super::context::IrContext;
 use crate::diagnostic::{Code, Diagnostic, Result};
@@ -6,11 +6,12 @@ use crate::llvm::Ir;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
-    /// Changes the shapes that the producer cannot carry. It needs IR that LLVM's verifier accepts.
+    /// Rewrites constructs that the producer cannot translate. Needs IR that LLVM's verifier
+    /// accepts.
     Prepare,
-    /// Takes calls and instructions away from the producer. It adds nothing that the survey counts.
+    /// Replaces operations with placeholders, or only checks. The survey stays valid.
     Mark,
-    /// Prepares, but only after the producer has failed without it. It may cost what `loss` says.
+    /// Runs only after the producer has failed without it. `loss` is a warning about what it drops.
     Retry { loss: Option<(Code, &'static str)> },
 }
 
@@ -23,7 +24,7 @@ pub(crate) struct Pass {
 }
 
 impl Pass {
-    /// A pass of the [`Role::Prepare`].
+    /// A pass with the role [`Role::Prepare`].
     pub(super) const fn prepare(
         name: &'static str,
         is_due: fn(&IrContext) -> bool,
@@ -36,7 +37,7 @@ impl Pass {
         matches!(self.role, Role::Retry { .. })
     }
 
-    /// The warning for what a retry costs.
+    /// The warning about what a retry drops.
     pub(crate) fn loss(&self) -> Option<Diagnostic> {
         let Role::Retry { loss } = self.role else { return None };
         loss.map(|(code, message)| Diagnostic::warning(code, message))

@@ -1,9 +1,12 @@
-//! Placeholders: calls of plain external functions, which every producer accepts.
+//! Creates placeholders: calls of plain external functions, which every producer accepts.
+//!
+//! The callee's name encodes the operation and its [`Facts`]. The examples in this folder
+//! abbreviate the placeholder for `name` as `@<name>`.
 
 use crate::llvm::{Cursor, Ir, Type, Value};
 use crate::marker::{Facts, PLACEHOLDER_PREFIX};
 
-/// The name that a function's rule goes by, and what else it says if it is a placeholder.
+/// The name under which to look up a function's rule, and its facts if it is a placeholder.
 pub(super) fn read(function: Value) -> (String, Facts) {
     let symbol = function.name();
     match symbol.strip_prefix(PLACEHOLDER_PREFIX).map(Facts::split) {
@@ -12,7 +15,7 @@ pub(super) fn read(function: Value) -> (String, Facts) {
     }
 }
 
-/// Puts a call of a placeholder in the place of `old`.
+/// Replaces `old` with a call of a placeholder.
 pub(crate) fn replace(ir: &Ir, old: Value, name: &str, facts: Facts, args: &[Value]) {
     ir.replace(old, call(&ir.before(old), old, name, facts, old.ty(), args));
 }
@@ -41,7 +44,7 @@ pub(super) fn call<'ir>(
     at.call(placeholder, args)
 }
 
-/// Calls an intrinsic itself, which a later pass marks if it has to.
+/// Calls a real intrinsic. A later pass marks it if necessary.
 pub(super) fn call_intrinsic<'ir>(
     at: &Cursor<'ir>,
     name: &str,

@@ -1,4 +1,15 @@
-//! What LLVM's own passes can do for a producer.
+//! Workarounds that run one of LLVM's own passes.
+//!
+//! Each expands a construct that producers refuse into simpler IR, and runs only if the survey
+//! found that construct.
+//!
+//! ```text
+//! invoke                      =>   call
+//! llvm.objectsize             =>   a constant
+//! llvm.masked.*               =>   a branch and a scalar access for each lane
+//! llvm.matrix.*               =>   vector arithmetic
+//! switch on i1 or odd widths  =>   comparisons and branches
+//! ```
 
 use std::ffi::CStr;
 
@@ -21,7 +32,7 @@ pub(crate) const LINE_TABLES: Pass = Pass {
     run: |ir, _| everywhere(ir, &[c"strip-nonlinetable-debuginfo"]),
 };
 
-/// Lets LLVM answer `llvm.objectsize`, while it still knows the objects.
+/// Folds `llvm.objectsize` on the IR, where the sizes of objects are still known.
 pub(crate) const OBJECT_SIZES: Pass = Pass::prepare(
     "object-sizes",
     |cx| {
@@ -49,14 +60,14 @@ pub(crate) const UNWINDING: Pass = Pass::prepare(
 
 pub(crate) const MASKED_ACCESSES: Pass = Pass::prepare(
     "masked-accesses",
-    |cx| cx.meets(Quirks::MASKED_ACCESSES) || calls_on_unfit(cx, "llvm.masked."),
+    |cx| cx.meets(Quirks::MASKED_ACCESSES) || has_illegal_call(cx, "llvm.masked."),
     masked_accesses,
 );
 
 fn masked_accesses(ir: &Ir, cx: &IrContext) -> Result<()> {
     let masked = Vec::from_iter(ir.functions().filter(|it| it.name().starts_with("llvm.masked.")));
     let calls = Vec::from_iter(masked.iter().flat_map(|it| it.users()));
-    // LLVM's pass steps by whole elements, but such lanes lie closer.
+    // LLVM's pass assumes one allocation size for each lane, which is wrong for packed lanes.
     let is_packed = |call: &&Value| {
         let lane = if call.ty().is_void() { call.operand(0).ty() } else { call.ty() }.lane();
         u64::from(ir.bits_of(lane)) != 8 * ir.size_of(lane)
@@ -72,10 +83,10 @@ fn masked_accesses(ir: &Ir, cx: &IrContext) -> Result<()> {
     if is_users { Ok(()) } else { everywhere(ir, &[c"scalarize-masked-mem-intrin"]) }
 }
 
-/// The rules take matrices only as whole vectors.
+/// The matrix rules need whole vectors, so calls on vectors that will be split are expanded here.
 pub(crate) const MATRICES: Pass = Pass::prepare(
     "matrices",
-    |cx| calls_on_unfit(cx, "llvm.matrix."),
+    |cx| has_illegal_call(cx, "llvm.matrix."),
     |ir, _| everywhere(ir, &[c"lower-matrix-intrinsics<minimal>"]),
 );
 
@@ -92,18 +103,18 @@ pub(crate) const SWITCHES: Pass = Pass::prepare(
 
 fn switches_to_lower(cx: &IrContext) -> Quirks {
     let present = cx.survey.all & (Quirks::BOOLEAN_SWITCH | Quirks::ODD_SWITCH);
-    if cx.retypes().contains(Quirks::ODD_WIDTHS) { present } else { cx.producer_has(present) }
+    if cx.type_quirks().contains(Quirks::ODD_WIDTHS) { present } else { cx.producer_has(present) }
 }
 
-/// Whether an intrinsic of this family is called with types that the producer is not to see.
-fn calls_on_unfit(cx: &IrContext, family: &str) -> bool {
+/// Whether an intrinsic whose name starts with `family` is called with illegal types.
+fn has_illegal_call(cx: &IrContext, family: &str) -> bool {
     let mut called =
         cx.survey.declarations.iter().filter(|it| it.is_used && it.name.starts_with(family));
-    called.any(|it| it.quirks.intersects(cx.retypes()))
+    called.any(|it| it.quirks.intersects(cx.type_quirks()))
 }
 
-/// A typed pointer brings its pointee into the module, even if nothing uses it.
-pub(super) fn drop_idle_casts(ir: &Ir) {
+/// Removes unused casts, since a typed pointer makes the producer translate its pointee type.
+pub(super) fn remove_dead_casts(ir: &Ir) {
     if ir.has_typed_pointers() {
         ir.run_passes(&[c"dce"], |_| true);
     }

@@ -1,7 +1,7 @@
-//! What each producer cannot carry, as measured.
+//! The known defects of each producer version, and their workarounds.
 //!
-//! Each row has a reproducer of its name in `spirv-fixtures/quirks`. A test shows that exactly the
-//! listed versions fail on it, so a row can be retired with evidence.
+//! Each row has a reproducer of the same name in `spirv-fixtures/quirks`. A test shows that exactly
+//! the listed versions fail on it, so a row can be retired with evidence.
 
 use std::fmt;
 
@@ -29,9 +29,10 @@ const B23: ProducerVersion = ProducerVersion(Family::Backend, 23);
 pub(crate) const MEASURED: &[ProducerVersion] = &[T15, T19, T21, T22, B21, B22, B23];
 
 pub(crate) enum Cure {
-    /// It does no harm to a producer that lacks the quirk.
+    /// A workaround that is harmless for a producer without the quirk.
     Safe(&'static str),
-    /// It could break a build that works.
+    /// A workaround that could break a working build, so it needs a version known to have the
+    /// quirk.
     OnlyIfKnown(&'static str),
 }
 
@@ -41,13 +42,13 @@ pub(crate) struct Quirk {
     pub(crate) versions: &'static [ProducerVersion],
     pub(crate) fault: &'static str,
     pub(crate) cure: Cure,
-    /// Whether the cure needs no addresses, so that it serves shaders too.
+    /// Whether the workaround needs no physical addresses, and so works in shaders too.
     in_shaders: bool,
-    /// Whether a value runs into it by its type alone, so that other types cure it.
+    /// Whether it depends only on a value's type, so that type legalization avoids it.
     is_of_type: bool,
-    /// When it does not matter for an instruction that an extension translates.
+    /// When enabling an instruction's extension makes the workaround unnecessary.
     lifted: Option<Lifted>,
-    /// How the producer's extensions change for a module that runs into it.
+    /// How the producer's extensions are changed for an affected module.
     switch: Option<Switch>,
 }
 
@@ -65,7 +66,7 @@ pub(crate) enum Switch {
     UntypedPointersOff,
 }
 
-/// What a row leaves out.
+/// The defaults for the fields that a row omits.
 const PLAIN: Quirk = Quirk {
     flag: Quirks::empty(),
     name: "",
@@ -84,7 +85,7 @@ macro_rules! quirks {
         enum Bit { $($flag,)* }
 
         bitflags::bitflags! {
-            /// Those that a producer has, or those that some IR would run into.
+            /// A set of quirks: those that a producer has, or those that would affect some IR.
             #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
             pub(crate) struct Quirks: u128 { $(const $flag = 1 << Bit::$flag as u32;)* }
         }
@@ -442,7 +443,7 @@ impl Quirks {
     pub(crate) const OF_SHADERS: Self = rows_where!(in_shaders);
     pub(crate) const OF_TYPES: Self = rows_where!(is_of_type);
 
-    /// Those that do not matter for an instruction whose extension is on in this way.
+    /// The quirks that do not apply to an instruction whose extension is enabled in this way.
     pub(crate) fn lifted(how: Lifted) -> Self {
         Self::picked(|row| row.lifted.is_some_and(|needed| needed <= how))
     }

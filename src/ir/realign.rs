@@ -1,7 +1,15 @@
-//! Aligns a local variable by hand, where the producer would lose its alignment.
+//! Aligns over-aligned local variables at run time.
+//!
+//! Some backends lose an alignment of 256 or more. The variable gets that many extra bytes, and its
+//! address is rounded up.
+//!
+//! ```text
+//! %v = alloca i32, align 256   =>   %room = alloca [260 x i8]
+//!                                   %v = getelementptr i8, ptr %room, (-%room & 255)
+//! ```
 
-use super::causes::is_overaligned;
 use super::context::IrContext;
+use super::detect::is_overaligned;
 use super::pass::Pass;
 use super::quirks::Quirks;
 use crate::diagnostic::Result;
@@ -11,7 +19,10 @@ pub(crate) const PASS: Pass =
     Pass::prepare("realign", |cx| cx.meets(Quirks::LARGE_ALIGNMENTS), run);
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
-    let code = cx.meeting(ir, Quirks::LARGE_ALIGNMENTS).into_iter().flat_map(Value::instructions);
+    let code = cx
+        .affected_functions(ir, Quirks::LARGE_ALIGNMENTS)
+        .into_iter()
+        .flat_map(Value::instructions);
     for variable in Vec::from_iter(code.filter(|&it| is_overaligned(it))) {
         let Some(bytes) = padded_size(ir, variable) else { continue };
         let (at, size) = (ir.before(variable), ir.size_type());
@@ -25,7 +36,7 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
     Ok(())
 }
 
-/// Enough to hold the variable, wherever it starts. `None` if its size is not constant.
+/// The variable's size plus its alignment. `None` if the size is not constant.
 fn padded_size(ir: &Ir, variable: Value) -> Option<u32> {
     let (count, each) = (variable.operand(0).bits()?, ir.size_of(variable.object_type()?));
     u32::try_from(count.checked_mul(each.into())?).ok()?.checked_add(variable.alignment())

@@ -1,4 +1,7 @@
-//! Warns of recursion, which producers and spirv-val let through.
+//! Warns of recursion, which OpenCL forbids but producers and spirv-val accept.
+//!
+//! The functions are put in post-order of the call graph. A call whose callee does not come before
+//! its caller closes a cycle. The IR is not changed.
 
 use rustc_hash::FxHashMap;
 

@@ -8,21 +8,21 @@ use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Result};
 use crate::llvm::Ir;
 use crate::passes::order::Step;
 
-/// Runs the passes on IR that are due, and of the retries those in `retries`.
+/// Runs each pass that has work to do. A retry pass runs only if it is in `retries`.
 pub(crate) fn run(ir: &mut Ir, cx: &mut IrContext, retries: &[&Pass]) -> Result<()> {
-    let mut is_sound = None;
+    let mut is_valid = None;
     for Step { pass, .. } in STEPS {
         let is_wanted = !pass.is_retry() || retries.iter().any(|it| std::ptr::eq(*it, pass));
         if !(is_wanted && (pass.is_due)(cx)) {
             continue;
         }
         if pass.role != Role::Mark {
-            // Only sound IR can be reshaped. The producer says what is wrong with any other.
-            if !*is_sound.get_or_insert_with(|| ir.verify().is_ok()) {
+            // Only valid IR can be rewritten. Invalid IR is left for the producer to diagnose.
+            if !*is_valid.get_or_insert_with(|| ir.verify().is_ok()) {
                 continue;
             }
         }
-        // Marking a shader's copies measures types too.
+        // Marking a shader's copies needs the data layout too.
         if pass.role != Role::Mark || cx.target.is_shader() {
             ir.settle_layout(cx.target.is_shader() && cx.producer.version().1 >= 23);
         }
@@ -35,10 +35,10 @@ pub(crate) fn run(ir: &mut Ir, cx: &mut IrContext, retries: &[&Pass]) -> Result<
             }
         }
     }
-    match is_sound.filter(|&it| it).map(|_| ir.verify()) {
-        Some(Err(words)) => {
+    match is_valid.filter(|&it| it).map(|_| ir.verify()) {
+        Some(Err(message)) => {
             let diagnostic = Diagnostic::error(Code::Invalid, "spirv-mend made valid IR invalid")
-                .note(words.lines().take(2).collect::<Vec<_>>().join(" "))
+                .note(message.lines().take(2).collect::<Vec<_>>().join(" "))
                 .help("this is a bug in spirv-mend; please report it");
             Err(Error::new(ErrorKind::Rewrite, diagnostic))
         }

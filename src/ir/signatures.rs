@@ -1,29 +1,38 @@
-//! Keeps the types that the producer is not to see out of the types of functions.
+//! Legalizes the types of function parameters and results.
 //!
-//! How a value is passed depends on its type alone, so modules that are linked later agree. The
-//! code that converts it is left to the passes that follow.
+//! An odd-width integer is passed in its promoted type, and any other illegal value through memory.
+//! This depends only on the type and the producer, so separately built modules agree. The
+//! conversions on both sides of a call still use illegal types, which the `split` passes remove.
+//!
+//! ```text
+//! i33 @f(<5 x float> %v)   =>   i64 @f(ptr byval([8 x float]) %v)
+//! ```
+//!
+//! In a module with flat pointers (see `split/pointers.rs`), private pointers also become generic.
+//! Another module cannot know that. So in a module for linking, such a function is renamed to
+//! `f.generic`, and the symbol `f` always has the declared pointers.
 
 use rustc_hash::FxHashSet;
 
-use super::causes;
 use super::context::IrContext;
+use super::detect;
 use super::pass::Pass;
 use super::quirks::Quirks;
 use super::split::widths;
-use super::stand_in::StandIn;
-use super::types::Unfit;
+use super::storage::Storage;
+use super::types::IllegalTypes;
 use crate::diagnostic::Result;
 use crate::llvm::{Access, Cursor, Ir, Kind, Place, Shape, Space, Type, Value, opcode};
 use crate::names::{opencl_c, symbol};
 
 pub(crate) const PASS: Pass = Pass::prepare(
     "signatures",
-    |cx| !cx.retypes().is_empty() || cx.meets(Quirks::PRIVATE_CASTS),
+    |cx| !cx.type_quirks().is_empty() || cx.meets(Quirks::PRIVATE_CASTS),
     run,
 );
 
-/// What a function no longer keeps to, once it takes or gives a value through memory.
-const PROMISES: [&str; 7] = [
+/// The attributes that no longer hold once a function takes or returns a value through memory.
+const MEMORY_ATTRIBUTES: [&str; 7] = [
     "memory",
     "readnone",
     "readonly",
@@ -38,12 +47,12 @@ enum Passing<'ir> {
     Unchanged,
     /// As an integer or a pointer of this type.
     As(Type<'ir>),
-    /// Through a pointer to a copy of this type. That for a result comes before the other arguments.
+    /// Through a pointer to a copy of this type. The pointer for a result is the first parameter.
     InMemory(Type<'ir>),
 }
 
 struct Plan<'ir> {
-    /// The types as they were, and how each is passed now.
+    /// Each original type, and how it is passed now.
     result: (Type<'ir>, Passing<'ir>),
     parameters: Vec<(Type<'ir>, Passing<'ir>)>,
     /// The types of further parameters, which come last.
@@ -55,15 +64,16 @@ struct Plan<'ir> {
 const GENERIC_SUFFIX: &str = ".generic";
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
-    let (unfit, is_flat) = (cx.illegal_for_producer(), cx.meets(Quirks::PRIVATE_CASTS));
+    let (illegal, has_flat_pointers) = (cx.illegal_for_producer(), cx.meets(Quirks::PRIVATE_CASTS));
     let mut with_private_pointers = FxHashSet::default();
-    if is_flat && cx.is_for_linking {
+    let splits_symbols = has_flat_pointers && cx.is_for_linking;
+    if splits_symbols {
         let linked = Vec::from_iter(ir.functions().filter(|&it| links_private_pointers(it, cx)));
         with_private_pointers.extend(linked.into_iter().filter_map(|it| split_symbol(ir, it)));
     }
     let plan_for = |owner, callee, ty| {
-        let is_flat = is_flat && !with_private_pointers.contains(&callee);
-        Plan::of(ir, owner, ty, &unfit, is_flat).filter(|_| !is_fixed(callee, cx))
+        let has_flat_pointers = has_flat_pointers && !with_private_pointers.contains(&callee);
+        Plan::of(ir, owner, ty, &illegal, has_flat_pointers).filter(|_| !is_fixed(callee, cx))
     };
     let calls =
         ir.functions().flat_map(Value::instructions).filter(|it| it.has_opcode(opcode::CALL));
@@ -74,10 +84,15 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
             plan.call(ir, call, callee, Vec::new());
         }
     }
-    for function in Vec::from_iter(ir.functions()) {
+    for mut function in Vec::from_iter(ir.functions()) {
         if let Some(plan) = function.object_type().and_then(|ty| plan_for(function, function, ty)) {
             let new = plan.rebuild(ir, function);
             ir.replace(function, new.as_pointer(function.ty()));
+            function = new;
+        }
+        // A linker wants every import resolved, even the form of a symbol that nothing calls.
+        if splits_symbols && !function.has_body() {
+            ir.erase_unused(function);
         }
     }
     Ok(())
@@ -139,7 +154,7 @@ fn split_symbol<'ir>(ir: &'ir Ir, function: Value<'ir>) -> Option<Value<'ir>> {
         return Some(original);
     }
     Plan::unchanged(ty).describe(ir, original, function);
-    let is_local = |it| causes::underlying_object(it).has_opcode(opcode::ALLOCA);
+    let is_local = |it| detect::underlying_object(it).has_opcode(opcode::ALLOCA);
     for call in function.users().into_iter().filter(|it| it.callee() == Some(function)) {
         if private_pointers(call, call.arguments()).all(is_local) {
             ir.set_operand(call, call.operands().count() - 1, original);
@@ -200,13 +215,21 @@ impl<'ir> Plan<'ir> {
     }
 
     /// For a function or a call of type `ty`. `None` if nothing has to change.
-    fn of(ir: &'ir Ir, owner: Value, ty: Type<'ir>, unfit: &Unfit, is_flat: bool) -> Option<Self> {
+    fn of(
+        ir: &'ir Ir,
+        owner: Value,
+        ty: Type<'ir>,
+        illegal: &IllegalTypes,
+        has_flat_pointers: bool,
+    ) -> Option<Self> {
         let space = if owner.is_kernel() { Space::GLOBAL } else { Space::GENERIC };
         let passing = |ty: Type<'ir>| match ty.shape() {
-            Shape::Pointer(Space::PRIVATE) if is_flat => Passing::As(ty.moved_to(space)),
-            _ if !unfit.as_value(ty) => Passing::Unchanged,
-            Shape::Int(bits) => Passing::As(widths::container(ir, bits)),
-            _ => Passing::InMemory(StandIn { ir, replaces: &|ty| unfit.as_value(ty) }.of_type(ty)),
+            Shape::Pointer(Space::PRIVATE) if has_flat_pointers => Passing::As(ty.moved_to(space)),
+            _ if !illegal.as_value(ty) => Passing::Unchanged,
+            Shape::Int(bits) => Passing::As(widths::promoted_type(ir, bits)),
+            _ => {
+                Passing::InMemory(Storage { ir, replaces: &|ty| illegal.as_value(ty) }.of_type(ty))
+            }
         };
         let mut plan = Self::unchanged(ty);
         plan.result.1 = passing(plan.result.0);
@@ -245,7 +268,7 @@ impl<'ir> Plan<'ir> {
         new.copy_attributes(Place::Function, old, Place::Function);
         if !self.appended.is_empty() || self.passings().any(|it| matches!(it, Passing::InMemory(_)))
         {
-            PROMISES.iter().for_each(|promise| new.set_attribute(promise, false));
+            MEMORY_ATTRIBUTES.iter().for_each(|attribute| new.set_attribute(attribute, false));
         }
         if self.result.1 == Passing::Unchanged {
             new.copy_attributes(Place::Result, old, Place::Result);
@@ -309,7 +332,7 @@ impl<'ir> Plan<'ir> {
     }
 }
 
-/// What carries `value`. `memory` is the place for a copy.
+/// Converts `value` to the form in which it is passed. `memory` is the place for a copy.
 fn send<'ir>(
     at: &Cursor<'ir>,
     value: Value<'ir>,
@@ -318,7 +341,7 @@ fn send<'ir>(
 ) -> Value<'ir> {
     match (passing, memory) {
         (Passing::As(ty), _) if ty.space().is_some() => at.reinterpret(value, ty),
-        (Passing::As(_), _) => widths::contain(at, value),
+        (Passing::As(_), _) => widths::promote(at, value),
         (Passing::InMemory(_), Some(place)) => {
             at.store(value, place, 0, Access::aligned(at.ir.align_of(value.ty())));
             place
@@ -336,7 +359,7 @@ fn receive<'ir>(
     match passing {
         Passing::Unchanged => carrier,
         Passing::As(_) if ty.space().is_some() => at.reinterpret(carrier, ty),
-        Passing::As(_) => widths::take_out(at, carrier, ty),
+        Passing::As(_) => widths::demote(at, carrier, ty),
         Passing::InMemory(_) => at.load(ty, carrier, 0, Access::aligned(at.ir.align_of(ty))),
     }
 }

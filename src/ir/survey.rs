@@ -1,15 +1,15 @@
-//! One walk over the IR, which finds the quirks that it would run into.
+//! Finds, in one walk over the IR, the quirks that would affect it.
 
 use rustc_hash::FxHashMap;
 
 use super::quirks::Quirks;
 use super::types::Types;
-use super::{builtins, causes};
+use super::{builtins, detect};
 use crate::llvm::{Ir, Shape, Type, Value, opcode};
 use crate::target::Target;
 
 pub(crate) struct Survey {
-    /// What any part of the module runs into.
+    /// The quirks that would affect any part of the module, whichever the producer.
     pub(crate) all: Quirks,
     by_function: FxHashMap<usize, Quirks>,
     pub(super) declarations: Vec<Declaration>,
@@ -20,7 +20,7 @@ pub(crate) struct Survey {
 pub(super) struct Declaration {
     pub(super) name: String,
     pub(super) is_used: bool,
-    /// What its type runs into, and its calls if it is a built-in.
+    /// The quirks of its type and, for a built-in, of its calls.
     pub(super) quirks: Quirks,
     pub(super) is_on_halves: bool,
 }
@@ -28,7 +28,7 @@ pub(super) struct Declaration {
 impl Survey {
     pub(crate) fn of(ir: &Ir, target: &Target) -> Self {
         let types = Types::new(target);
-        let mut all: Quirks = ir.variables().map(|it| causes::of_variable(it, &types)).collect();
+        let mut all: Quirks = ir.variables().map(|it| detect::of_variable(it, &types)).collect();
         all.set(Quirks::ALIASES, ir.aliases().next().is_some());
         let (mut by_function, mut declarations) = (FxHashMap::default(), Vec::new());
         let mut updates_atomically = false;
@@ -36,9 +36,9 @@ impl Survey {
             let code = function.instructions().map(|it| {
                 updates_atomically |=
                     matches!(it.opcode(), Some(opcode::ATOMIC_RMW | opcode::COMPARE_EXCHANGE));
-                causes::of_instruction(it, &types)
+                detect::of_instruction(it, &types)
             });
-            let quirks = causes::of_function(function, &types) | code.collect();
+            let quirks = detect::of_function(function, &types) | code.collect();
             all |= quirks;
             match function.has_body() {
                 true => by_function.extend([(function.key(), quirks)]),
@@ -56,7 +56,7 @@ impl Survey {
         self.by_function.get(&function.key()).copied().unwrap_or_default()
     }
 
-    /// Whether the module calls a function without a body whose name `picks` holds for.
+    /// Whether the module calls an undefined function whose name satisfies `picks`.
     pub(super) fn calls(&self, picks: impl Fn(&str) -> bool) -> bool {
         self.declarations.iter().any(|it| it.is_used && picks(&it.name))
     }

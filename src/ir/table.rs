@@ -1,4 +1,4 @@
-//! The passes that run before the producer, in that order.
+//! The passes that run before the producer, in order.
 
 use super::pass::Pass;
 use super::{
@@ -9,7 +9,7 @@ use super::{
 use crate::passes::order::{Step, step};
 
 pub(crate) static STEPS: &[Step<Pass>] = &[
-    // Symbols and calls. Afterwards every call is a plain one, and no global stands for another.
+    // Symbols and calls. Afterwards there is no `invoke` and no alias.
     step(prepare::LINE_TABLES, &[]),
     step(constructors::PASS, &[]),
     step(weak_imports::PASS, &[]),
@@ -21,7 +21,7 @@ pub(crate) static STEPS: &[Step<Pass>] = &[
     step(function_addresses::PASS, &["constructors", "weak-imports", "tidy-functions", "aliases"]),
     step(thread_locals::PASS, &["unwinding", "aliases"]),
     step(dimensions::PASS, &["unwinding"]),
-    // Instructions that become others, on which the later passes then work.
+    // Expansions of instructions, whose results the later passes legalize.
     step(assembly::PASS, &["unwinding"]),
     step(prepare::OBJECT_SIZES, &[]),
     step(prepare::MASKED_ACCESSES, &[]),
@@ -30,19 +30,19 @@ pub(crate) static STEPS: &[Step<Pass>] = &[
     step(atomics::ALL, &[]),
     step(atomics::PASS, &[]),
     step(by_value::PASS, &["unwinding"]),
-    // Types. Each pass takes one kind apart, and may leave the kinds of the later ones.
+    // Type legalization. Each pass removes one kind of type, and may create the later kinds.
     step(variables::PASS, &["aliases", "function-addresses", "thread-locals", "object-sizes"]),
     step(expressions::PASS, &["variables"]),
     step(signatures::PASS, &["unwinding", "mark-atomics", "by-value", "expressions"]),
     step(split::aggregates::PASS, &["signatures", "empty-assembly"]),
     step(split::vectors::PASS, &["masked-accesses", "matrices", "split-aggregates"]),
-    step(split::words::PASS, &["split-vectors"]),
+    step(split::limbs::PASS, &["split-vectors"]),
     step(layouts::IN_BYTES, &[]),
     step(layouts::PASS, &["expressions", "split-long-integers"]),
     step(split::pointers::PASS, &["signatures", "layouts"]),
     step(split::widths::PASS, &["switches", "split-vectors", "split-long-integers", "layouts"]),
     step(realign::PASS, &["layouts"]),
-    // Marking. The types of a marker are final.
+    // Marking comes last, because a marker's types cannot change afterwards.
     step(calls::ALL, &["contain-widths"]),
     step(instructions::FRAGILE, &["contain-widths"]),
     step(instructions::LEADING_POINTERS, &["variables", "realign"]),

@@ -13,8 +13,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::causes::{is_address_taken, is_reserved};
 use super::context::IrContext;
+use super::detect::{is_address_taken, is_reserved};
 use super::expressions::Expander;
 use super::pass::Pass;
 use super::quirks::Quirks;
@@ -49,7 +49,7 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
     }
     Error::unless_empty(faults)?;
 
-    // The function that holds each old one's code from now on, and its address for each variable.
+    // For each old function: its replacement, and the address of each variable in it.
     let mut rebuilt = FxHashMap::default();
     for old in ir.definitions() {
         let Some(variables) = needs.get(&old) else { continue };
@@ -67,7 +67,7 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
         intrinsic.users().into_iter().for_each(|call| ir.replace(call, call.operand(0)));
         ir.erase_unused(intrinsic);
     }
-    // Constants that nothing uses any more still hold on to the variables.
+    // Dead constants still refer to the variables, so LLVM has to delete them.
     variables.into_iter().for_each(|variable| ir.make_internal(variable));
     ir.run_passes(&[c"globaldce"], |_| true);
     Ok(())
@@ -127,7 +127,8 @@ fn refusal(variable: Value, users: &[Value], reason: &str) -> Diagnostic {
         .help("make it a local variable of the kernel")
 }
 
-/// The function that has the addresses of `variables` at hand, and those addresses.
+/// Gives `function` the addresses of `variables`: local copies in a kernel, and otherwise new
+/// parameters. Returns the resulting function and the addresses.
 fn provide<'ir>(
     ir: &'ir Ir,
     function: Value<'ir>,

@@ -1,4 +1,4 @@
-//! What a producer or a target holds against a type.
+//! Classifies the LLVM types that a producer or the target does not support.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -9,7 +9,7 @@ use super::quirks::Quirks;
 use crate::llvm::{Kind, Shape, Type, Value};
 use crate::target::Target;
 
-/// A type that the target lacks. Of two, the greater is the harder to carry.
+/// A type that the target lacks. The variants are ordered from easiest to hardest to support.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Lack {
     /// An integer of this many bits.
@@ -22,38 +22,43 @@ pub(crate) enum Lack {
 }
 
 #[derive(Default)]
-struct Judgement {
-    /// Of the type and all that it mentions, which for a typed pointer is its pointee too.
+struct Classification {
+    /// The quirks of the type and of all types that it refers to, including a typed pointer's
+    /// pointee.
     quirks: Quirks,
     lacks: Vec<Lack>,
 }
 
-/// Judges types, each once.
+/// Classifies types, and caches the results.
 pub(crate) struct Types {
     target: Target,
-    judged: RefCell<FxHashMap<usize, Rc<Judgement>>>,
-    held: RefCell<FxHashMap<usize, Quirks>>,
+    classified: RefCell<FxHashMap<usize, Rc<Classification>>>,
+    value_quirks: RefCell<FxHashMap<usize, Quirks>>,
 }
 
 impl Types {
     pub(crate) fn new(target: &Target) -> Self {
-        Self { target: target.clone(), judged: RefCell::default(), held: RefCell::default() }
+        Self {
+            target: target.clone(),
+            classified: RefCell::default(),
+            value_quirks: RefCell::default(),
+        }
     }
 
-    /// The hardest to carry of what the target lacks in a type and in its parts.
+    /// The hardest unsupported type among a type and those that it refers to.
     pub(crate) fn lack(&self, ty: Type) -> Option<Lack> {
-        self.judge(ty).lacks.iter().max().copied()
+        self.classify(ty).lacks.iter().max().copied()
     }
 
-    /// What a value of this type runs into.
+    /// The quirks that affect a value of this type.
     pub(super) fn quirks(&self, ty: Type) -> Quirks {
-        self.judge(ty).quirks
+        self.classify(ty).quirks
     }
 
-    fn judge(&self, ty: Type) -> Rc<Judgement> {
-        let mut judged = self.judged.borrow_mut();
-        let judgement = judged.entry(ty.key()).or_insert_with(|| {
-            let mut it = Judgement { quirks: self.held(ty), lacks: Vec::new() };
+    fn classify(&self, ty: Type) -> Rc<Classification> {
+        let mut classified = self.classified.borrow_mut();
+        let classification = classified.entry(ty.key()).or_insert_with(|| {
+            let mut it = Classification { quirks: self.value_quirks(ty), lacks: Vec::new() };
             let (mut seen, mut pending) = (FxHashSet::default(), vec![ty]);
             while let Some(part) = pending.pop() {
                 match part.shape() {
@@ -75,22 +80,22 @@ impl Types {
             }
             Rc::new(it)
         });
-        Rc::clone(judgement)
+        Rc::clone(classification)
     }
 
-    /// Those of [`Quirks::OF_TYPES`] that other types can cure, in a type and in what it holds.
-    pub(super) fn held(&self, ty: Type) -> Quirks {
-        if let Some(&known) = self.held.borrow().get(&ty.key()) {
+    /// The quirks in [`Quirks::OF_TYPES`] of a type and its members, without following pointers.
+    pub(super) fn value_quirks(&self, ty: Type) -> Quirks {
+        if let Some(&known) = self.value_quirks.borrow().get(&ty.key()) {
             return known;
         }
-        // What a pointer or one of the target's own types mentions is not in it.
+        // A pointee, or a parameter of a target extension type, is not part of the value.
         let parts = if ty.space().is_some() || ty.shape() == Shape::Other {
             Vec::new()
         } else {
             ty.parts()
         };
         let has_pointer = parts.iter().any(|part| part.space().is_some());
-        let mut quirks: Quirks = parts.iter().map(|&part| self.held(part)).collect();
+        let mut quirks: Quirks = parts.iter().map(|&part| self.value_quirks(part)).collect();
         let mut note = |quirk, applies| quirks |= if applies { quirk } else { Quirks::empty() };
         match ty.shape() {
             Shape::Int(bits) => {
@@ -108,37 +113,41 @@ impl Types {
             }
             _ => {}
         }
-        self.held.borrow_mut().insert(ty.key(), quirks);
+        self.value_quirks.borrow_mut().insert(ty.key(), quirks);
         quirks
     }
 
     pub(super) fn holds_pointer(&self, ty: Type) -> bool {
         ty.space().is_some()
-            || self.held(ty).intersects(Quirks::AGGREGATE_POINTERS | Quirks::POINTER_VECTORS)
+            || self
+                .value_quirks(ty)
+                .intersects(Quirks::AGGREGATE_POINTERS | Quirks::POINTER_VECTORS)
     }
 
-    /// The types that an instruction, an expression or a global has to do with.
+    /// The result type, object type and operand types of an instruction, an expression or a global.
     pub(crate) fn around(value: Value<'_>) -> impl Iterator<Item = Type<'_>> {
         let operands = value.operands().filter(move |_| !value.is(Kind::Variable));
         [value.ty()].into_iter().chain(value.object_type()).chain(operands.map(Value::ty))
     }
 }
 
-/// The types that the producer is not to see.
-pub(super) struct Unfit {
+/// The types that must be replaced before the producer runs.
+pub(super) struct IllegalTypes {
     pub(super) types: Types,
     pub(super) quirks: Quirks,
 }
 
-impl Unfit {
-    /// A long integer that its own pass has left has no other form.
+impl IllegalTypes {
+    /// Whether a type is illegal for a value. Integers of more than 128 bits do not count: only
+    /// `split/limbs.rs` can replace them.
     pub(super) fn as_value(&self, ty: Type) -> bool {
-        self.types.held(ty).intersects(self.quirks - Quirks::LONG_INTEGERS)
+        self.types.value_quirks(ty).intersects(self.quirks - Quirks::LONG_INTEGERS)
     }
 
-    /// A pointer does no harm in memory, as it is loaded on its own.
+    /// Whether a type is illegal in memory. A pointer member is legal there, as it is loaded
+    /// separately.
     pub(super) fn in_memory(&self, ty: Type) -> bool {
-        self.types.held(ty).intersects(self.quirks - Quirks::AGGREGATE_POINTERS)
+        self.types.value_quirks(ty).intersects(self.quirks - Quirks::AGGREGATE_POINTERS)
     }
 }
 

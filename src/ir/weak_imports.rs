@@ -4,8 +4,8 @@
 //! `if (hook) hook();` becomes `if (null) trap();`. If another module may still define the symbol,
 //! nothing can say what its address is.
 
-use super::causes::is_tested_weak_import;
 use super::context::IrContext;
+use super::detect::is_tested_weak_import;
 use super::pass::Pass;
 use super::placeholder;
 use super::quirks::Quirks;

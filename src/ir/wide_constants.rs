@@ -1,6 +1,7 @@
-//! Refuses the constants of more than 64 bits that the producer would cut without a word.
+//! Refuses constants of more than 64 bits that the producer would silently truncate.
 //!
-//! Those that are operands have been marked. The rest lie in an initializer or an aggregate.
+//! Those that are operands of instructions have already been marked. This pass searches
+//! initializers and constant aggregates for the rest, and does not change the IR.
 
 use rustc_hash::FxHashSet;
 

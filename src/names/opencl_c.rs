@@ -208,7 +208,7 @@ const FAMILIES: [&str; 12] = [
     "async_work_group_",
 ];
 
-/// Producers know many functions of this vendor. The table does not, so each counts as a built-in.
+/// The prefix of Intel's built-ins. The table does not list them, so any such name counts as one.
 const VENDOR: &str = "intel_";
 
 /// The rows of each name, each with a vector length.

@@ -1,9 +1,8 @@
-//! An overload of an OpenCL C function, from its mangled name. Only the name says which of its
-//! integers are signed.
+//! Parses the mangled name of an OpenCL C function. Only the name says which integers are signed.
 
 use super::symbol;
 
-/// What a parameter is, or has in each lane, or points to.
+/// The scalar type of a parameter, of its lanes or of its pointee.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Element<'a> {
     Void,
@@ -110,7 +109,7 @@ impl<'a> Overload<'a> {
 /// Reads the Itanium ABI's types, as clang writes them.
 struct Reader<'a> {
     rest: &'a str,
-    /// What `S_`, `S0_` and so on stand for.
+    /// The substitution table: the types that `S_`, `S0_` and so on refer to.
     earlier: Vec<Parameter<'a>>,
 }
 

@@ -17,7 +17,7 @@ pub(crate) fn llvm_spelling(symbol: &str) -> String {
     }
 }
 
-/// The one spelling that all spellings of a name share.
+/// The canonical form of a name, which is the same for every producer's spelling.
 pub(crate) fn key(name: &str) -> String {
     let name = llvm_spelling(name);
     if is_intrinsic(&name) { name.replace('_', ".") } else { name }
@@ -91,7 +91,8 @@ pub(crate) fn unmangled(symbol: &str) -> Option<&str> {
 /// Goes before the identifier of a function that a producer must not take for a built-in.
 pub(crate) const HIDDEN_PREFIX: &str = "spirv-mend.own.";
 
-/// A mangled name with a longer identifier. The parameters stay, since producers read types there.
+/// Prefixes the identifier in a mangled name. The parameters stay, since producers read their
+/// types.
 pub(crate) fn with_prefix(symbol: &str, prefix: &str) -> Option<String> {
     with_identifier(symbol, &format!("{prefix}{}", unmangled(symbol)?))
 }

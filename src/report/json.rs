@@ -39,7 +39,7 @@ fn of_one(command: &'static str, entry: Entry, ok: bool) -> String {
     document.before_module() + &entry.text() + &document.end(ok, None)
 }
 
-/// A report that is written as its modules come. Each method gives the next piece of its text.
+/// A report that is streamed, module by module. Each method returns the next piece of its text.
 pub(crate) struct Document {
     command: &'static str,
     has_modules: bool,
@@ -55,7 +55,7 @@ impl Document {
         self.has_modules
     }
 
-    /// What stands before the text of the next [`Entry`].
+    /// The text that precedes the next [`Entry`].
     pub(crate) fn before_module(&mut self) -> String {
         match std::mem::replace(&mut self.has_modules, true) {
             true => ",\n    ".into(),

@@ -1,4 +1,5 @@
-//! LLVM's atomic instructions. Their metadata strings are what LLVM's text says besides values.
+//! Rules for LLVM's atomic instructions. The operation, orderings and scope arrive as metadata
+//! strings.
 
 use spirv::{MemorySemantics, Op, Scope};
 
@@ -108,7 +109,7 @@ fn order(call: &Call, index: usize) -> Result<Order, String> {
             ));
         }
     };
-    // The widest scope serves for any other.
+    // The widest scope is a safe substitute for any other.
     let scope = match call.metadata("syncscope.") {
         Some("singlethread" | "work_item") => Scope::Invocation,
         Some("subgroup" | "sub_group") => Scope::Subgroup,

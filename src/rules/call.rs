@@ -1,4 +1,4 @@
-//! What a rule is given, and what it answers.
+//! The input and the result of a rule.
 
 use std::cell::{Cell, OnceCell, RefCell};
 
@@ -8,7 +8,7 @@ use crate::builder::{Builder, Value};
 use crate::marker::Callee;
 use crate::module::{Id, Module, Type};
 
-/// What takes the place of a call, besides the code that the rule wrote.
+/// What replaces a call, in addition to the code that the rule emitted.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Lowering {
@@ -68,7 +68,7 @@ impl Call<'_> {
         Lowering::Value(b.call_linked(name, self.callee.id, control, self.result_type, self.args))
     }
 
-    /// Tells the user of a limit of the rewrite, once for a module.
+    /// Warns of a limitation of the rewrite, once for each module.
     pub(super) fn warn(&self, caveat: &'static str) {
         self.caveats.borrow_mut().push(caveat);
     }

@@ -87,7 +87,7 @@ fn choose(b: &Builder, condition: Value, yes: Complex, no: Complex) -> Complex {
     [0, 1].map(|part| b.select(condition, yes[part], no[part]))
 }
 
-/// Where an infinite number points: each part is 1 if infinite and 0 if not, with its sign.
+/// The direction of an infinite number: each part is 1 if infinite and 0 if not, with its sign.
 fn direction(b: &Builder, z: Complex) -> Complex {
     z.map(|part| {
         math(b, Cl::copysign, &[b.select(b.is_inf(part), b.float(part.ty, 1.0), 0.0), part])
@@ -132,7 +132,7 @@ fn divide(b: &Builder, x: Complex, y: Complex) -> Complex {
     b.if_else(is_all_nan(b, plain), recover, || plain)
 }
 
-/// A number with its exponent apart, so that products neither overflow nor underflow.
+/// A number with a separate exponent, so that products neither overflow nor underflow.
 #[derive(Clone, Copy)]
 struct Unbounded {
     fraction: Value,

@@ -18,11 +18,11 @@ const PREFIX: &str = "llvm.experimental.constrained.";
 enum Rounding {
     /// Its result does not depend on the mode.
     Irrelevant,
-    /// It has no such form.
+    /// It supports only rounding to nearest even.
     NearestOnly,
-    /// It has no such form, and only for doubles does OpenCL ask for the nearest result.
+    /// Like `NearestOnly`, but OpenCL requires correct rounding only for doubles.
     NearestForDoubles,
-    /// It is this conversion, which takes a decoration.
+    /// It is this conversion, and takes the mode as a decoration.
     Decorated(Op),
     /// It rounds to an integer, for which each direction has its own function.
     Integral,

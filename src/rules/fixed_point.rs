@@ -6,7 +6,7 @@ use spirv::OpenclStd100Op as Cl;
 use super::{Effects, Lowering, Rule, rule};
 use crate::builder::{Builder, Value};
 
-/// Gives the result, and the one that is kept within the range of the type.
+/// Returns the wrapped result and the saturated result.
 type Operation = fn(&Builder, Value, Value, u32) -> [Value; 2];
 
 pub(super) fn rules() -> Vec<Rule> {

@@ -89,7 +89,7 @@ fn both(name: &str, [sine, cosine]: [Cl; 2]) -> Rule {
 
 /// `x` times two to the power of `exponent`.
 pub(super) fn scale(b: &Builder, x: Value, exponent: Value) -> Value {
-    // Past the distance from the smallest double to the largest, yet safe to add exponents to.
+    // More than the exponent range of a double, but small enough that sums cannot overflow.
     const CLAMP: i32 = 4096;
     let wide = b.sext(exponent, b.int_lanes(exponent.ty.bits().max(32), x.ty.lanes));
     let clamped = b.smax(b.smin(wide, CLAMP), -CLAMP);

@@ -1,5 +1,7 @@
-//! LLVM's own instructions. Producers refuse or mistranslate them on odd widths and on booleans,
-//! so there they are marked like intrinsics. So are those on members, after a failure.
+//! Rules for LLVM's ordinary instructions.
+//!
+//! Producers refuse or mistranslate these on odd widths and booleans, so there they are marked like
+//! intrinsics. `extractvalue` and `insertvalue` are marked only in a retry.
 
 use spirv::Op;
 
@@ -113,7 +115,7 @@ fn constant(b: &Builder, call: &Call) -> Outcome {
     Ok(Lowering::Value(b.int(call.result_type, number as u128)))
 }
 
-/// The numbers in `path`, and the type of the member of `whole` that they lead to.
+/// The constant indices in `path`, and the type of the member of `whole` that they select.
 fn member(b: &Builder, whole: Value, path: &[Value]) -> Result<(Vec<u32>, Type), String> {
     let path = path.iter().map(|&index| u32::try_from(b.constant(index)?).ok());
     let path: Option<Vec<u32>> = path.collect();

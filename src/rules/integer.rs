@@ -127,7 +127,7 @@ fn clamp_to(b: &Builder, [wrapped, overflowed]: [Value; 2], limit: Value) -> Val
     b.select(overflowed, limit, wrapped)
 }
 
-/// The signed limit on the side of `x`, which is the only one that its result can pass.
+/// The signed minimum if `x` is negative, else the maximum: the only limit that can be exceeded.
 fn limit_beyond(b: &Builder, x: Value) -> Value {
     b.select(b.slt(x, 0), b.int(x.ty, x.ty.signed_min()), x.ty.signed_max())
 }
@@ -153,7 +153,7 @@ fn swap_bytes(b: &Builder, call: &Call) -> Outcome {
     }
 }
 
-/// The count of a funnel shift, and the opposite count less one, so that neither is the width.
+/// A funnel shift's count, and the complementary count minus one, so that neither equals the width.
 fn funnel_counts(b: &Builder, count: Value) -> [Value; 2] {
     let bits = count.ty.bits();
     let count = if bits.is_power_of_two() { b.and(count, bits - 1) } else { b.urem(count, bits) };

@@ -20,7 +20,8 @@ pub(super) fn rules() -> Vec<Rule> {
         rules.push(intrinsic(op, UNARY).native());
     }
     rules.push(intrinsic(copysign, BINARY).native());
-    // In a shader they take GLSL's functions of these names, which mean something else.
+    // In a shader, producers map these to GLSL's functions of the same names, whose semantics
+    // differ.
     for (op, signature) in [(round, UNARY), (pow, BINARY), (fma, "F (F, F, F)")] {
         rules.push(intrinsic(op, signature).native().marked_in_shaders(Marking::Always));
     }

@@ -1,4 +1,4 @@
-//! Math functions, by their names in `OpenCL.std`, with what the target needs around them.
+//! Emits `OpenCL.std` math functions, with the workarounds that the target needs.
 
 use spirv::{Op, OpenclStd100Op as Cl};
 
@@ -33,7 +33,7 @@ pub(super) fn math_with_integer(b: &Builder, op: Cl, args: &[Value]) -> [Value; 
     [math(b, op, &[args, &[slot]].concat()), b.op(Op::Load, integer, &[slot])]
 }
 
-/// Halves as floats; any other value as it is.
+/// Converts halves to floats, and returns any other value unchanged.
 pub(super) fn widen(b: &Builder, x: Value) -> Value {
     match x.ty.kind {
         Kind::Float(16) => b.fconvert(x, b.type_of(Kind::Float(32), x.ty.lanes)),
@@ -41,7 +41,7 @@ pub(super) fn widen(b: &Builder, x: Value) -> Value {
     }
 }
 
-/// Floats hold each half exactly.
+/// Computes a function of halves in floats, which represent every half exactly.
 fn on_halves(b: &Builder, op: Cl, args: &[Value]) -> Value {
     // A conversion would quiet a signalling NaN.
     match (op, args) {

@@ -1,4 +1,4 @@
-//! What the user is told of an intrinsic that has no rule.
+//! The error message for an intrinsic that has no rule.
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::names::symbol;

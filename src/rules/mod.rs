@@ -1,5 +1,7 @@
-//! A rule, as a row of the table that drives marking, type-checking, lowering, `spirv-mend
-//! rules` and the reference page. Each family of intrinsics has a file with its rows.
+//! Rules, each of which lowers the calls of one intrinsic or imported function.
+//!
+//! One table of rules drives marking, type checking, lowering, `spirv-mend rules` and the reference
+//! page. Each family of rules has its own file.
 
 mod amdgpu;
 mod atomics;
@@ -58,15 +60,15 @@ bitflags::bitflags! {
         const NO_RETURN = 1 << 3;
         /// Rounds on its own, so it must not be fused with a neighbour.
         const UNFUSED = 1 << 4;
-        /// Limits what the module's alias scopes promise, so they go with it.
+        /// Limits where alias scopes apply, so removing it must remove the scopes too.
         const BOUNDS_ALIAS_SCOPES = 1 << 5;
-        /// Limits the fast math of its neighbours, so they lose it.
+        /// Is a barrier to fast math, so removing it must clear its neighbours' fast-math flags.
         const BOUNDS_FAST_MATH = 1 << 6;
     }
 }
 
 impl Effects {
-    /// Whether a call may go if nothing uses its result.
+    /// Whether a call can be removed if its result is unused.
     pub(crate) fn allow_removal(self) -> bool {
         self.intersects(Self::CONST | Self::PURE) && !self.contains(Self::CONVERGENT)
     }
@@ -76,7 +78,7 @@ impl Effects {
 type Outcome = std::result::Result<Lowering, String>;
 type Lower = Arc<dyn Fn(&Builder, &Call) -> Outcome + Send + Sync>;
 
-/// Whether the marking step takes an intrinsic away from the producer.
+/// When calls are marked, rather than left for the producer to translate.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum Marking {
     /// Some producer rejects it or gets it wrong.
@@ -85,13 +87,13 @@ pub(crate) enum Marking {
     Native,
 }
 
-/// What a rule can do in a shader. A test holds each row to it.
+/// How far a rule works in shaders. A test checks this for each row.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum InShaders {
     Works,
     /// On floats and halves.
     NotOnDoubles,
-    /// Where the types that its pointers point to allow it.
+    /// Only if the pointee types allow it.
     ByTypes,
     Never,
 }
@@ -104,7 +106,7 @@ pub struct Rule {
     pub(crate) signature: Signature,
     pub(crate) effects: Effects,
     pub(crate) marking: Marking,
-    /// For a shader, whose backend translates other calls than that of a kernel.
+    /// Overrides `marking` in shaders, where the backend supports a different set of calls.
     pub(crate) shader_marking: Option<Marking>,
     pub(crate) in_shaders: InShaders,
     pub(crate) becomes: String,
@@ -161,7 +163,7 @@ impl Rule {
         std::iter::once(&self.name).chain(&self.aliases).map(String::as_str)
     }
 
-    /// What a report calls the row. That of a family has the name of the function that it served.
+    /// The rule's name in reports. A row for several built-ins uses the name of the called one.
     pub(crate) fn name_for<'a>(&'a self, symbol: &'a str) -> &'a str {
         self.serves.and(symbol::unmangled(symbol)).unwrap_or(&self.name)
     }

@@ -1,4 +1,4 @@
-//! Questions about the machine or the compiler, which have a fixed answer here.
+//! Intrinsics that query the machine or the compiler, and fold to constants.
 
 use super::{Call, Effects, Lowering, Outcome, Rule, computed, rule};
 use crate::builder::{Builder, Value};

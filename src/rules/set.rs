@@ -1,14 +1,14 @@
-//! The rules of one run.
+//! The rules in effect for one run.
 
 use super::table::built_in;
 use super::{Rule, traps};
 use crate::names::symbol;
 use crate::target::Target;
 
-/// The table, under the rules that the user added.
+/// The user's rules, which take precedence over the built-in table.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct RuleSet {
-    /// Later ones win.
+    /// The user's rules. Later ones take precedence.
     own: Vec<Rule>,
     /// The patterns of the imports that are traps, unless they have a rule of their own.
     traps: Vec<String>,

@@ -182,7 +182,7 @@ impl Pattern {
     }
 }
 
-/// The types that a form's variables have stood for so far.
+/// The types that are bound to a signature's variables so far.
 #[derive(Default)]
 struct Bindings(SmallVec<[(char, Type); 2]>);
 

@@ -1,5 +1,7 @@
-//! Calls that end the work-item. They write no code of their own: leaving a function and all its
-//! callers changes more than one block, so the driver does it for each rule that does not return.
+//! Rules for calls that end the work-item.
+//!
+//! They emit no code. Leaving a function and all its callers changes more than one block, so the
+//! `traps` pass does that for every rule that does not return.
 
 use std::sync::LazyLock;
 
@@ -17,8 +19,8 @@ pub(super) static HANDLER: LazyLock<Rule> = LazyLock::new(|| {
     rule("trap-on", "any (...)", lower).effects(Effects::NO_RETURN)
 });
 
-/// Whether a pattern matches a function as it is linked, demangled, or demangled without its
-/// parameters. Intrinsics and marked instructions are no functions.
+/// Whether a pattern matches a function's name: mangled, demangled, or demangled without
+/// parameters. Intrinsics and marked instructions never match.
 pub(super) fn is_handler(pattern: &str, name: &str) -> bool {
     let plain = demangle(name);
     let spellings = [name, &plain, plain.split('(').next().unwrap_or_default()];

@@ -16,7 +16,7 @@ pub fn register(suite: &mut Suite) {
             suite.add(format!("linking::{name}::{producer}"), &tools, move |work| {
                 emit_units(work, producer, &caller, &callee);
                 work.sh("spirv-link caller.spv callee.spv -o k.spv").ok();
-                work.assert_computes("k.spv", "03020100");
+                work.assert_computes("k.spv", "00000005");
             });
         }
         let name = format!("linking::a global address is never passed as private::{producer}");
@@ -27,9 +27,12 @@ pub fn register(suite: &mut Suite) {
     }
 }
 
-/// `caller` starts inside the kernel.
+/// `caller` continues the kernel. Pointers are to bytes, which is what a producer guesses for an import.
 fn emit_units(work: &Work, producer: &str, caller: &str, callee: &str) {
-    work.write("caller.ll", format!("{TRIPLE}\n{KERNEL} {{{caller}"));
+    let start = "
+      %address = getelementptr i8, ptr addrspace(1) %in, i64 5
+      %byte = load i8, ptr addrspace(1) %address";
+    work.write("caller.ll", format!("{TRIPLE}\n{KERNEL} {{{start}{caller}"));
     work.write("callee.ll", format!("{TRIPLE}\n{callee}"));
     for unit in ["caller", "callee"] {
         work.mend(&format!("emit {unit}.ll --for-linking --producer {producer} -o {unit}.spv"))
@@ -38,7 +41,7 @@ fn emit_units(work: &Work, producer: &str, caller: &str, callee: &str) {
 }
 
 const PASSES_ODD_WIDTH: &str = "
-      %wide = load i33, ptr addrspace(1) %in
+      %wide = zext i8 %byte to i33
       %word = call spir_func i32 @_Z3lowDU33_(i33 %wide)
       store i32 %word, ptr addrspace(1) %out
       ret void
@@ -52,9 +55,8 @@ const TAKES_ODD_WIDTH: &str = "
     }";
 
 const PASSES_LOCAL: &str = "
-      %local = alloca i32
-      %first = load i32, ptr addrspace(1) %in
-      store i32 %first, ptr %local
+      %local = alloca i8
+      store i8 %byte, ptr %local
       %word = call spir_func i32 @read(ptr %local)
       store i32 %word, ptr addrspace(1) %out
       ret void
@@ -62,7 +64,7 @@ const PASSES_LOCAL: &str = "
     declare spir_func i32 @read(ptr)";
 
 const PASSES_GLOBAL: &str = "
-      %flat = addrspacecast ptr addrspace(1) %in to ptr
+      %flat = addrspacecast ptr addrspace(1) %address to ptr
       %word = call spir_func i32 @read(ptr %flat)
       store i32 %word, ptr addrspace(1) %out
       ret void
@@ -71,7 +73,8 @@ const PASSES_GLOBAL: &str = "
 
 const READS: &str = "
     define spir_func i32 @read(ptr %pointer) {
-      %word = load i32, ptr %pointer
+      %byte = load i8, ptr %pointer
+      %word = zext i8 %byte to i32
       ret i32 %word
     }";
 

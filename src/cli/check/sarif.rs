@@ -27,7 +27,7 @@ impl Log {
         Self { has_baseline, results: Vec::new() }
     }
 
-    /// A result lies at its source line, or else in the file that holds the module.
+    /// Adds a result at its source line, or else at the file that holds the module.
     pub(super) fn add(&mut self, file: &Path, place: &str, finding: &Finding, identity: &Identity) {
         let diagnostic = finding.with_outlook();
         let facts = [
@@ -78,7 +78,7 @@ impl Log {
     }
 }
 
-/// In a message, square brackets would make a link, and braces a placeholder.
+/// Escapes square brackets and braces, which mean links and placeholders in a SARIF message.
 fn plain(text: &str) -> String {
     printable(text).replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}")
 }
@@ -91,7 +91,7 @@ fn line(location: &Location) -> Value {
     json!({ "artifactLocation": artifact(location.file.as_ref()), "region": region })
 }
 
-/// Whatever a name holds, its URI is that of a file.
+/// A file's location, with its name escaped so that it is always a file URI.
 fn artifact(path: &Path) -> Value {
     const ESCAPED: &AsciiSet =
         &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');

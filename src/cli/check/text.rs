@@ -1,4 +1,4 @@
-//! Findings for a reader.
+//! Prints findings as text.
 
 use std::fmt;
 

@@ -1,4 +1,4 @@
-//! One module in full.
+//! Prints the full description of one module.
 
 use std::io;
 

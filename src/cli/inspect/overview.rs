@@ -1,4 +1,4 @@
-//! Several modules: a line for each, and what they have in common.
+//! Prints an overview of several modules: a line for each, and what they have in common.
 
 use std::collections::BTreeSet;
 use std::io;
@@ -7,10 +7,10 @@ use super::page::Page;
 use super::{Inspected, title};
 use crate::diagnostic::{Log, counted, printable, shortened};
 
-/// The most modules whose places are shown too.
+/// Up to this many modules, each one's place is shown too.
 const FEW: usize = 12;
 
-/// Of more modules without names of their own, as a SYCL library has, only those that are asked for are listed.
+/// Above this many unnamed modules, as in a SYCL library, only the selected ones are listed.
 const MANY: usize = 500;
 
 pub(super) fn write(page: &mut Page, modules: &[Inspected], are_chosen: bool) -> io::Result<()> {
@@ -74,7 +74,7 @@ fn name(module: &Inspected) -> String {
 }
 
 fn summary(page: &mut Page, modules: &[Inspected]) -> io::Result<()> {
-    // Each line counts the modules that have a thing.
+    // Each line counts the modules in which an item occurs.
     let mut line = |heading, lines, things: &dyn for<'a> Fn(&'a Inspected) -> Vec<&'a str>| {
         let each_once =
             modules.iter().flat_map(|module| things(module).into_iter().collect::<BTreeSet<_>>());

@@ -30,7 +30,7 @@ impl<'a> Page<'a> {
         writeln!(self.out, "{}", shortened(printable(text).trim_end(), self.width))
     }
 
-    /// A line that a log or a script gets whole.
+    /// Writes a line that is never shortened for a log or a script.
     pub(super) fn long_line(&mut self, text: &str) -> io::Result<()> {
         if self.is_terminal { self.line(text) } else { writeln!(self.out, "{}", printable(text)) }
     }
@@ -70,7 +70,7 @@ impl<'a> Page<'a> {
         lines
     }
 
-    /// A heading with the things and their counts, commonest first, as far as the lines reach.
+    /// A heading with items and their counts, most frequent first, up to a limit on lines.
     pub(super) fn tally<'t>(
         &mut self,
         heading: &str,

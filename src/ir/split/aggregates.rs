@@ -1,4 +1,13 @@
-//! Holds a struct or an array as its scalars and vectors.
+//! Splits struct and array values into their scalars and vectors.
+//!
+//! This applies to aggregates with an illegal member, and to those in a `phi`, `select` or
+//! `freeze`, which many producers get wrong. Loads and stores are split by member offsets, and
+//! `extractvalue` and `insertvalue` only pick parts.
+//!
+//! ```text
+//! select i1 %c, {i32, float} %a, {i32, float} %b   =>   select i1 %c, i32 %a0, i32 %b0
+//!                                                       select i1 %c, float %a1, float %b1
+//! ```
 
 use std::ops::Range;
 
@@ -9,30 +18,30 @@ use crate::diagnostic::Result;
 use crate::ir::context::IrContext;
 use crate::ir::pass::Pass;
 use crate::ir::quirks::Quirks;
-use crate::ir::types::Unfit;
+use crate::ir::types::IllegalTypes;
 use crate::llvm::{Cursor, Ir, Shape, Type, Value, opcode};
 
 pub(crate) const PASS: Pass = Pass::prepare(
     "split-aggregates",
-    |cx| !cx.retypes().is_empty() || cx.meets(Quirks::AGGREGATE_CHOICES),
+    |cx| !cx.type_quirks().is_empty() || cx.meets(Quirks::AGGREGATE_CHOICES),
     run,
 );
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
-    let unfit = &cx.unfit();
-    for function in cx.meeting(ir, unfit.quirks | Quirks::AGGREGATE_CHOICES) {
+    let illegal = &cx.illegal();
+    for function in cx.affected_functions(ir, illegal.quirks | Quirks::AGGREGATE_CHOICES) {
         let is_choice =
             |it: &Value| matches!(it.opcode(), Some(opcode::PHI | opcode::SELECT | opcode::FREEZE));
         let chosen = function.instructions().filter(is_choice).map(|it| it.ty().key()).collect();
-        driver::run(ir, function, &Aggregates { ir, unfit, chosen });
+        driver::run(ir, function, &Aggregates { ir, illegal, chosen });
     }
     Ok(())
 }
 
 struct Aggregates<'a, 'ir> {
     ir: &'ir Ir,
-    unfit: &'a Unfit,
-    /// The types that the function chooses between values of.
+    illegal: &'a IllegalTypes,
+    /// The result types of the function's `phi`, `select` and `freeze` instructions.
     chosen: FxHashSet<usize>,
 }
 
@@ -62,7 +71,7 @@ impl<'ir> Aggregates<'_, 'ir> {
         start..start + self.leaves(ty).len()
     }
 
-    /// A boolean has no size in SPIR-V, so it lies in a byte.
+    /// A boolean has no size in SPIR-V, so it is stored as a byte.
     fn stored(&self, ty: Type<'ir>) -> Type<'ir> {
         if ty.shape() == Shape::Int(1) { self.ir.int(8) } else { ty }
     }
@@ -70,7 +79,7 @@ impl<'ir> Aggregates<'_, 'ir> {
 
 impl<'ir> Scheme<'ir> for Aggregates<'_, 'ir> {
     fn splits(&self, ty: Type<'ir>) -> bool {
-        ty.is_aggregate() && (self.unfit.as_value(ty) || self.chosen.contains(&ty.key()))
+        ty.is_aggregate() && (self.illegal.as_value(ty) || self.chosen.contains(&ty.key()))
     }
 
     fn part_types(&self, ty: Type<'ir>) -> Vec<Type<'ir>> {

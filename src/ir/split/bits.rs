@@ -1,4 +1,8 @@
-//! Values as strings of bits, for bitcasts and memory. Devices are little-endian.
+//! Slices values into bit ranges, for bitcasts, loads and stores. Devices are little-endian.
+//!
+//! The SPIR-V pass for odd widths does the same for types that the producer can declare. Here the
+//! producer cannot, so the slicing has to happen first. Both choose their memory accesses with
+//! [`covering_accesses`].
 
 use crate::llvm::{Access, Cursor, Type, Value, opcode};
 use crate::target::covering_accesses;
@@ -49,7 +53,7 @@ fn accesses<'ir>(at: &Cursor<'ir>, bits: u32) -> impl Iterator<Item = (u32, Type
     covering_accesses(bits).map(|(offset, bytes)| (offset, at.ir.int(8 * bytes)))
 }
 
-/// The pieces that hold a value of this many bits.
+/// Loads the integers that together cover a value of this many bits.
 pub(super) fn load<'ir>(
     at: &Cursor<'ir>,
     pointer: Value,
@@ -59,7 +63,7 @@ pub(super) fn load<'ir>(
     accesses(at, bits).map(|(offset, ty)| at.load(ty, pointer, offset.into(), access)).collect()
 }
 
-/// The rest of the last byte becomes zero.
+/// Stores the low `bits` bits of `pieces`. The rest of the last byte becomes zero.
 pub(super) fn store<'ir>(
     at: &Cursor<'ir>,
     pieces: &[Value<'ir>],

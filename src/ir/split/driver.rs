@@ -1,7 +1,11 @@
-//! Applies a scheme to a function.
+//! Applies a legalization scheme to a function.
 //!
-//! An instruction that the scheme does not know stays: its operands are joined before it, and its
-//! result is split after it. So the code is always right, and at worst the producer refuses it.
+//! One walk rewrites each instruction that uses or defines an illegal value, and maps that value to
+//! its parts. A use that comes before its definition gets temporary parts, which are replaced
+//! later.
+//!
+//! An instruction that the scheme cannot rewrite stays: its operands are joined before it, and its
+//! result is split after it. So the code is always correct, and at worst the producer refuses it.
 
 use std::cell::RefCell;
 
@@ -11,9 +15,10 @@ use crate::llvm::{Cursor, Ir, Kind, Type, Value, opcode};
 
 pub(super) type Parts<'ir> = Vec<Value<'ir>>;
 
-/// All but `splits` take any type. A value that has no smaller parts is its own.
+/// Describes how one kind of type is split. The methods accept any type: a value that cannot be
+/// split is its own single part.
 pub(super) trait Scheme<'ir> {
-    /// Whether values of this type are to go.
+    /// Whether values of this type must be replaced.
     fn splits(&self, ty: Type<'ir>) -> bool;
 
     fn part_types(&self, ty: Type<'ir>) -> Vec<Type<'ir>>;
@@ -22,14 +27,15 @@ pub(super) trait Scheme<'ir> {
 
     fn join(&self, at: &Cursor<'ir>, ty: Type<'ir>, parts: &[Value<'ir>]) -> Value<'ir>;
 
-    /// Writes what an instruction does, and gives the parts of its result. `None` if it is to stay.
+    /// Emits the replacement of an instruction and returns the parts of its result. `None` keeps
+    /// it.
     fn rewrite(&self, site: &Site<'_, 'ir>) -> Option<Parts<'ir>>;
 }
 
-/// An instruction that takes or gives a value which is to go.
+/// An instruction that uses or defines an illegal value.
 pub(super) struct Site<'a, 'ir> {
     pub(super) instruction: Value<'ir>,
-    /// In front of it.
+    /// The insertion point before the instruction.
     pub(super) at: Cursor<'ir>,
     driver: &'a Driver<'a, 'ir>,
 }
@@ -66,7 +72,7 @@ struct Driver<'a, 'ir> {
     scheme: &'a dyn Scheme<'ir>,
     start: Cursor<'ir>,
     parts: RefCell<FxHashMap<Value<'ir>, Parts<'ir>>>,
-    /// The instructions that have been dealt with, and whether each stays.
+    /// The visited instructions, and whether each was kept.
     stays: RefCell<FxHashMap<Value<'ir>, bool>>,
 }
 
@@ -89,7 +95,7 @@ pub(super) fn run<'ir>(ir: &'ir Ir, function: Value<'ir>, scheme: &dyn Scheme<'i
             continue;
         }
         let site = Site { instruction, at: ir.before(instruction), driver: &driver };
-        match driver.choice(&site).or_else(|| scheme.rewrite(&site)) {
+        match driver.rewrite_per_part(&site).or_else(|| scheme.rewrite(&site)) {
             Some(parts) => driver.replace(&site.at, instruction, parts),
             None => driver.keep(&site),
         }
@@ -103,7 +109,7 @@ impl<'ir> Driver<'_, 'ir> {
         }
         let mut parts = self.parts.borrow_mut();
         let known = parts.entry(value).or_insert_with(|| match value.kind() {
-            // Its turn is yet to come, and then these are replaced.
+            // A forward reference. `define` replaces these temporaries.
             Kind::Instruction => {
                 let types = self.scheme.part_types(value.ty()).into_iter();
                 types.map(|ty| self.start.freeze(ty.undef())).collect()
@@ -151,8 +157,8 @@ impl<'ir> Driver<'_, 'ir> {
         }
     }
 
-    /// The instructions that only pass a value on, which they do for each part alike.
-    fn choice(
+    /// Rewrites `phi`, `select` and `freeze`, which apply to each part separately in every scheme.
+    fn rewrite_per_part(
         &self,
         site @ &Site { instruction, ref at, .. }: &Site<'_, 'ir>,
     ) -> Option<Parts<'ir>> {

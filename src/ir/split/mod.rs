@@ -1,13 +1,14 @@
-//! Holds each value of some types as values of others, its parts.
+//! Type legalization: replaces each value of an illegal type with values of other types, its parts.
 //!
-//! There is a scheme for aggregates, for vectors, for pointers and for widths. They run in that
-//! order, and each may write what a later one takes apart.
+//! `driver.rs` holds the algorithm, and a scheme describes one kind of type. The schemes run in the
+//! order aggregates, vectors, long integers, pointers, odd widths. Each may create values that a
+//! later one replaces.
 
 pub(crate) mod aggregates;
 mod bits;
 mod driver;
+pub(crate) mod limbs;
 pub(crate) mod pointers;
 mod reductions;
 pub(crate) mod vectors;
 pub(crate) mod widths;
-pub(crate) mod words;

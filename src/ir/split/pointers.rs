@@ -1,13 +1,20 @@
-//! Makes the private pointers generic, in a module that uses them for all memory.
+//! Makes private pointers generic, in a module with flat pointers.
 //!
-//! Front ends for other targets know only address space 0, which is private memory in SPIR-V.
+//! Front ends for other targets use address space 0 for all memory, but in SPIR-V it is private
+//! memory. A module has flat pointers if it casts another address space to 0, or a kernel takes
+//! such a pointer. Every private pointer then becomes generic, and each `alloca` is cast.
+//!
+//! ```text
+//! %p = addrspacecast ptr addrspace(1) %g to ptr   =>   %p = addrspacecast ... to ptr addrspace(4)
+//! load i32, ptr %p                                     load i32, ptr addrspace(4) %p
+//! ```
 
 use super::driver::{self, Parts, Scheme, Site};
 use crate::diagnostic::Result;
 use crate::ir::context::IrContext;
 use crate::ir::pass::Pass;
 use crate::ir::quirks::Quirks;
-use crate::ir::{by_value, calls, causes, placeholder};
+use crate::ir::{by_value, calls, detect, placeholder};
 use crate::llvm::{Cursor, Ir, Kind, Place, Space, Type, Value, opcode};
 use crate::names::symbol;
 
@@ -67,7 +74,7 @@ impl<'ir> Scheme<'ir> for Pointers<'_> {
             }
             opcode::CALL => {
                 for (index, ..) in instruction.pointees().into_iter().filter(|it| it.1 == "byval") {
-                    if !causes::is_private(instruction.operand(index)) {
+                    if !detect::is_private(instruction.operand(index)) {
                         by_value::pass_copy(at.ir, instruction, index, part(index));
                     }
                 }
@@ -79,7 +86,7 @@ impl<'ir> Scheme<'ir> for Pointers<'_> {
     }
 }
 
-/// A call that has a rule, which takes pointers of any kind.
+/// Rewrites a call that has a rule. Rules accept pointers of any address space.
 fn call<'ir>(
     &Site { instruction, ref at, .. }: &Site<'_, 'ir>,
     ty: Type<'ir>,

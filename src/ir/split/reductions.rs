@@ -1,4 +1,8 @@
-//! The intrinsics that make one scalar of a vector, on a vector that is held as its lanes.
+//! Expands reductions of vectors that are split into lanes.
+//!
+//! `rules/vector.rs` lowers reductions of legal vectors. An illegal vector cannot pass through the
+//! producer, even as the argument of a placeholder, so its lanes are combined here, in the same
+//! order and with the same operations. `spirv-fixtures/rules/vector.calls` checks that both agree.
 
 use super::driver::Site;
 use crate::ir::placeholder;
@@ -51,7 +55,7 @@ pub(super) fn write<'ir>(
     })
 }
 
-/// The number of the first lane that is not zero; else the length.
+/// The index of the first non-zero lane, or the number of lanes if all are zero.
 fn first_set<'ir>(site @ &Site { instruction, ref at, .. }: &Site<'_, 'ir>) -> Value<'ir> {
     let (lanes, number) = (site.operand(0), |lane: usize| instruction.ty().number(lane as u64));
     lanes.iter().enumerate().rfold(number(lanes.len()), |later, (index, &lane)| {

@@ -1,7 +1,12 @@
-//! Holds a vector as its lanes.
+//! Scalarizes illegal vectors: those of unsupported lengths, of pointers and of odd widths.
 //!
-//! LLVM's own scalarizer would step through memory by whole elements, where narrow lanes are
-//! packed, and would cut lane numbers to the width of an index.
+//! Each operation is repeated for every lane, and a dynamic index becomes a chain of selects.
+//! LLVM's own scalarizer is not used: it ignores that narrow lanes are packed in memory, and
+//! truncates lane numbers to the width of the index.
+//!
+//! ```text
+//! fadd <5 x float> %a, %b   =>   fadd float %a0, %b0  ...  fadd float %a4, %b4
+//! ```
 
 use super::driver::{self, Parts, Scheme, Site};
 use super::{bits, reductions};
@@ -10,22 +15,23 @@ use crate::ir::context::IrContext;
 use crate::ir::pass::Pass;
 use crate::ir::placeholder;
 use crate::ir::quirks::Quirks;
-use crate::ir::types::Unfit;
+use crate::ir::types::IllegalTypes;
 use crate::llvm::{Cursor, Ir, Type, Value, opcode};
 use crate::names::symbol;
 use crate::rules::built_in;
 
-pub(crate) const PASS: Pass = Pass::prepare("split-vectors", |cx| !cx.retypes().is_empty(), run);
+pub(crate) const PASS: Pass =
+    Pass::prepare("split-vectors", |cx| !cx.type_quirks().is_empty(), run);
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
-    let vectors = Vectors(cx.unfit());
-    for function in cx.meeting(ir, vectors.0.quirks - Quirks::AGGREGATE_POINTERS) {
+    let vectors = Vectors(cx.illegal());
+    for function in cx.affected_functions(ir, vectors.0.quirks - Quirks::AGGREGATE_POINTERS) {
         driver::run(ir, function, &vectors);
     }
     Ok(())
 }
 
-struct Vectors(Unfit);
+struct Vectors(IllegalTypes);
 
 impl<'ir> Scheme<'ir> for Vectors {
     fn splits(&self, ty: Type<'ir>) -> bool {
@@ -101,7 +107,7 @@ fn choose<'ir>(
     }
 }
 
-/// What `write` gives for each lane of the arguments. A scalar stands in every lane.
+/// Calls `write` for each lane of the arguments. A scalar argument is used in every lane.
 fn by_lane<'ir>(
     site: &Site<'_, 'ir>,
     write: impl Fn(&[Value<'ir>]) -> Option<Value<'ir>>,

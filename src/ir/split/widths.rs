@@ -1,8 +1,12 @@
-//! Holds an integer of an odd width in a standard type, its container, whose further bits are
-//! unspecified.
+//! Promotes integers of odd widths, up to 128 bits, to standard types.
 //!
-//! What computes with one is marked, with the true widths as a fact. So each rule, and the
-//! arithmetic at any width, is written only once, on SPIR-V.
+//! The extra bits of a promoted value are unspecified. Loads, stores and truncations are rewritten
+//! here. Every other operation is marked, with the original widths in the marker, so that
+//! arithmetic at any width is implemented only once, on SPIR-V.
+//!
+//! ```text
+//! %s = add i33 %a, %b   =>   %s = call i64 @<ir.add, widths 33>(i64 %a, i64 %b)
+//! ```
 
 use super::bits;
 use super::driver::{self, Parts, Scheme, Site};
@@ -10,33 +14,35 @@ use crate::diagnostic::Result;
 use crate::ir::context::IrContext;
 use crate::ir::pass::Pass;
 use crate::ir::quirks::Quirks;
-use crate::ir::types::Unfit;
+use crate::ir::types::IllegalTypes;
 use crate::ir::{calls, instructions, placeholder, prepare};
 use crate::llvm::{Cursor, Ir, Kind, Shape, Type, Value, opcode};
 use crate::marker::Facts;
 
 pub(crate) const PASS: Pass =
-    Pass::prepare("contain-widths", |cx| cx.retypes().contains(Quirks::ODD_WIDTHS), run);
+    Pass::prepare("contain-widths", |cx| cx.type_quirks().contains(Quirks::ODD_WIDTHS), run);
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
-    let widths = Widths { ir, cx, unfit: cx.unfit() };
-    cx.meeting(ir, Quirks::ODD_WIDTHS).into_iter().for_each(|it| driver::run(ir, it, &widths));
+    let widths = Widths { ir, cx, illegal: cx.illegal() };
+    cx.affected_functions(ir, Quirks::ODD_WIDTHS)
+        .into_iter()
+        .for_each(|it| driver::run(ir, it, &widths));
     ir.functions()
         .filter(|&it| {
-            !it.has_body() && it.object_type().is_some_and(|ty| widths.unfit.as_value(ty))
+            !it.has_body() && it.object_type().is_some_and(|ty| widths.illegal.as_value(ty))
         })
         .for_each(|it| ir.erase_unused(it));
-    prepare::drop_idle_casts(ir);
+    prepare::remove_dead_casts(ir);
     Ok(())
 }
 
-/// The next standard integer, or above 64 bits a vector of two, which is what a kernel can take.
-pub(crate) fn container(ir: &Ir, bits: u32) -> Type<'_> {
+/// The next standard integer type. Above 64 bits it is `<2 x i64>`, which a kernel can take.
+pub(crate) fn promoted_type(ir: &Ir, bits: u32) -> Type<'_> {
     if bits > 64 { ir.int(64).vector(2) } else { ir.int(bits.next_power_of_two().max(8)) }
 }
 
-pub(crate) fn contain<'ir>(at: &Cursor<'ir>, value: Value<'ir>) -> Value<'ir> {
-    let ty = container(at.ir, value.ty().width().unwrap_or_default());
+pub(crate) fn promote<'ir>(at: &Cursor<'ir>, value: Value<'ir>) -> Value<'ir> {
+    let ty = promoted_type(at.ir, value.ty().width().unwrap_or_default());
     match value.bits() {
         _ if value.is(Kind::Undefined) => ty.undef(),
         Some(bits) if ty.lanes().is_some() => {
@@ -46,51 +52,51 @@ pub(crate) fn contain<'ir>(at: &Cursor<'ir>, value: Value<'ir>) -> Value<'ir> {
     }
 }
 
-/// The inverse of [`contain`].
-pub(crate) fn take_out<'ir>(at: &Cursor<'ir>, container: Value<'ir>, ty: Type<'ir>) -> Value<'ir> {
-    let whole = at.reinterpret(container, at.ir.int(at.ir.bits_of(container.ty())));
+/// The inverse of [`promote`].
+pub(crate) fn demote<'ir>(at: &Cursor<'ir>, promoted: Value<'ir>, ty: Type<'ir>) -> Value<'ir> {
+    let whole = at.reinterpret(promoted, at.ir.int(at.ir.bits_of(promoted.ty())));
     at.resize(whole, ty, opcode::ZEXT)
 }
 
 struct Widths<'a, 'ir> {
     ir: &'ir Ir,
     cx: &'a IrContext<'a>,
-    unfit: Unfit,
+    illegal: IllegalTypes,
 }
 
 impl<'ir> Scheme<'ir> for Widths<'_, 'ir> {
     fn splits(&self, ty: Type<'ir>) -> bool {
-        matches!(ty.shape(), Shape::Int(_)) && self.unfit.as_value(ty)
+        matches!(ty.shape(), Shape::Int(_)) && self.illegal.as_value(ty)
     }
 
     fn part_types(&self, ty: Type<'ir>) -> Vec<Type<'ir>> {
-        vec![self.holder(ty)]
+        vec![self.legal_type(ty)]
     }
 
     fn split(&self, at: &Cursor<'ir>, whole: Value<'ir>) -> Parts<'ir> {
-        vec![if self.splits(whole.ty()) { contain(at, whole) } else { whole }]
+        vec![if self.splits(whole.ty()) { promote(at, whole) } else { whole }]
     }
 
     fn join(&self, at: &Cursor<'ir>, ty: Type<'ir>, parts: &[Value<'ir>]) -> Value<'ir> {
-        if self.splits(ty) { take_out(at, parts[0], ty) } else { parts[0] }
+        if self.splits(ty) { demote(at, parts[0], ty) } else { parts[0] }
     }
 
     fn rewrite(
         &self,
         site @ &Site { instruction, ref at, .. }: &Site<'_, 'ir>,
     ) -> Option<Parts<'ir>> {
-        let (ty, holder) = (instruction.ty(), self.holder(instruction.ty()));
+        let (ty, legal_type) = (instruction.ty(), self.legal_type(instruction.ty()));
         let access = || instruction.access().filter(|it| !it.is_atomic());
         let pieces = || {
             site.operand(0)
                 .into_iter()
                 .flat_map(|it| if it.ty().lanes().is_some() { at.unpack(it) } else { vec![it] })
         };
-        let cut = |pieces: &[Value<'ir>]| match holder.lanes() {
+        let cut = |pieces: &[Value<'ir>]| match legal_type.lanes() {
             Some(lanes) => {
-                at.pack(holder, &bits::regroup(at, pieces, holder.lane(), lanes as usize))
+                at.pack(legal_type, &bits::regroup(at, pieces, legal_type.lane(), lanes as usize))
             }
-            None => bits::regroup(at, pieces, holder, 1)[0],
+            None => bits::regroup(at, pieces, legal_type, 1)[0],
         };
         Some(vec![match instruction.opcode()? {
             opcode::LOAD => {
@@ -101,7 +107,7 @@ impl<'ir> Scheme<'ir> for Widths<'_, 'ir> {
                 bits::store(at, &Vec::from_iter(pieces()), instruction.operand(1), bits, access()?);
                 return Some(Vec::new());
             }
-            opcode::TRUNC | opcode::BITCAST if site.operand(0)[0].ty() == holder => {
+            opcode::TRUNC | opcode::BITCAST if site.operand(0)[0].ty() == legal_type => {
                 site.operand(0)[0]
             }
             opcode::TRUNC => cut(&Vec::from_iter(pieces())),
@@ -119,8 +125,8 @@ impl<'ir> Scheme<'ir> for Widths<'_, 'ir> {
 }
 
 impl<'ir> Widths<'_, 'ir> {
-    fn holder(&self, ty: Type<'ir>) -> Type<'ir> {
-        if self.splits(ty) { container(self.ir, self.ir.bits_of(ty)) } else { ty }
+    fn legal_type(&self, ty: Type<'ir>) -> Type<'ir> {
+        if self.splits(ty) { promoted_type(self.ir, self.ir.bits_of(ty)) } else { ty }
     }
 
     fn mark(
@@ -140,12 +146,12 @@ impl<'ir> Widths<'_, 'ir> {
             site.instruction,
             name,
             Facts { widths, ..facts },
-            self.holder(result),
+            self.legal_type(result),
             &args,
         )
     }
 
-    /// The instruction stays, with indices as wide as an address.
+    /// Extends an instruction's odd-width indices to the width of an address, and keeps it.
     fn extend_indices(&self, site: &Site<'_, 'ir>, extension: i32) -> Option<Parts<'ir>> {
         let (size, name) = (self.ir.size_type(), format!("ir.{}", opcode::name(extension)?));
         for (at, index) in

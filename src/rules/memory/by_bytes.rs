@@ -1,4 +1,5 @@
-//! Copies and fills through addresses, in the widest pieces that the alignment allows.
+//! Lowers copies and fills through physical pointers, in the widest accesses that the alignment
+//! allows.
 
 use spirv::StorageClass;
 
@@ -35,7 +36,7 @@ pub(super) fn copy_overlapping(b: &Builder, target: Region, source: Region, leng
     let types = [target.start.ty, source.start.ty];
     let any = |class| types.iter().any(|ty| ty.points_into(class));
     let same_class = types[0].kind == types[1].kind;
-    // Any other two classes may be views of one memory, as Intel's USM classes are of global memory.
+    // Any other two storage classes may alias, as Intel's USM classes do with global memory.
     let is_apart = any(UniformConstant)
         || (!any(Generic) && [Function, Private, Workgroup].into_iter().any(any));
     if (is_apart && !same_class) || b.constant(length) == Some(0) {
@@ -115,7 +116,8 @@ fn for_each_piece(
     }
 }
 
-/// The runs that make up a block, lowest first: a piece size, and a range of such pieces.
+/// Divides a block into ranges of equal-sized pieces, lowest first: the size, the start and the
+/// end.
 fn runs(b: &Builder, length: Value, widest: u32) -> Vec<(u32, Value, Value)> {
     let index = |number| b.int(b.size_type(), number);
     let Some(length) = b.constant(length) else {

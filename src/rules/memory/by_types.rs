@@ -1,23 +1,24 @@
-//! Copies and fills in a shader, whose pointers reach only the numbers of their types.
+//! Lowers copies and fills in a shader, where logical pointers can access only whole scalars.
 //!
-//! Each number of the target is put together from those of the source that it overlaps. The pattern
-//! repeats with a period, so a loop does whole periods, and the rest follows.
+//! Each scalar of the destination is assembled from the scalars of the source that it overlaps.
+//! This pattern repeats after some number of bytes, the period. A loop copies whole periods, and
+//! the remainder follows.
 
 use std::ops::Range;
 
 use spirv::Decoration;
 
+use super::elements::Elements;
 use super::region::{Direction, Region, STRAIGHT_LINE};
-use super::run::Run;
 use crate::builder::{Builder, Value};
 use crate::module::{Leaf, Type};
 
-/// Bounds the code for one period.
-const MAX_NUMBERS: u64 = 4096;
+/// The most scalars in one period, which bounds the size of the code.
+const MAX_SCALARS: u64 = 4096;
 
-/// A number in a period.
+/// A scalar within a period.
 struct Slot<'a> {
-    run: &'a Run,
+    run: &'a Elements,
     leaf: &'a Leaf,
     /// Its element's index in the period, and the number of elements in one.
     element: [u32; 2],
@@ -25,9 +26,9 @@ struct Slot<'a> {
 }
 
 impl<'a> Slot<'a> {
-    fn all(run: &'a Run, period: u64) -> Option<Vec<Self>> {
+    fn all(run: &'a Elements, period: u64) -> Option<Vec<Self>> {
         let count = period.div_ceil(run.stride);
-        (count.checked_mul(run.leaves.len().max(1) as u64)? <= MAX_NUMBERS).then_some(())?;
+        (count.checked_mul(run.leaves.len().max(1) as u64)? <= MAX_SCALARS).then_some(())?;
         let slots = (0..count).flat_map(|index| {
             run.leaves.iter().map(move |leaf| {
                 let start = index * run.stride;
@@ -56,7 +57,7 @@ impl<'a> Slot<'a> {
     }
 }
 
-/// How many bytes of a period are meant.
+/// How many bytes of a period are to be written.
 #[derive(Clone, Copy)]
 enum Limit {
     Known(u64),
@@ -64,7 +65,7 @@ enum Limit {
 }
 
 impl Limit {
-    /// Runs `code` if the byte at `offset` is meant; else gives `otherwise`.
+    /// Runs `code` if the byte at `offset` is within the limit, and otherwise returns `otherwise`.
     fn reaching<const N: usize>(
         self,
         b: &Builder,
@@ -80,7 +81,7 @@ impl Limit {
     }
 }
 
-/// The integer type in which a number of type `ty` is put together.
+/// The integer type in which a scalar of type `ty` is assembled.
 fn word_for(b: &Builder, ty: Type) -> Type {
     b.int_type(ty.bits().max(32))
 }
@@ -97,10 +98,10 @@ fn out_of_word(b: &Builder, word: Value, ty: Type) -> Value {
     }
 }
 
-/// The new value of a number of the target.
+/// Computes the new value of a scalar of the destination.
 type Supply<'a> = &'a dyn Fn(&Slot, Value, Limit) -> Value;
 
-/// Writes the bytes of one period that are meant, and keeps the others.
+/// Writes the bytes of one period that are within the limit, and preserves the others.
 fn write_period(
     b: &Builder,
     slots: &[Slot],
@@ -180,7 +181,7 @@ pub(super) fn fill(b: &Builder, target: Region, value: Value, length: Value) -> 
     if known(b, length) == Some(0) {
         return Ok(());
     }
-    let run = Run::of(b, target, known(b, length))?;
+    let run = Elements::of(b, target, known(b, length))?;
     let slots = Slot::all(&run, run.stride).ok_or("has too many numbers to fill")?;
     let supply = |slot: &Slot, _, _| {
         let (ty, each_byte) = (slot.leaf.ty, u128::MAX / 0xff);
@@ -203,7 +204,7 @@ pub(super) fn copy(
     if size == Some(0) {
         return Ok(());
     }
-    let (to, from) = (Run::of(b, target, size)?, Run::of(b, source, size)?);
+    let (to, from) = (Elements::of(b, target, size)?, Elements::of(b, source, size)?);
     let misfit = |reason: &str| {
         let [to, from] = [&to, &from].map(|run| b.module.spell(run.element.id));
         format!("cannot copy from {from} to {to}: {reason}")
@@ -245,7 +246,7 @@ fn least_common_multiple(x: u64, y: u64) -> u64 {
     x / divisor * y
 }
 
-/// The stretches of a period that hold numbers.
+/// The byte ranges of a period that are not padding.
 fn covered(slots: &[Slot], period: u64) -> Vec<Range<u64>> {
     let mut ranges =
         Vec::from_iter(slots.iter().map(|it| it.bytes.start..it.bytes.end.min(period)));
@@ -259,8 +260,8 @@ fn covered(slots: &[Slot], period: u64) -> Vec<Range<u64>> {
     ranges
 }
 
-fn are_apart(b: &Builder, x: &Run, y: &Run) -> bool {
-    let is_own = |run: &Run| {
+fn are_apart(b: &Builder, x: &Elements, y: &Elements) -> bool {
+    let is_own = |run: &Elements| {
         b.module.def(run.root.id).is_some_and(|it| it.is_variable())
             && b.module.decoration(run.root.id, Decoration::Aliased).is_none()
     };

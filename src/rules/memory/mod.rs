@@ -2,8 +2,8 @@
 
 mod by_bytes;
 mod by_types;
+mod elements;
 mod region;
-mod run;
 
 use spirv::{MemoryAccess, Op};
 
@@ -82,12 +82,12 @@ fn set(b: &Builder, call: &Call) -> Outcome {
     Ok(result(call))
 }
 
-/// The C functions return their target; the intrinsics return nothing.
+/// The C functions return their destination; the intrinsics return nothing.
 fn result(call: &Call) -> Lowering {
     if call.result_type.is_void() { Lowering::Erase } else { Lowering::Value(call.args[0]) }
 }
 
-/// Fails with the types that do not fit.
+/// The error describes the types that cannot be copied or filled.
 type Done = Result<(), String>;
 
 pub(crate) fn copy(b: &Builder, target: Region, source: Region, length: Value) -> Done {

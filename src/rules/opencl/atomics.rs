@@ -1,6 +1,7 @@
-//! Atomic functions, fences and barriers.
+//! Rules for atomic functions, fences and barriers.
 //!
-//! Drivers want orders and scopes to be constants. For one that is not, the strongest serves.
+//! Drivers require constant memory orders and scopes, so a variable one is replaced by the
+//! strongest.
 
 use spirv::{MemorySemantics, Op, Scope, StorageClass};
 
@@ -86,7 +87,7 @@ pub(super) fn rules() -> Vec<Rule> {
 
 type Lower = fn(&Builder, &Call, &Overload) -> Outcome;
 
-/// How many are neither an order nor a scope.
+/// The number of parameters that are neither an order nor a scope.
 fn plain_parameters(overload: &Overload) -> usize {
     let others = overload.positions(ORDER).chain(overload.positions(SCOPE));
     overload.parameters.len() - others.count()
@@ -187,7 +188,7 @@ fn compare_exchange(b: &Builder, call: &Call, overload: &Overload) -> Outcome {
     let update = Update::CompareExchange { expected, new, failure: order(b, call, overload, 1) };
     let old = b.atomic(pointer, ty, order(b, call, overload, 0), update);
     let succeeded = b.same_bits(old, expected);
-    // After a success, another work-item may own that memory.
+    // Write `expected` only on failure: after a success, another work-item may own that memory.
     let report = || {
         b.store(expectation, old, access);
         []
@@ -196,7 +197,7 @@ fn compare_exchange(b: &Builder, call: &Call, overload: &Overload) -> Outcome {
     Ok(Lowering::Value(succeeded))
 }
 
-/// What a set flag holds is the runtime's business, so these stay the instructions for flags.
+/// Uses SPIR-V's flag instructions, since the representation of a set flag is up to the runtime.
 fn flag(b: &Builder, call: &Call, overload: &Overload) -> Outcome {
     let order = order(b, call, overload, 0);
     let pointer = b.pointer_to(call.args[0], b.int_type(32));

@@ -1,4 +1,4 @@
-//! Reading images, and asking for their format.
+//! Rules for reading images and querying their format.
 
 use spirv::{Dim, ImageOperands, Op};
 

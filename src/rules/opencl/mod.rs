@@ -21,8 +21,8 @@ pub(super) fn rules() -> Vec<Rule> {
     families.iter().flat_map(|family| family()).collect()
 }
 
-/// A row for those overloads of `names`, with spaces between them, that `serves` picks. `lower`
-/// gets only calls whose arguments are what the mangled name says.
+/// A rule for the overloads that `serves` accepts, of the space-separated `names`. `lower` gets
+/// only calls whose arguments match the mangled name.
 fn family(
     names: &str,
     signature: &str,

@@ -15,7 +15,7 @@ pub(super) fn scan(b: &Builder, goes_on: impl FnOnce(Value) -> Value) -> Value {
     b.while_loop([b.null(b.size_type())], |[index]| goes_on(index), |[index]| [b.add(index, 1)])[0]
 }
 
-/// `inside` if `index` is below `length`, else `beyond`, without evaluating the other.
+/// `inside` if `index` is below `length`, else `beyond`. Only the chosen one is evaluated.
 pub(super) fn within(
     b: &Builder,
     index: Value,

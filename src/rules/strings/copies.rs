@@ -10,7 +10,8 @@ fn copy_byte(b: &Builder, [to, from]: [Value; 2], index: Value) -> Value {
     letter
 }
 
-/// Copies at most `limit` letters. Gives their number, and leaves the string open if it is `limit`.
+/// Copies at most `limit` characters and returns their number. At `limit`, no terminator is
+/// written.
 fn copy_within(b: &Builder, texts: [Value; 2], limit: Value) -> Value {
     scan_within(b, limit, |index| b.ne(copy_byte(b, texts, index), 0))
 }

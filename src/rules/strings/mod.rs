@@ -1,7 +1,7 @@
-//! The parts of `string.h` that need no locale, heap or state.
+//! Rules for the parts of `string.h` that need no locale, heap or state.
 //!
-//! Each is a shared function. Its pointers are to bytes, its letters are bytes, and its lengths are
-//! as wide as an address.
+//! Each becomes a helper function that all calls share. It takes byte pointers, characters as
+//! bytes, and lengths as wide as an address.
 
 mod bytes;
 mod copies;
@@ -51,7 +51,8 @@ pub(super) fn rules() -> Vec<Rule> {
     readers.map(|row| row.effects(Effects::PURE)).into_iter().chain(writers).collect()
 }
 
-/// In `signature`, an `i32` parameter is a letter. A pointer that is returned is into the first.
+/// In `signature`, an `i32` parameter is a character. A returned pointer points into the first
+/// argument.
 fn row<const N: usize>(
     name: &'static str,
     signature: &'static str,

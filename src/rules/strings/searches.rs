@@ -8,7 +8,7 @@ fn difference(b: &Builder, [x, y]: [Value; 2], index: Value) -> Value {
     b.sub(x, y)
 }
 
-/// Whether two strings have the same letter at `index`, and go on.
+/// Whether two strings have the same character at `index`, and it is not the terminator.
 fn agree(b: &Builder, [x, y]: [Value; 2], index: Value) -> Value {
     let letter = byte(b, x, index);
     b.and(b.eq(letter, byte(b, y, index)), b.ne(letter, 0))
@@ -86,7 +86,7 @@ fn letter_or_end(b: &Builder, text: Value, wanted: Value) -> Value {
     })
 }
 
-/// The terminator is in no set.
+/// Whether the string `set` contains a character. Its terminator does not count.
 fn is_in(b: &Builder, set: Value, letter: Value) -> Value {
     b.ne(byte(b, set, letter_or_end(b, set, letter)), 0)
 }

@@ -1,4 +1,4 @@
-//! The quirks that one instruction or one global runs into.
+//! Detects the quirks that affect one instruction or one global.
 
 use rustc_hash::FxHashSet;
 
@@ -14,12 +14,12 @@ fn when(applies: bool, quirks: Quirks) -> Quirks {
     if applies { quirks } else { Quirks::empty() }
 }
 
-/// What the type of some memory runs into.
+/// The quirks of a type that is allocated or addressed, rather than used as a value.
 fn of_memory(ty: Type, types: &Types) -> Quirks {
     types.quirks(ty) - Quirks::AGGREGATE_POINTERS
 }
 
-/// Whether LLVM or the producer gives a variable a meaning of its own.
+/// Whether a variable is special to LLVM or to the producer, such as `llvm.used`.
 pub(crate) fn is_reserved(variable: Value) -> bool {
     let name = variable.name();
     symbol::is_intrinsic(&name)
@@ -31,7 +31,7 @@ pub(super) fn lists_constructors(variable: Value) -> bool {
     matches!(variable.name().as_str(), "llvm.global_ctors" | "llvm.global_dtors")
 }
 
-/// Whether a variable only keeps functions from the optimizer.
+/// Whether a variable is `llvm.used` or `llvm.compiler.used`, and lists a function.
 pub(super) fn retains_functions(variable: Value) -> bool {
     let mut named = variable.initializer().into_iter().flat_map(Value::referenced_constants);
     matches!(variable.name().as_str(), "llvm.used" | "llvm.compiler.used")
@@ -48,7 +48,7 @@ pub(super) fn of_variable(variable: Value, types: &Types) -> Quirks {
     }
     let referenced_constants =
         variable.initializer().map(Value::referenced_constants).unwrap_or_default();
-    // Producers that take the addresses of functions know some tables of them by their shape.
+    // Tables of function pointers are left alone, since producers recognize them by their types.
     let has_addresses = space != Space::LOCAL
         && (types.holds_pointer(ty) || !referenced_constants.is_empty())
         && !referenced_constants.iter().any(|it| it.is(Kind::Function) || it.is(Kind::Label));
@@ -59,7 +59,7 @@ pub(super) fn of_variable(variable: Value, types: &Types) -> Quirks {
         | when(is_tested_weak_import(variable), Quirks::WEAK_IMPORTS)
 }
 
-/// Of a function itself, without its code.
+/// The quirks of a function's signature, attributes and uses, but not of its body.
 pub(super) fn of_function(function: Value, types: &Types) -> Quirks {
     let ty = function.object_type().unwrap_or(function.ty());
     let takes_private = |(index, parameter): (usize, Value)| {
@@ -87,7 +87,7 @@ pub(super) fn of_function(function: Value, types: &Types) -> Quirks {
         )
 }
 
-/// Of an instruction, with the constant expressions that it uses.
+/// The quirks of an instruction and of the constant expressions that it uses.
 pub(super) fn of_instruction(instruction: Value, types: &Types) -> Quirks {
     let mut quirks = of_operation(instruction, types);
     for operand in instruction.operands() {
@@ -133,13 +133,13 @@ fn of_operation(operation: Value, types: &Types) -> Quirks {
             Quirks::PRIVATE_CASTS,
         ),
         opcode::CALL | opcode::INVOKE => {
-            when(!foreign_by_value(operation).is_empty(), Quirks::BY_VALUE_CASTS)
+            when(!cast_by_value_arguments(operation).is_empty(), Quirks::BY_VALUE_CASTS)
         }
         opcode::ICMP if !takes_boolean() || matches!(operation.predicate(), Some("eq" | "ne")) => {
             Quirks::empty()
         }
         _ => match opcode::name(opcode) {
-            // Producers turn these into logic.
+            // Producers translate these correctly, as logical operations or selects.
             None | Some("and" | "or" | "xor" | "trunc" | "zext" | "sext" | "uitofp") => {
                 Quirks::empty()
             }
@@ -152,7 +152,7 @@ fn of_operation(operation: Value, types: &Types) -> Quirks {
         | when(boolean_indices(operation).next().is_some(), Quirks::BOOLEAN_ARITHMETIC)
 }
 
-/// The operands of an instruction that are indices of type `i1`, by their numbers.
+/// The positions of the operands that are indices of type `i1`.
 pub(super) fn boolean_indices(operation: Value) -> impl Iterator<Item = usize> {
     let first = match operation.opcode() {
         Some(opcode::GET_ELEMENT_PTR | opcode::EXTRACT_ELEMENT) => Some(1),
@@ -164,7 +164,7 @@ pub(super) fn boolean_indices(operation: Value) -> impl Iterator<Item = usize> {
     indices.filter(|(_, it)| it.ty().shape() == Shape::Int(1)).map(|(number, _)| number)
 }
 
-/// Whether an instruction loads a pointer from the start of a variable that is none.
+/// Whether an instruction loads a pointer from the start of a variable of another type.
 pub(super) fn loads_leading_pointer(load: Value) -> bool {
     let is_other = |from: Value| {
         (from.is(Kind::Variable) || from.has_opcode(opcode::ALLOCA))
@@ -178,7 +178,7 @@ pub(super) fn is_overaligned(instruction: Value) -> bool {
     instruction.has_opcode(opcode::ALLOCA) && instruction.alignment() > u8::MAX.into()
 }
 
-/// Whether a call is of assembly that holds no instruction.
+/// Whether a call is of inline assembly without instructions.
 pub(crate) fn is_empty_assembly(call: Value) -> bool {
     let is_blank = |text: &str| text.replace("\\0A", "").replace("\\09", "").trim().is_empty();
     call.has_opcode(opcode::CALL) && call.assembly().is_some_and(|(text, _)| is_blank(&text))
@@ -186,7 +186,7 @@ pub(crate) fn is_empty_assembly(call: Value) -> bool {
 
 /// The `byval` arguments of a call that are cast to private pointers, although they may point
 /// elsewhere: the index of each, and the pointer before the cast.
-pub(super) fn foreign_by_value(call: Value<'_>) -> Vec<(usize, Value<'_>)> {
+pub(super) fn cast_by_value_arguments(call: Value<'_>) -> Vec<(usize, Value<'_>)> {
     let casts =
         call.operands().enumerate().filter(|(_, it)| it.has_opcode(opcode::ADDRESS_SPACE_CAST));
     let copied = casts.filter(|&(index, _)| call.pointee_of(index, "byval").is_some());
@@ -212,8 +212,8 @@ pub(super) fn is_private(pointer: Value) -> bool {
     !object.is_global() && object.ty().space() == Some(Space::PRIVATE)
 }
 
-/// Whether the program uses a function for anything but calling it, while no alias needs it to stay
-/// a function. Producers translate the functions of OpenCL's blocks by their use.
+/// Whether a function has a use other than a direct call. Functions with an alias do not count, nor
+/// do OpenCL's block functions, since both must remain functions.
 pub(super) fn is_address_taken(function: Value) -> bool {
     let (mut pending, mut is_taken) = (function.users(), false);
     while let Some(user) = pending.pop() {
@@ -248,7 +248,7 @@ pub(super) fn is_tested_weak_import(global: Value) -> bool {
     false
 }
 
-/// What a definition runs into by its name.
+/// The quirks that affect a definition because its name resembles a built-in's.
 pub(super) fn of_name(function: Value) -> Quirks {
     if !function.has_body() || function.is_kernel() {
         return Quirks::empty();
@@ -272,7 +272,7 @@ pub(super) fn calls_past_dimensions(function: Value<'_>) -> Vec<Value<'_>> {
     function.users().into_iter().filter(may_be_past).collect()
 }
 
-/// What a work-item function gives for a dimension past the last (OpenCL C 6.15.1).
+/// The result of a work-item function for an out-of-range dimension (OpenCL C 6.15.1).
 pub(super) fn value_past_dimensions(symbol: &str) -> Option<u32> {
     match symbol::unmangled(symbol)?.strip_prefix("get_").filter(|_| symbol.ends_with('j'))? {
         "global_size" | "local_size" | "enqueued_local_size" | "num_groups" => Some(1),
@@ -285,7 +285,7 @@ pub(super) fn value_past_dimensions(symbol: &str) -> Option<u32> {
 pub(super) struct Atomic<'ir> {
     pub(super) instruction: Value<'ir>,
     pointer: Value<'ir>,
-    /// Of the value in memory.
+    /// The type of the value in memory.
     pub(super) ty: Type<'ir>,
 }
 

@@ -1,4 +1,4 @@
-//! The typed memory behind a pointer that is no address.
+//! Finds the array elements that a logical pointer reaches.
 
 use spirv::{Op, StorageClass};
 
@@ -6,8 +6,8 @@ use super::region::Region;
 use crate::builder::{Access, Builder, Value};
 use crate::module::{Leaf, Type};
 
-/// Elements of an array from one on, or a single value.
-pub(super) struct Run {
+/// The elements of an array from some index on, or a single value.
+pub(super) struct Elements {
     /// The variable or the parameter that it lies in.
     pub(super) root: Value,
     path: Vec<Value>,
@@ -19,7 +19,7 @@ pub(super) struct Run {
     access: Access,
 }
 
-/// The root of a pointer, and the indices that lead from it.
+/// Follows access chains back to their base. Returns the base and all indices.
 fn unchain(b: &Builder, mut pointer: Value) -> Option<(Value, Vec<Value>)> {
     let mut path = Vec::new();
     while let Some(chain) = b.module.def(pointer.id)
@@ -33,8 +33,9 @@ fn unchain(b: &Builder, mut pointer: Value) -> Option<(Value, Vec<Value>)> {
     Some((pointer, path))
 }
 
-impl Run {
-    /// What holds `length` bytes from the start of a region on, if that is known by now.
+impl Elements {
+    /// Finds the elements that cover `length` bytes from the start of `region`, if known at this
+    /// point.
     pub(super) fn of(b: &Builder, region: Region, length: Option<u64>) -> Result<Self, String> {
         let pointee = b.module.pointee(region.start.ty).ok_or("needs pointers that have a type")?;
         Self::find(b, region, length).ok_or_else(|| {
@@ -81,13 +82,13 @@ impl Run {
             run(path, Some(word), it.element, it.stride)
         };
 
-        // Outwards, since a pointer to the first part of a value stands for all of it.
+        // Move outwards, since a pointer to a value's first member also addresses the whole value.
         while !holds(rooms[path.len()])
             && let [.., outer, inner] = types[..]
             && let Some((&index, outer_path)) = path.split_last()
         {
             let is_first = b.constant(index) == Some(0);
-            // The end of a row is not the end of the array that it is in.
+            // A copy may run past the end of a row of a multidimensional array.
             let is_row = types.len() > 2 && layout.sequence(types[types.len() - 3]).is_some();
             if (length.is_some() || !is_row)
                 && let Some(run) = run_from(outer_path.to_vec(), index, outer)
@@ -103,7 +104,7 @@ impl Run {
                 _ => (types.pop(), path.pop()),
             };
         }
-        // Inwards, to the array that does the holding.
+        // Move inwards, to the array that covers the bytes.
         let (mut ty, mut room) = (*types.last()?, rooms[path.len()]);
         while let [(0, first), ..] = layout.members(ty)[..]
             && let inner = layout.room_of_part(ty, room, 0, first)
@@ -113,7 +114,7 @@ impl Run {
             path.push(b.word(0));
             (ty, room) = (first, inner);
         }
-        // A vector of three lanes may hold more than its lanes do.
+        // A vector of three lanes may be larger than its lanes, because of padding.
         run_from(path.clone(), b.word(0), ty).or_else(|| {
             let fits = holds(room) || (length.is_none() && layout.sequence(ty).is_none());
             run(path, None, ty, room.filter(|&it| fits && it > 0)?)

@@ -1,30 +1,32 @@
-//! Plain data that takes the place of a type in memory. It has the same size, and the same bytes at
-//! the same offsets. Its alignment may be less, so whoever uses it states one.
+//! Storage types: legal types that replace illegal ones in memory.
+//!
+//! A storage type has the same size as the original, and the same bytes at the same offsets. Its
+//! alignment may be lower, so each use must state the original alignment.
 
 use crate::llvm::{Ir, Kind, Shape, Type, Value, opcode};
 
-pub(super) struct StandIn<'a, 'ir> {
+pub(super) struct Storage<'a, 'ir> {
     pub(super) ir: &'ir Ir,
-    /// Whether a type, or any that it holds, has to go.
+    /// Whether a type must be replaced, because of itself or of a member.
     pub(super) replaces: &'a dyn Fn(Type) -> bool,
 }
 
-/// A place in an initializer for a number that only the linker or the runtime knows.
-pub(super) struct Slot<'ir> {
+/// A place in an initializer whose value only the linker or the runtime knows.
+pub(super) struct Relocation<'ir> {
     /// The index in each aggregate around it, from the outside in.
     pub(super) path: Vec<u32>,
     pub(super) offset: u64,
-    /// An address, or an expression that has to do with one.
+    /// An address, or a constant expression that uses one.
     pub(super) value: Value<'ir>,
-    /// The integer that stands there meanwhile.
-    pub(super) blank: Value<'ir>,
+    /// The integer that the initializer holds in the meantime.
+    pub(super) dummy: Value<'ir>,
 }
 
-/// Not zero, so that each aggregate around a slot has its members spelled out. Nor is it a number
-/// that a program would store in a pointer.
-const BLANK: u64 = 0x5eed_5107_5eed_5107;
+/// Not zero, so that no enclosing aggregate folds to a null constant, and not a value that a
+/// program would store in a pointer.
+const DUMMY: u64 = 0x5eed_5107_5eed_5107;
 
-/// A piece of a stand-in for a struct.
+/// A member of the storage type of a struct.
 struct Piece<'ir> {
     offset: u64,
     ty: Type<'ir>,
@@ -32,12 +34,12 @@ struct Piece<'ir> {
     member: Option<usize>,
 }
 
-impl<'ir> StandIn<'_, 'ir> {
+impl<'ir> Storage<'_, 'ir> {
     pub(super) fn of_type(&self, ty: Type<'ir>) -> Type<'ir> {
         let (ir, size) = (self.ir, self.ir.size_of(ty) as u32);
         match ty.shape() {
             _ if !(self.replaces)(ty) => ty,
-            // Nothing else lies in an object of its own, so one byte too many does no harm.
+            // An empty type occurs here only as a whole object, where one extra byte is harmless.
             _ if size == 0 => ir.int(8),
             Shape::Pointer(_) => ir.int(8 * size),
             Shape::Array(length) => self.of_type(ty.parts()[0]).array(length),
@@ -49,7 +51,7 @@ impl<'ir> StandIn<'_, 'ir> {
         }
     }
 
-    /// Whether a number or a vector is made of bits that no element of an array would hold alike.
+    /// Whether a scalar or a vector must be stored as bytes, because no array has its layout.
     fn is_bit_string(&self, ty: Type) -> bool {
         ty.width()
             .is_some_and(|bits| bits == 1 || (self.replaces)(ty.lane()) || !bits.is_power_of_two())
@@ -75,12 +77,12 @@ impl<'ir> StandIn<'_, 'ir> {
         pieces
     }
 
-    /// The stand-in for an initializer, and the slots in it.
-    pub(super) fn of_constant(&self, constant: Value<'ir>) -> (Value<'ir>, Vec<Slot<'ir>>) {
-        let (ty, mut slots) = (self.of_type(constant.ty()), Vec::new());
+    /// Converts an initializer to its storage type, and lists its relocations.
+    pub(super) fn of_constant(&self, constant: Value<'ir>) -> (Value<'ir>, Vec<Relocation<'ir>>) {
+        let (ty, mut relocations) = (self.of_type(constant.ty()), Vec::new());
         match constant.kind() {
-            Kind::Undefined => (ty.undef(), slots),
-            _ => (self.convert(constant, ty, &mut Vec::new(), 0, &mut slots), slots),
+            Kind::Undefined => (ty.undef(), relocations),
+            _ => (self.convert(constant, ty, &mut Vec::new(), 0, &mut relocations), relocations),
         }
     }
 
@@ -90,7 +92,7 @@ impl<'ir> StandIn<'_, 'ir> {
         ty: Type<'ir>,
         path: &mut Vec<u32>,
         offset: u64,
-        slots: &mut Vec<Slot<'ir>>,
+        relocations: &mut Vec<Relocation<'ir>>,
     ) -> Value<'ir> {
         let (ir, old) = (self.ir, constant.ty());
         let source = constant.operands().next().filter(|_| constant.is(Kind::Expression));
@@ -109,18 +111,20 @@ impl<'ir> StandIn<'_, 'ir> {
             _ if (constant.is_global() || source.is_some())
                 && matches!(ty.shape(), Shape::Int(_)) =>
             {
-                let blank = ty.number(BLANK);
-                slots.push(Slot { path: path.clone(), offset, value: constant, blank });
-                return blank;
+                let dummy = ty.number(DUMMY);
+                relocations.push(Relocation { path: path.clone(), offset, value: constant, dummy });
+                return dummy;
             }
             _ if old == ty && !constant.is(Kind::Composite) => return constant,
             _ => {}
         }
         let members =
             if old.members().is_empty() { Some(vec![constant]) } else { constant.members() };
-        let Some(members) = members else { return self.unknown(constant, ty, slots) };
+        let Some(members) = members else { return self.unknown(constant, ty, relocations) };
         if old != ty && self.is_bit_string(old) {
-            return self.bytes(&members, ty).unwrap_or_else(|| self.unknown(constant, ty, slots));
+            return self
+                .bytes(&members, ty)
+                .unwrap_or_else(|| self.unknown(constant, ty, relocations));
         }
         let pieces = match old.shape() {
             Shape::Struct if old != ty => self.pieces(old),
@@ -136,16 +140,22 @@ impl<'ir> StandIn<'_, 'ir> {
                 return piece.ty.null();
             };
             path.push(index);
-            let converted = self.convert(member, piece.ty, path, offset + piece.offset, slots);
+            let converted =
+                self.convert(member, piece.ty, path, offset + piece.offset, relocations);
             path.pop();
             converted
         });
         ty.composite(&Vec::from_iter(converted))
     }
 
-    /// An expression that is no plain integer gets a slot that cannot be filled, and so is refused.
-    fn unknown(&self, value: Value<'ir>, ty: Type<'ir>, slots: &mut Vec<Slot<'ir>>) -> Value<'ir> {
-        slots.push(Slot { path: Vec::new(), offset: 0, value, blank: ty.null() });
+    /// Gives an expression of a non-integer type a relocation that is later reported as an error.
+    fn unknown(
+        &self,
+        value: Value<'ir>,
+        ty: Type<'ir>,
+        relocations: &mut Vec<Relocation<'ir>>,
+    ) -> Value<'ir> {
+        relocations.push(Relocation { path: Vec::new(), offset: 0, value, dummy: ty.null() });
         ty.null()
     }
 

@@ -1,5 +1,12 @@
-//! Holds an integer of more than 128 bits as words, for what clang does with a long run of
-//! bit-fields: loads, stores, masks, and shifts by constants.
+//! Splits integers of more than 128 bits into 64-bit limbs.
+//!
+//! clang creates such integers for long runs of bit-fields, and the SPIR-V pass for odd widths
+//! stops at 128 bits. Only what bit-fields need is supported: loads, stores, casts, bitwise
+//! operations, equality, and shifts by constants.
+//!
+//! ```text
+//! and i192 %a, %b   =>   and i64 %a0, %b0;  and i64 %a1, %b1;  and i64 %a2, %b2
+//! ```
 
 use super::bits;
 use super::driver::{self, Parts, Scheme, Site};
@@ -10,22 +17,22 @@ use crate::target::Target;
 
 pub(crate) const PASS: Pass = Pass::prepare(
     "split-long-integers",
-    |cx| cx.retypes().contains(Quirks::LONG_INTEGERS),
+    |cx| cx.type_quirks().contains(Quirks::LONG_INTEGERS),
     |ir, cx| {
-        cx.meeting(ir, Quirks::LONG_INTEGERS)
+        cx.affected_functions(ir, Quirks::LONG_INTEGERS)
             .into_iter()
-            .for_each(|it| driver::run(ir, it, &Words(ir)));
+            .for_each(|it| driver::run(ir, it, &Limbs(ir)));
         Ok(())
     },
 );
 
-/// Bounds the code for one instruction.
+/// The widest integer that is split. It bounds the code for one instruction.
 const LONGEST: u32 = 4096;
 
-struct Words<'ir>(&'ir Ir);
+struct Limbs<'ir>(&'ir Ir);
 
-impl<'ir> Words<'ir> {
-    /// Words, and a shorter one for the rest.
+impl<'ir> Limbs<'ir> {
+    /// The types of the limbs. The last may be narrower than 64 bits.
     fn covering(&self, bits: u32) -> impl Iterator<Item = Type<'ir>> {
         let ir = self.0;
         (0..bits).step_by(64).map(move |start| ir.int((bits - start).min(64)))
@@ -55,7 +62,7 @@ impl<'ir> Words<'ir> {
     }
 }
 
-impl<'ir> Scheme<'ir> for Words<'ir> {
+impl<'ir> Scheme<'ir> for Limbs<'ir> {
     fn splits(&self, ty: Type<'ir>) -> bool {
         matches!(ty.shape(), Shape::Int(bits) if bits > Target::WIDEST && bits <= LONGEST)
     }

@@ -31,7 +31,7 @@ pub(super) struct Extract {
 
 impl Extract {
     pub(super) fn run(self) -> Result<Status> {
-        let whole = |module: Module| module.check_whole().map(|()| module);
+        let whole = |module: Module| module.check_complete().map(|()| module);
         let write = |found: &Found, module| self.write(found, &module);
         self.limits.each_module(&self.file, self.selection.selection(), whole, write)
     }

@@ -102,6 +102,6 @@ pub(super) fn read_output(output: &Path, program: &str) -> Result<Module, Error>
     let bytes = std::fs::read(output).map_err(|cause| blame(&cause))?;
     let module = Module::from_bytes(&bytes).map_err(|cause| blame(&cause))?;
     let whose = format!("the module is the one that `{program}` wrote");
-    module.check_whole().map_err(|error| error.note(&whose))?;
+    module.check_complete().map_err(|error| error.note(&whose))?;
     Ok(module)
 }

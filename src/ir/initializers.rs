@@ -48,7 +48,7 @@ pub(super) fn fill(ir: &Ir, cx: &IrContext, variables: &[ReplacedVariable]) -> R
     let references = Graph::new(ir.variables().flat_map(|variable| {
         variable.initializer().into_iter().flat_map(variables_in).map(move |it| (variable, it))
     }));
-    let order = references.bottom_up(variables.iter().map(|it| it.old));
+    let order = references.postorder(variables.iter().map(|it| it.old));
     let rank: FxHashMap<Value, usize> = order.into_iter().zip(0..).collect();
     let closes_cycle = |(replaced, relocation): &(&ReplacedVariable, &Relocation)| {
         variables_in(relocation.value).any(|target| rank[&target] >= rank[&replaced.old])

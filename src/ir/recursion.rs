@@ -22,7 +22,7 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
     let (functions, calls) = (ir.definitions(), ir.calls());
     let graph = Graph::new(calls.iter().map(|it| (it.caller, it.callee)));
     let rank: FxHashMap<Value, usize> =
-        graph.bottom_up(functions.clone()).into_iter().zip(0..).collect();
+        graph.postorder(functions.clone()).into_iter().zip(0..).collect();
     let mut closing =
         Vec::from_iter(calls.iter().filter(|it| rank[&it.callee] >= rank[&it.caller]));
     closing.sort_by_key(|it| (rank[&it.callee], it.call.location()));

@@ -7,7 +7,7 @@ use crate::diagnostic::{Error, Result};
 
 impl Module {
     /// Fails if the module was cut between instructions, or is damaged so that passes would go wrong.
-    pub(crate) fn check_whole(&self) -> Result<()> {
+    pub(crate) fn check_complete(&self) -> Result<()> {
         let truncated = |what: &str| {
             Err(Error::malformed(format!("the module is truncated or damaged: {what}")))
         };

@@ -11,7 +11,7 @@ use crate::target::Target;
 /// Runs every pass on SPIR-V that can run. What cannot be rewritten is an error in the log, so
 /// that one run finds it all.
 pub(crate) fn run(module: &mut Module, options: &Options, target: &Target) -> Result<Log> {
-    module.check_whole()?;
+    module.check_complete()?;
     let input_bound = module.bound();
     let mut cx =
         Context { options, target, input_bound, log: Log::default(), traps: Default::default() };

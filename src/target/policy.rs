@@ -73,7 +73,7 @@ impl Target {
         let mut errors = Vec::new();
         let mut report =
             |error: Diagnostic, uses: &[Inst]| {
-                let users = module.users(uses);
+                let users = module.dependent_sites(uses);
                 errors.extend(users.iter().map(|&site| {
                     symbols.locate(error.clone(), site).showing(module.text(site.inst))
                 }));

@@ -1,5 +1,7 @@
 //! Finds recursion, which OpenCL and Vulkan forbid. spirv-val passes it in a kernel.
 
+use spirv::Op;
+
 use crate::diagnostic::{Code, Diagnostic, demangle};
 use crate::module::{Module, Symbols};
 use crate::target::Target;

@@ -29,7 +29,7 @@ impl Module {
     /// search. Only the first such call of each function is included.
     pub(crate) fn recursive_calls(&self, roots: impl Iterator<Item = Id>) -> Vec<Site<'_>> {
         let postorder: FxHashMap<Id, usize> =
-            self.call_graph().bottom_up(roots).into_iter().zip(0..).collect();
+            self.call_graph().postorder(roots).into_iter().zip(0..).collect();
         let mut seen = FxHashSet::default();
         let back_edges =
             self.find(Op::FunctionCall).zip(self.calls()).filter(|&(_, (from, to))| {

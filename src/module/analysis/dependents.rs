@@ -30,7 +30,7 @@ impl Module {
 
     /// One site in each function that contains one of `insts` or uses a dependent of one: the first
     /// that has a source location, or else the first in the body.
-    pub(crate) fn users<'m>(&'m self, insts: &[Inst<'m>]) -> Vec<Site<'m>> {
+    pub(crate) fn dependent_sites<'m>(&'m self, insts: &[Inst<'m>]) -> Vec<Site<'m>> {
         let ids = self.dependents(insts);
         let held =
             IdSet::of(self.len() as u32, insts.iter().map(|&it| self.subject_of(it).at as u32));

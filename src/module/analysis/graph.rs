@@ -51,7 +51,7 @@ impl<N: Copy + Eq + Hash> Graph<N> {
 
     /// The nodes that are reachable from `nodes`, in depth-first postorder: each comes after its
     /// successors, except along the edge that closes a cycle.
-    pub(crate) fn bottom_up(&self, nodes: impl IntoIterator<Item = N>) -> Vec<N> {
+    pub(crate) fn postorder(&self, nodes: impl IntoIterator<Item = N>) -> Vec<N> {
         let (mut order, mut seen) = (Vec::new(), FxHashSet::default());
         let visit = |node| (node, self.successors(node).iter());
         for root in nodes {

@@ -74,7 +74,7 @@ impl Reachability {
     fn new(edges: impl IntoIterator<Item = (Id, Id)>, goals: FxHashSet<Id>) -> Self {
         let graph = Graph::new(edges);
         let mut edges = FxHashMap::<Id, Vec<Id>>::default();
-        for node in graph.bottom_up(graph.sources()) {
+        for node in graph.postorder(graph.sources()) {
             let mut onward = Vec::new();
             for next in graph.successors(node) {
                 match edges.get(next) {

@@ -54,7 +54,7 @@ impl Elements {
         for &index in &path {
             let (whole, index) = (*types.last()?, b.constant(index).map_or(0, |it| it as u32));
             let part = b.ty(b.module.member_at(whole.id, &[index])?);
-            rooms.push(layout.room_of_part(whole, *rooms.last()?, index, part));
+            rooms.push(layout.available_size(whole, *rooms.last()?, index, part));
             types.push(part);
         }
         let holds =
@@ -107,7 +107,7 @@ impl Elements {
         // Move inwards, to the array that covers the bytes.
         let (mut ty, mut room) = (*types.last()?, rooms[path.len()]);
         while let [(0, first), ..] = layout.members(ty)[..]
-            && let inner = layout.room_of_part(ty, room, 0, first)
+            && let inner = layout.available_size(ty, room, 0, first)
             && (b.module.def(ty.id)?.operands().len() == 1 || holds(inner))
             && b.module.def(first.id)?.at < b.module.def(ty.id)?.at
         {

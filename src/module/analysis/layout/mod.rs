@@ -264,7 +264,7 @@ impl<'m> Layout<'m> {
 
     /// The bytes that belong to a part of a value alone: its size, unless the next part starts
     /// within its padding. `room` is the same for the whole value.
-    pub(crate) fn room_of_part(
+    pub(crate) fn available_size(
         &self,
         whole: Type,
         room: Option<u64>,

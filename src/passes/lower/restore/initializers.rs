@@ -164,7 +164,7 @@ fn sort_globals(module: &mut Module, first_new: Id) -> Result<()> {
     let ids = || values.iter().map(|it| it.id());
     let moved = graph.reaching(first_new..module.bound());
     let mut edits = Edits::new(module);
-    let sorted = graph.bottom_up(ids().filter(|id| moved.contains(id)));
+    let sorted = graph.postorder(ids().filter(|id| moved.contains(id)));
     let sorted = sorted.into_iter().filter(|id| moved.contains(id)).filter_map(|id| module.def(id));
     for inst in sorted.filter(|it| it.result_type().is_some()) {
         edits.remove(inst);

@@ -27,7 +27,7 @@ pub fn register(suite: &mut Suite) {
     }
 }
 
-/// `caller` continues the kernel. Pointers are to bytes, which is what a producer guesses for an import.
+/// `caller` continues the kernel. Pointers are to bytes, as a producer assumes for an import.
 fn emit_units(work: &Work, producer: &str, caller: &str, callee: &str) {
     let start = "
       %address = getelementptr i8, ptr addrspace(1) %in, i64 5

@@ -30,7 +30,7 @@ pub fn register(suite: &mut Suite) {
     suite.add("widths::both_levels_slice_bits_alike", &tools, both_levels_slice_bits_alike);
 }
 
-/// Odd widths in memory and in bitcasts are sliced on the IR, or on SPIR-V if their extension is on.
+/// Odd widths are sliced on the IR, or on SPIR-V if their extension is enabled.
 fn both_levels_slice_bits_alike(work: &Work) {
     let ir = format!(
         "{TRIPLE}\n{KERNEL} {{

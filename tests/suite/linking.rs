@@ -6,7 +6,7 @@ pub fn register(suite: &mut Suite) {
     for producer in ["llvm-spirv-19", "llc-22"] {
         let tools = [producer, "spirv-link", "spirv-val", RUNTIME];
         for (name, caller, callee) in [
-            ("a mangled function of an odd width", PASSES_ODD_WIDTH, TAKES_ODD_WIDTH),
+            ("a mangled function of an odd vector", PASSES_ODD_VECTOR, TAKES_ODD_VECTOR),
             ("only the caller has flat pointers", &format!("{PASSES_LOCAL}{FLAT}"), READS),
             ("only the callee has flat pointers", PASSES_LOCAL, &format!("{READS}{FLAT}")),
             ("both have flat pointers", PASSES_GLOBAL, &format!("{READS}{FLAT}")),
@@ -40,17 +40,18 @@ fn emit_units(work: &Work, producer: &str, caller: &str, callee: &str) {
     }
 }
 
-const PASSES_ODD_WIDTH: &str = "
-      %wide = zext i8 %byte to i33
-      %word = call spir_func i32 @_Z3lowDU33_(i33 %wide)
+const PASSES_ODD_VECTOR: &str = "
+      %lane = zext i8 %byte to i32
+      %lanes = insertelement <5 x i32> zeroinitializer, i32 %lane, i32 4
+      %word = call spir_func i32 @_Z4lastDv5_i(<5 x i32> %lanes)
       store i32 %word, ptr addrspace(1) %out
       ret void
     }
-    declare spir_func i32 @_Z3lowDU33_(i33)";
+    declare spir_func i32 @_Z4lastDv5_i(<5 x i32>)";
 
-const TAKES_ODD_WIDTH: &str = "
-    define spir_func i32 @_Z3lowDU33_(i33 %wide) {
-      %word = trunc i33 %wide to i32
+const TAKES_ODD_VECTOR: &str = "
+    define spir_func i32 @_Z4lastDv5_i(<5 x i32> %lanes) {
+      %word = extractelement <5 x i32> %lanes, i32 4
       ret i32 %word
     }";
 

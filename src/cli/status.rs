@@ -14,9 +14,9 @@ pub(super) const BAD_SETUP: Status = 2;
 
 /// Prints an error about the input at `place`, and returns its exit status.
 pub(super) fn fail(error: &Error, place: &str, sources: Sources) -> Status {
-    let has_place = !error.is_of_setup() || error.is_lack_of_verdict();
+    let has_place = !error.is_setup_error() || error.is_validator_failure();
     render::diagnostics(error.diagnostics(), if has_place { place } else { "" }, sources);
-    if error.is_of_setup() { BAD_SETUP } else { BAD_INPUT }
+    if error.is_setup_error() { BAD_SETUP } else { BAD_INPUT }
 }
 
 /// [`fail`], for a failure that may be a wrapped compiler's.

@@ -80,16 +80,16 @@ impl<'a> Setup<'a> {
     pub(super) fn attempt(&self, mut ir: Ir, retries: &[&Pass]) -> Result<Attempt> {
         let mut cx = self.survey(&ir);
         // Debug records keep their types, whatever becomes of the code.
-        let records_odd_widths = ir.has_debug_info() && cx.meets(Quirks::ODD_WIDTHS);
+        let records_odd_widths = ir.has_debug_info() && cx.is_affected_by(Quirks::ODD_WIDTHS);
         ir::run_passes(&mut ir, &mut cx, retries)?;
 
         let carries_odd_widths =
-            records_odd_widths || cx.meets(Quirks::switching(Switch::AnyWidthOn));
+            records_odd_widths || cx.is_affected_by(Quirks::switching(Switch::AnyWidthOn));
         let mut producer = self.producer.clone().for_triple(&ir.triple());
         if carries_odd_widths {
             producer = producer.with_any_width();
         }
-        if cx.meets(Quirks::switching(Switch::UntypedPointersOff)) {
+        if cx.is_affected_by(Quirks::switching(Switch::UntypedPointersOff)) {
             producer = producer.with_extension("-SPV_KHR_untyped_pointers");
         }
         let is_done = self.allows_in_process

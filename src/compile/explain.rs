@@ -9,7 +9,7 @@ use super::suspects::{self, Place, Suspect};
 use super::unsupported;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::ir::quirks::Quirks;
-use crate::ir::{IrContext, Lack, ProducerFacts};
+use crate::ir::{IrContext, ProducerFacts, UnsupportedType};
 use crate::llvm::Ir;
 use crate::rules;
 
@@ -126,12 +126,15 @@ const UNKNOWN_HELP: &str =
 fn likelihood(suspect: &Suspect, cx: &IrContext) -> Likelihood {
     match suspect {
         Suspect::Intrinsic(name) if rules::foreign_target(name).is_some() => Likelihood::Certain,
-        Suspect::Type(Lack::Float("bfloat")) => Likelihood::Likely,
-        Suspect::Type(Lack::Fp128 | Lack::Float(_)) => Likelihood::Certain,
-        Suspect::Type(Lack::Width(129..)) if cx.meets(Quirks::WIDE_INTEGERS) => Likelihood::Certain,
-        Suspect::Type(Lack::Width(_) | Lack::Vector(_)) | Suspect::FunctionPointer(Some(_)) => {
-            Likelihood::Unlikely
+        Suspect::Type(UnsupportedType::Float("bfloat")) => Likelihood::Likely,
+        Suspect::Type(UnsupportedType::Fp128 | UnsupportedType::Float(_)) => Likelihood::Certain,
+        Suspect::Type(UnsupportedType::Width(129..))
+            if cx.is_affected_by(Quirks::WIDE_INTEGERS) =>
+        {
+            Likelihood::Certain
         }
+        Suspect::Type(UnsupportedType::Width(_) | UnsupportedType::Vector(_))
+        | Suspect::FunctionPointer(Some(_)) => Likelihood::Unlikely,
         _ => Likelihood::Likely,
     }
 }

@@ -1,7 +1,7 @@
 //! Finds the IR constructs that a producer may not support, and removes them for a trial run.
 
 use crate::diagnostic::{Diagnostic, Location, demangle};
-use crate::ir::{IrContext, Lack, Types, is_empty_assembly, is_reserved, placeholder};
+use crate::ir::{IrContext, Types, UnsupportedType, is_empty_assembly, is_reserved, placeholder};
 use crate::llvm::{Ir, Kind, Space, Value, opcode};
 use crate::marker::Facts;
 use crate::module::Graph;
@@ -17,7 +17,7 @@ pub(super) enum Suspect {
     DynamicAlloca,
     /// An external variable in local memory, by its name.
     DynamicShared(String),
-    Type(Lack),
+    Type(UnsupportedType),
     Assembly,
     /// A call through a pointer, or with the name of a function, a use of its address.
     FunctionPointer(Option<String>),

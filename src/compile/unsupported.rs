@@ -4,7 +4,7 @@ use super::producer::Producer;
 use super::suspects::Suspect;
 use crate::diagnostic::{Code, Diagnostic, demangle};
 use crate::ir::quirks::Quirks;
-use crate::ir::{IrContext, Lack, ProducerFacts};
+use crate::ir::{IrContext, ProducerFacts, UnsupportedType};
 use crate::passes::check::types;
 use crate::rules;
 use crate::validate::dynamic_shared;
@@ -42,18 +42,18 @@ pub(super) fn error_for(
             Code::Alloca,
             format!("the shared array `{}` has no size", demangle(name)),
         )),
-        Suspect::Type(Lack::Fp128) => types::fp128(),
-        Suspect::Type(Lack::Float("bfloat")) => unless_enabled(
+        Suspect::Type(UnsupportedType::Fp128) => types::fp128(),
+        Suspect::Type(UnsupportedType::Float("bfloat")) => unless_enabled(
             error(Code::Type, "SPIR-V has no bfloat".into()),
             "compute in `float`, and store the upper 16 bits",
             "SPV_KHR_bfloat16",
         ),
-        Suspect::Type(Lack::Float(name)) => {
+        Suspect::Type(UnsupportedType::Float(name)) => {
             error(Code::Type, format!("SPIR-V has no floating-point type like {name}"))
                 .help("use `double`")
         }
-        &Suspect::Type(Lack::Vector(lanes)) => types::odd_vector(lanes),
-        Suspect::Type(Lack::Width(bits)) => {
+        &Suspect::Type(UnsupportedType::Vector(lanes)) => types::odd_vector(lanes),
+        Suspect::Type(UnsupportedType::Width(bits)) => {
             let what = format!("this use of a {bits}-bit integer (i{bits})");
             let uncured = cx.survey.all & (Quirks::WIDE_INTEGERS | Quirks::ODD_LANES);
             producer.cannot_carry(&what, uncured).note(message)

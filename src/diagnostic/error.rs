@@ -74,12 +74,12 @@ impl Error {
     }
 
     /// Whether the options or another program are at fault, and not the input.
-    pub(crate) fn is_of_setup(&self) -> bool {
+    pub(crate) fn is_setup_error(&self) -> bool {
         matches!(self.kind, ErrorKind::Usage | ErrorKind::Tool)
     }
 
     /// Whether spirv-val crashed or timed out.
-    pub(crate) fn is_lack_of_verdict(&self) -> bool {
+    pub(crate) fn is_validator_failure(&self) -> bool {
         self.diagnostics.iter().any(|it| it.kind == Code::Validator)
     }
 

@@ -24,7 +24,7 @@ impl Diagnostic {
     /// Where the cause lies, and the further facts.
     pub(crate) fn printable_notes(&self) -> impl Iterator<Item = String> {
         let instruction = self.instruction.iter().map(|it| format!("at `{}`", shortened(it, 200)));
-        let place = self.whereabouts().into_iter().chain(instruction).map(|it| printable(&it));
+        let place = self.function_context().into_iter().chain(instruction).map(|it| printable(&it));
         place
             .chain(self.notes.iter().map(|it| Vec::from_iter(it.lines().map(printable)).join("\n")))
     }
@@ -37,7 +37,7 @@ impl Diagnostic {
     }
 
     /// The function, and the kernels that reach it.
-    pub(crate) fn whereabouts(&self) -> Option<String> {
+    pub(crate) fn function_context(&self) -> Option<String> {
         const NAMED: usize = 8;
         let kernels = &self.kernels;
         let function = self.function.as_ref().map(|name| format!("in function `{name}`"));

@@ -99,7 +99,7 @@ impl fmt::Display for Checked {
 pub(crate) fn check(module: Module, options: &Options) -> Result<Checked> {
     let mut checked = Checked::default();
     match examine(module, options, &mut checked) {
-        Err(error) if error.is_of_setup() && !error.is_lack_of_verdict() => return Err(error),
+        Err(error) if error.is_setup_error() && !error.is_validator_failure() => return Err(error),
         Err(error) => checked.findings.extend(Checked::failed(&error).findings),
         Ok(()) => {}
     }

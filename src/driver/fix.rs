@@ -74,7 +74,7 @@ fn repair_debug_records(
 
 /// Fails with spirv-val's `error`, unless [`Gate::New`] turns it into warnings.
 fn apply_gate(error: Error, options: &Options, report: &mut Report) -> Result<()> {
-    if error.kind() != ErrorKind::Invalid && !error.is_lack_of_verdict() {
+    if error.kind() != ErrorKind::Invalid && !error.is_validator_failure() {
         return Err(error);
     }
     let faults = error.diagnostics().iter().cloned();

@@ -20,7 +20,7 @@ pub(crate) const PASS: Pass = Pass::prepare(
     "aliases",
     |cx| {
         cx.survey.all.contains(Quirks::ALIASES)
-            && cx.meets(Quirks::ALIASES | Quirks::POINTER_INITIALIZERS)
+            && cx.is_affected_by(Quirks::ALIASES | Quirks::POINTER_INITIALIZERS)
     },
     run,
 );

@@ -17,7 +17,7 @@ use crate::llvm::{Access, Cursor, Ir, Shape, Type, Value, opcode};
 use crate::marker::Facts;
 
 pub(crate) const PASS: Pass =
-    Pass::prepare("empty-assembly", |cx| cx.meets(Quirks::EMPTY_ASSEMBLY), run);
+    Pass::prepare("empty-assembly", |cx| cx.is_affected_by(Quirks::EMPTY_ASSEMBLY), run);
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
     let code =

@@ -27,7 +27,7 @@ const CURED: Quirks = Quirks::ATOMIC_ACCESSES
     .union(Quirks::PRIVATE_ATOMICS);
 
 /// Runs before type legalization, which then needs to handle only calls.
-pub(crate) const PASS: Pass = Pass::prepare("mark-atomics", |cx| cx.meets(CURED), run);
+pub(crate) const PASS: Pass = Pass::prepare("mark-atomics", |cx| cx.is_affected_by(CURED), run);
 
 /// A retry that marks every atomic instruction.
 pub(crate) const ALL: Pass = Pass {

@@ -16,7 +16,8 @@ use super::quirks::Quirks;
 use crate::diagnostic::Result;
 use crate::llvm::{Ir, Kind, Value};
 
-pub(crate) const PASS: Pass = Pass::prepare("by-value", |cx| cx.meets(Quirks::BY_VALUE_CASTS), run);
+pub(crate) const PASS: Pass =
+    Pass::prepare("by-value", |cx| cx.is_affected_by(Quirks::BY_VALUE_CASTS), run);
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
     let code =

@@ -12,7 +12,7 @@ use crate::diagnostic::{Code, Diagnostic, Result, Severity, demangle};
 use crate::llvm::{Ir, Kind, Value};
 
 pub(crate) const PASS: Pass =
-    Pass::prepare("constructors", |cx| cx.meets(Quirks::CONSTRUCTORS), run);
+    Pass::prepare("constructors", |cx| cx.is_affected_by(Quirks::CONSTRUCTORS), run);
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
     // The translator gives a kernel an execution mode, and the extension keeps the list itself.

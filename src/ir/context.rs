@@ -64,7 +64,7 @@ impl IrContext<'_> {
     }
 
     /// Whether the producer has one of `quirks`, and it affects the module.
-    pub(crate) fn meets(&self, quirks: Quirks) -> bool {
+    pub(crate) fn is_affected_by(&self, quirks: Quirks) -> bool {
         !self.producer_has(self.survey.all & quirks).is_empty()
     }
 

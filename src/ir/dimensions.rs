@@ -10,7 +10,8 @@ use super::quirks::Quirks;
 use crate::diagnostic::Result;
 use crate::llvm::Ir;
 
-pub(crate) const PASS: Pass = Pass::prepare("dimensions", |cx| cx.meets(Quirks::DIMENSIONS), run);
+pub(crate) const PASS: Pass =
+    Pass::prepare("dimensions", |cx| cx.is_affected_by(Quirks::DIMENSIONS), run);
 
 fn run(ir: &Ir, _: &IrContext) -> Result<()> {
     for function in ir.functions() {

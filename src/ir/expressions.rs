@@ -19,12 +19,12 @@ use crate::llvm::{Cursor, Ir, Kind, Space, Type, Value};
 
 pub(crate) const PASS: Pass = Pass::prepare(
     "expressions",
-    |cx| !cx.type_quirks().is_empty() || cx.meets(Quirks::PRIVATE_CASTS),
+    |cx| !cx.type_quirks().is_empty() || cx.is_affected_by(Quirks::PRIVATE_CASTS),
     run,
 );
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
-    let (illegal, has_flat_pointers) = (cx.illegal(), cx.meets(Quirks::PRIVATE_CASTS));
+    let (illegal, has_flat_pointers) = (cx.illegal(), cx.is_affected_by(Quirks::PRIVATE_CASTS));
     let changes = |ty: Type| {
         illegal.in_memory(ty) || (has_flat_pointers && ty.space() == Some(Space::PRIVATE))
     };

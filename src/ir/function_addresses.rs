@@ -20,7 +20,10 @@ use crate::llvm::{Ir, Kind, Value};
 
 pub(crate) const PASS: Pass = Pass::prepare(
     "function-addresses",
-    |cx| cx.meets(Quirks::FUNCTION_ADDRESSES) && !cx.producer.allows("SPV_INTEL_function_pointers"),
+    |cx| {
+        cx.is_affected_by(Quirks::FUNCTION_ADDRESSES)
+            && !cx.producer.allows("SPV_INTEL_function_pointers")
+    },
     |ir, cx| if ir.functions().any(is_address_taken) { run(ir, cx) } else { Ok(()) },
 );
 
@@ -28,7 +31,7 @@ pub(crate) const PASS: Pass = Pass::prepare(
 pub(crate) const ALL: Pass = Pass {
     name: "all-function-addresses",
     role: Role::Retry { loss: None },
-    is_due: |cx| cx.meets(Quirks::FUNCTION_ADDRESSES),
+    is_due: |cx| cx.is_affected_by(Quirks::FUNCTION_ADDRESSES),
     run,
 };
 

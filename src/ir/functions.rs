@@ -47,7 +47,7 @@ pub(crate) const HANDLERS: Pass = Pass::prepare(
 /// Removes personality functions, `nonlazybind` and unused declarations.
 pub(crate) const TIDY: Pass = Pass::prepare(
     "tidy-functions",
-    |cx| cx.meets(Quirks::LAZY_BINDING) || cx.survey.all.contains(Quirks::UNWINDING),
+    |cx| cx.is_affected_by(Quirks::LAZY_BINDING) || cx.survey.all.contains(Quirks::UNWINDING),
     tidy,
 );
 

@@ -23,8 +23,12 @@ use crate::target::Target;
 
 const CURED: Quirks = Quirks::ODD_WIDTHS.union(Quirks::BOOLEAN_ARITHMETIC).union(Quirks::FREEZE);
 
-pub(crate) const PASS: Pass =
-    Pass { name: "mark-instructions", role: Role::Mark, is_due: |cx| cx.meets(CURED), run };
+pub(crate) const PASS: Pass = Pass {
+    name: "mark-instructions",
+    role: Role::Mark,
+    is_due: |cx| cx.is_affected_by(CURED),
+    run,
+};
 
 /// A retry for instructions that are mistranslated only in some contexts. The result is then always
 /// invalid, so the failure cannot go unnoticed.
@@ -41,7 +45,7 @@ pub(crate) const FRAGILE: Pass = Pass {
 pub(crate) const LEADING_POINTERS: Pass = Pass {
     name: "hide-variable-address",
     role: Role::Mark,
-    is_due: |cx| cx.meets(Quirks::LEADING_POINTERS),
+    is_due: |cx| cx.is_affected_by(Quirks::LEADING_POINTERS),
     run: hide_variable_addresses,
 };
 

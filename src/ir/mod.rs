@@ -48,4 +48,4 @@ pub(crate) use pass::{Pass, Role};
 pub(crate) use run::run as run_passes;
 pub(crate) use survey::Survey;
 pub(crate) use table::{STEPS, retries};
-pub(crate) use types::{Lack, Types};
+pub(crate) use types::{Types, UnsupportedType};

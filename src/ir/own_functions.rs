@@ -21,7 +21,7 @@ pub(crate) const PASS: Pass = Pass {
     name: "hide-own-functions",
     role: Role::Mark,
     is_due: |cx| {
-        cx.meets(Quirks::OWN_DEFINITIONS | Quirks::OWN_PREFIXES)
+        cx.is_affected_by(Quirks::OWN_DEFINITIONS | Quirks::OWN_PREFIXES)
             || cx.survey.calls(|name| is_own_overload(name, cx))
     },
     run,

@@ -28,7 +28,7 @@ pub(crate) const LINE_TABLES: Pass = Pass {
             "dropped the debug records of variables and types; line information is kept",
         )),
     },
-    is_due: |cx| cx.meets(Quirks::DEBUG_EXPRESSIONS),
+    is_due: |cx| cx.is_affected_by(Quirks::DEBUG_EXPRESSIONS),
     run: |ir, _| everywhere(ir, &[c"strip-nonlinetable-debuginfo"]),
 };
 
@@ -60,7 +60,7 @@ pub(crate) const UNWINDING: Pass = Pass::prepare(
 
 pub(crate) const MASKED_ACCESSES: Pass = Pass::prepare(
     "masked-accesses",
-    |cx| cx.meets(Quirks::MASKED_ACCESSES) || has_illegal_call(cx, "llvm.masked."),
+    |cx| cx.is_affected_by(Quirks::MASKED_ACCESSES) || has_illegal_call(cx, "llvm.masked."),
     masked_accesses,
 );
 

@@ -16,7 +16,7 @@ use crate::diagnostic::Result;
 use crate::llvm::{Ir, Value, opcode};
 
 pub(crate) const PASS: Pass =
-    Pass::prepare("realign", |cx| cx.meets(Quirks::LARGE_ALIGNMENTS), run);
+    Pass::prepare("realign", |cx| cx.is_affected_by(Quirks::LARGE_ALIGNMENTS), run);
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
     let code = cx

@@ -27,7 +27,7 @@ use crate::names::{opencl_c, symbol};
 
 pub(crate) const PASS: Pass = Pass::prepare(
     "signatures",
-    |cx| !cx.type_quirks().is_empty() || cx.meets(Quirks::PRIVATE_CASTS),
+    |cx| !cx.type_quirks().is_empty() || cx.is_affected_by(Quirks::PRIVATE_CASTS),
     run,
 );
 
@@ -64,7 +64,8 @@ struct Plan<'ir> {
 const GENERIC_SUFFIX: &str = ".generic";
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
-    let (illegal, has_flat_pointers) = (cx.illegal_for_producer(), cx.meets(Quirks::PRIVATE_CASTS));
+    let (illegal, has_flat_pointers) =
+        (cx.illegal_for_producer(), cx.is_affected_by(Quirks::PRIVATE_CASTS));
     let mut with_private_pointers = FxHashSet::default();
     let splits_symbols = has_flat_pointers && cx.is_for_linking;
     if splits_symbols {

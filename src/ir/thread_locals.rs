@@ -24,7 +24,7 @@ use crate::llvm::{Access, Ir, Kind, Space, Value};
 use crate::module::Graph;
 
 pub(crate) const PASS: Pass =
-    Pass::prepare("thread-locals", |cx| cx.meets(Quirks::THREAD_LOCALS), run);
+    Pass::prepare("thread-locals", |cx| cx.is_affected_by(Quirks::THREAD_LOCALS), run);
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
     let calls = ir.calls();

@@ -11,7 +11,7 @@ use crate::target::Target;
 
 /// A type that the target lacks. The variants are ordered from easiest to hardest to support.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Lack {
+pub(crate) enum UnsupportedType {
     /// An integer of this many bits.
     Width(u32),
     /// A vector of this many lanes.
@@ -26,7 +26,7 @@ struct Classification {
     /// The quirks of the type and of all types that it refers to, including a typed pointer's
     /// pointee.
     quirks: Quirks,
-    lacks: Vec<Lack>,
+    lacks: Vec<UnsupportedType>,
 }
 
 /// Classifies types, and caches the results.
@@ -46,7 +46,7 @@ impl Types {
     }
 
     /// The hardest unsupported type among a type and those that it refers to.
-    pub(crate) fn lack(&self, ty: Type) -> Option<Lack> {
+    pub(crate) fn lack(&self, ty: Type) -> Option<UnsupportedType> {
         self.classify(ty).lacks.iter().max().copied()
     }
 
@@ -63,17 +63,17 @@ impl Types {
             while let Some(part) = pending.pop() {
                 match part.shape() {
                     Shape::Int(bits) if is_odd(&self.target, part) => {
-                        it.lacks.push(Lack::Width(bits));
+                        it.lacks.push(UnsupportedType::Width(bits));
                         it.quirks |= Quirks::ODD_WIDTHS | Quirks::ALTERA_EXTENSION;
                         if bits > 64 {
                             it.quirks |= Quirks::WIDE_INTEGERS | Quirks::WIDE_CONSTANTS;
                         }
                     }
                     Shape::Vector(lanes) if !self.target.has_vector_length(lanes) => {
-                        it.lacks.push(Lack::Vector(lanes));
+                        it.lacks.push(UnsupportedType::Vector(lanes));
                     }
-                    Shape::Float(128) => it.lacks.push(Lack::Fp128),
-                    Shape::ForeignFloat(name) => it.lacks.push(Lack::Float(name)),
+                    Shape::Float(128) => it.lacks.push(UnsupportedType::Fp128),
+                    Shape::ForeignFloat(name) => it.lacks.push(UnsupportedType::Float(name)),
                     _ => {}
                 }
                 pending.extend(part.parts().into_iter().filter(|part| seen.insert(part.key())));

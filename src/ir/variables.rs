@@ -20,7 +20,7 @@ use crate::llvm::{Ir, Space, Type};
 const QUIRKS: Quirks = Quirks::POINTER_INITIALIZERS.union(Quirks::VARIABLE_SPACES);
 
 pub(crate) const PASS: Pass =
-    Pass::prepare("variables", |cx| cx.meets(QUIRKS) || !cx.type_quirks().is_empty(), run);
+    Pass::prepare("variables", |cx| cx.is_affected_by(QUIRKS) || !cx.type_quirks().is_empty(), run);
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
     let (illegal, mut replaced) = (cx.illegal(), Vec::new());

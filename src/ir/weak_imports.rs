@@ -13,7 +13,7 @@ use crate::diagnostic::{Code, Diagnostic, Error, Result, demangle};
 use crate::llvm::{Ir, Value, opcode};
 
 pub(crate) const PASS: Pass =
-    Pass::prepare("weak-imports", |cx| cx.meets(Quirks::WEAK_IMPORTS), run);
+    Pass::prepare("weak-imports", |cx| cx.is_affected_by(Quirks::WEAK_IMPORTS), run);
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
     let is_undefined = |global: &Value| {

@@ -14,7 +14,7 @@ use crate::llvm::{Ir, Value};
 pub(crate) const PASS: Pass = Pass {
     name: "check-wide-constants",
     role: Role::Mark,
-    is_due: |cx| cx.meets(Quirks::WIDE_CONSTANTS),
+    is_due: |cx| cx.is_affected_by(Quirks::WIDE_CONSTANTS),
     run,
 };
 

@@ -98,7 +98,7 @@ pub(crate) fn with_prefix(symbol: &str, prefix: &str) -> Option<String> {
 }
 
 /// A mangled name without its [`HIDDEN_PREFIX`], if it has that.
-pub(crate) fn revealed(symbol: &str) -> Option<String> {
+pub(crate) fn without_hidden_prefix(symbol: &str) -> Option<String> {
     with_identifier(symbol, unmangled(symbol)?.strip_prefix(HIDDEN_PREFIX)?)
 }
 

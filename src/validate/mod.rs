@@ -55,7 +55,7 @@ pub(crate) fn judge(
     findings.extend(recursion::find(module, target));
     findings.extend(target.breaches(module));
     let validity = match validity(module, target, options, author) {
-        Err(error) if error.is_lack_of_verdict() => Validity::Failed(error),
+        Err(error) if error.is_validator_failure() => Validity::Failed(error),
         validity => validity?,
     };
     Ok(Judgement { findings, validity })

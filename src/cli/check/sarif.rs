@@ -32,7 +32,7 @@ impl Log {
         let diagnostic = finding.with_outlook();
         let facts = [
             (!place.is_empty()).then(|| format!("the module is {place}")),
-            diagnostic.whereabouts(),
+            diagnostic.function_context(),
             diagnostic.instruction.as_ref().map(|it| format!("at `{it}`")),
         ];
         let facts = facts.iter().flatten().chain(&diagnostic.notes).chain(&diagnostic.help);

@@ -23,7 +23,7 @@ use crate::llvm::{Cursor, Ir, Shape, Type, Value, opcode};
 
 pub(crate) const PASS: Pass = Pass::prepare(
     "split-aggregates",
-    |cx| !cx.type_quirks().is_empty() || cx.meets(Quirks::AGGREGATE_CHOICES),
+    |cx| !cx.type_quirks().is_empty() || cx.is_affected_by(Quirks::AGGREGATE_CHOICES),
     run,
 );
 

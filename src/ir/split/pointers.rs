@@ -19,7 +19,7 @@ use crate::llvm::{Cursor, Ir, Kind, Place, Space, Type, Value, opcode};
 use crate::names::symbol;
 
 pub(crate) const PASS: Pass =
-    Pass::prepare("generic-pointers", |cx| cx.meets(Quirks::PRIVATE_CASTS), run);
+    Pass::prepare("generic-pointers", |cx| cx.is_affected_by(Quirks::PRIVATE_CASTS), run);
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
     ir.definitions().into_iter().for_each(|function| driver::run(ir, function, &Pointers(cx)));

@@ -22,7 +22,7 @@ pub(super) fn hidden(module: &Module) -> impl Iterator<Item = (Inst<'_>, usize, 
         let head = [start, start + 1].map(|index| inst.word(index).to_le_bytes());
         let head = head.as_flattened().strip_prefix(b"_Z")?;
         head.windows(3).any(|it| it == b"spi").then_some(())?;
-        Some((inst, start, symbol::revealed(&inst.string(start))?))
+        Some((inst, start, symbol::without_hidden_prefix(&inst.string(start))?))
     })
 }
 

@@ -11,7 +11,7 @@ use super::stock::Stock;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::quirks::{Quirks, Switch};
 use crate::ir::{self, Pass};
-use crate::ir::{IrContext, Survey};
+use crate::ir::{IrContext, ProducerFacts, Survey};
 use crate::llvm::{Ir, Llvm};
 use crate::options::Options;
 use crate::os::files::Scratch;
@@ -39,6 +39,8 @@ pub(super) struct Attempt {
     /// What the user, the producer's arguments and the IR say of the consumer.
     pub(super) profile: Profile,
     pub(super) findings: Vec<Diagnostic>,
+    /// The passes that changed the IR, and the changes to how it is translated.
+    pub(super) ir_passes: Vec<&'static str>,
 }
 
 impl<'a> Setup<'a> {
@@ -81,7 +83,7 @@ impl<'a> Setup<'a> {
         let mut cx = self.survey(&ir);
         // Debug records keep their types, whatever becomes of the code.
         let records_odd_widths = ir.has_debug_info() && cx.is_affected_by(Quirks::ODD_WIDTHS);
-        ir::run_passes(&mut ir, &mut cx, retries)?;
+        let mut ir_passes = ir::run_passes(&mut ir, &mut cx, retries)?;
 
         let carries_odd_widths =
             records_odd_widths || cx.is_affected_by(Quirks::switching(Switch::AnyWidthOn));
@@ -91,6 +93,9 @@ impl<'a> Setup<'a> {
         }
         if cx.is_affected_by(Quirks::switching(Switch::UntypedPointersOff)) {
             producer = producer.with_extension("-SPV_KHR_untyped_pointers");
+            if self.producer.allows("SPV_KHR_untyped_pointers") {
+                ir_passes.push("without untyped pointers");
+            }
         }
         let is_done = self.allows_in_process
             && in_process::produce(&ir, self.llvm, &producer, self.scratch, self.output);
@@ -107,6 +112,7 @@ impl<'a> Setup<'a> {
             carries_odd_widths,
             profile: cx.target.profile().clone(),
             findings: cx.findings.take(),
+            ir_passes,
         })
     }
 

@@ -77,6 +77,7 @@ impl Emitter<'_> {
         };
         self.drop_needless_warnings(&mut report, warns_of_recursion(&attempt.findings));
         report.warnings.splice(..0, attempt.findings);
+        report.ir_passes = attempt.ir_passes;
         Ok(Emitted { module, report, messages: attempt.exit.messages })
     }
 

@@ -58,6 +58,7 @@ impl FailureSearch<'_> {
         if remaining.is_some() && self.has_diagnostic {
             return Ok(Vec::new());
         }
+        let fails_alike = remaining.as_deref() == Some(message);
         let mut trials = 0..if remaining.is_none() { MAX_TRIALS } else { 0 };
         let (mut culprits, mut accepted) = (Vec::new(), Vec::new());
         for &suspect in &all {
@@ -69,6 +70,8 @@ impl FailureSearch<'_> {
                     accepted.extend(is_accepted.then_some(suspect));
                     !is_accepted
                 }
+                // The producer may well know the intrinsic, and removing it made no difference.
+                _ if fails_alike && matches!(suspect, Suspect::Intrinsic(_)) => false,
                 likelihood => likelihood == Likelihood::Likely,
             };
             culprits.extend(is_culprit.then_some(suspect));

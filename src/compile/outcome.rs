@@ -11,6 +11,7 @@ use crate::module::Module;
 use crate::options::Options;
 use crate::options::dump::Dump;
 use crate::rules::{Lowering, Rule};
+use crate::spirv_val::Complaint;
 
 /// A module that is finished, and the run of the producer that it came from.
 pub(super) struct Product {
@@ -52,6 +53,16 @@ impl Outcome {
             }
             Err(error) => Err(error),
         }
+    }
+
+    /// Whether spirv-val could not read the module, which no construct of the source is to blame for.
+    fn is_beyond_validator(&self) -> bool {
+        let diagnostics = match self {
+            Self::Tolerated(product) => &product.report.warnings[..],
+            Self::Invalid(error) => error.diagnostics(),
+            Self::Valid(_) | Self::Failed(_) => &[],
+        };
+        diagnostics.iter().filter_map(|it| it.complaint.as_deref()).any(Complaint::admits_ignorance)
     }
 
     /// What went wrong, as the program that found it says.
@@ -102,8 +113,11 @@ fn recover(first: Outcome, setup: &Setup, finish: Finish) -> Result<Product, Fai
             _ => {}
         }
     }
-    let causes =
-        explain(setup, &due, (!matches!(first, Outcome::Failed(_))).then_some(finish), &message)?;
+    let causes = match first {
+        _ if first.is_beyond_validator() => Vec::new(),
+        Outcome::Failed(_) => explain(setup, &due, None, &message)?,
+        _ => explain(setup, &due, Some(finish), &message)?,
+    };
     match first {
         Outcome::Valid(mut product) | Outcome::Tolerated(mut product) => {
             product

@@ -1,6 +1,7 @@
 //! Finds the IR constructs that a producer may not support, and removes them for a trial run.
 
 use crate::diagnostic::{Diagnostic, Location, demangle};
+use crate::ir::quirks::Family;
 use crate::ir::{IrContext, Types, UnsupportedType, is_empty_assembly, is_reserved, placeholder};
 use crate::llvm::{Ir, Kind, Space, Value, opcode};
 use crate::marker::Facts;
@@ -71,8 +72,11 @@ fn saves_or_restores_stack(instruction: Value) -> bool {
 
 fn in_call(call: Value, cx: &IrContext) -> Option<Suspect> {
     let (called, name) = (call.called()?, call.called()?.name());
+    let is_translator = || cx.producer.version().0 == Family::Translator;
     let lacks_rule = || {
-        let is_producers_own = name.starts_with("llvm.dbg.") || name.starts_with("llvm.spv.");
+        let is_producers_own = name.starts_with("llvm.dbg.")
+            || name.starts_with("llvm.spv.")
+            || (name.starts_with("llvm.experimental.convergence.") && !is_translator());
         let is_prepared = name.starts_with("llvm.masked.");
         cx.options.rules.claims(&name, &cx.target)
             && cx.options.rules.get(&name).is_none()
@@ -196,6 +200,9 @@ fn is_variadic(function: Value) -> bool {
 
 /// Replaces the bodies of these functions with `unreachable`.
 pub(super) fn empty(ir: &Ir, functions: &[Value]) {
+    // The old code must still verify, and some intrinsics are valid only in the entry block.
+    let code = functions.iter().flat_map(|it| it.instructions());
+    code.filter(|it| it.has_opcode(opcode::CALL)).for_each(|call| ir.erase(call));
     functions.iter().for_each(|&it| ir.define(it).unreachable());
     ir.run_passes(&[c"simplifycfg"], |it| functions.contains(&it));
 }

@@ -35,6 +35,7 @@ pub(super) fn produce(
         carries_odd_widths: false,
         profile: producer.profile(triple.as_deref(), &options.profile),
         findings: Vec::new(),
+        ir_passes: Vec::new(),
     };
     let product = finish(attempt, options)?;
     if stock::needs_excuse(&product.report) {

@@ -19,6 +19,11 @@ pub(super) fn error_for(
     let error = Diagnostic::error;
     let unless_enabled =
         |diagnostic: Diagnostic, cure: &str, extension: &str| match producer.allows(extension) {
+            true if cx.target.enables(extension) => {
+                let name = producer.name();
+                let what = format!("`{name}` makes no valid module of this use of {extension}");
+                error(diagnostic.kind, what).note(message).help(cure)
+            }
             true => diagnostic.note(message).help(cure),
             false => {
                 let flag = producer.flag_for(extension);

@@ -83,6 +83,8 @@ pub struct Report {
     pub warnings: Vec<Diagnostic>,
     /// Whether spirv-val ran and accepted the result.
     pub validated: bool,
+    /// The passes that changed the LLVM IR, and the changes to how the producer translates it.
+    pub(crate) ir_passes: Vec<&'static str>,
 }
 
 impl fmt::Display for Report {
@@ -90,7 +92,10 @@ impl fmt::Display for Report {
         if f.alternate() {
             self.warnings.iter().try_for_each(|warning| writeln!(f, "{warning:#}"))?;
         }
-        f.write_str(&summarize(&self.rewrites))?;
+        match self.rewrites.is_empty() && !self.ir_passes.is_empty() {
+            true => write!(f, "prepared the IR ({})", self.ir_passes.join(", "))?,
+            false => f.write_str(&summarize(&self.rewrites))?,
+        }
         if self.validated { f.write_str("; spirv-val passed") } else { Ok(()) }
     }
 }

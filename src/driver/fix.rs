@@ -28,7 +28,7 @@ pub(crate) fn fix(module: &mut Module, author: Author, options: &Options) -> Res
     if !errors.is_empty() {
         return Err(unsupported(errors));
     }
-    let mut report = Report { rewrites: log.rewrites, warnings, validated: false };
+    let mut report = Report { rewrites: log.rewrites, warnings, ..Report::default() };
     let validated = match validity {
         Validity::Unchecked => Ok(false),
         Validity::Valid => Ok(true),

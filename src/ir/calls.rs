@@ -38,7 +38,18 @@ pub(crate) const ALL: Pass = Pass {
     run: |ir, cx| mark_each(ir, cx, is_left_to_producer),
 };
 
-fn is_needed(Declaration { name, quirks, is_on_halves, .. }: &Declaration, cx: &IrContext) -> bool {
+/// A placeholder cannot carry a shader's long vector, which only the backend's own operations split.
+fn is_needed(declaration: &Declaration, cx: &IrContext) -> bool {
+    is_unreliable(declaration, cx) && !has_long_shader_vector(declaration, cx)
+}
+
+pub(super) fn has_long_shader_vector(declaration: &Declaration, cx: &IrContext) -> bool {
+    cx.target.is_shader() && declaration.quirks.contains(Quirks::ODD_VECTORS)
+}
+
+/// Whether the calls of a function should not be left to the producer.
+pub(super) fn is_unreliable(declaration: &Declaration, cx: &IrContext) -> bool {
+    let Declaration { name, quirks, is_on_halves, .. } = declaration;
     let rules = &cx.options.rules;
     match symbol::is_intrinsic(name) {
         is_intrinsic if cx.target.takes_intrinsics() => is_intrinsic && rules.own(name).is_some(),

@@ -62,10 +62,6 @@ pub(super) fn of_variable(variable: Value, types: &Types) -> Quirks {
 /// The quirks of a function's signature, attributes and uses, but not of its body.
 pub(super) fn of_function(function: Value, types: &Types) -> Quirks {
     let ty = function.object_type().unwrap_or(function.ty());
-    let takes_private = |(index, parameter): (usize, Value)| {
-        parameter.ty().space() == Some(Space::PRIVATE)
-            && function.pointee_of(index, "byval").is_none()
-    };
     let pointees = function.pointees().into_iter().map(|(_, attribute, pointee)| {
         of_memory(pointee, types) | when(attribute == "byval", Quirks::UNTYPED_BY_VALUE)
     });
@@ -77,10 +73,6 @@ pub(super) fn of_function(function: Value, types: &Types) -> Quirks {
         | of_name(function)
         | when(!calls_past_dimensions(function).is_empty(), Quirks::DIMENSIONS)
         | when(function.has_personality(), Quirks::UNWINDING)
-        | when(
-            function.is_kernel() && function.parameters().enumerate().any(takes_private),
-            Quirks::PRIVATE_CASTS,
-        )
         | when(
             function.is_used() && function.name().starts_with("llvm.masked."),
             Quirks::MASKED_ACCESSES,

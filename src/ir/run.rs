@@ -9,8 +9,9 @@ use crate::llvm::Ir;
 use crate::passes::order::Step;
 
 /// Runs each pass that has work to do. A retry pass runs only if it is in `retries`.
-pub(crate) fn run(ir: &mut Ir, cx: &mut IrContext, retries: &[&Pass]) -> Result<()> {
-    let mut is_valid = None;
+/// Returns the names of those that changed the IR.
+pub(crate) fn run(ir: &mut Ir, cx: &mut IrContext, retries: &[&Pass]) -> Result<Vec<&'static str>> {
+    let (mut is_valid, mut effective) = (None, Vec::new());
     for Step { pass, .. } in STEPS {
         let is_wanted = !pass.is_retry() || retries.iter().any(|it| std::ptr::eq(*it, pass));
         if !(is_wanted && (pass.is_due)(cx)) {
@@ -28,6 +29,7 @@ pub(crate) fn run(ir: &mut Ir, cx: &mut IrContext, retries: &[&Pass]) -> Result<
         }
         (pass.run)(ir, cx)?;
         if ir.commit()? {
+            effective.push(pass.name);
             cx.options.dump.write(pass.name, "ll", || ir.to_text())?;
             // Marking adds nothing that another pass would look for.
             if pass.role != Role::Mark {
@@ -42,6 +44,6 @@ pub(crate) fn run(ir: &mut Ir, cx: &mut IrContext, retries: &[&Pass]) -> Result<
                 .help("this is a bug in spirv-mend; please report it");
             Err(Error::new(ErrorKind::Rewrite, diagnostic))
         }
-        _ => Ok(()),
+        _ => Ok(effective),
     }
 }

@@ -21,7 +21,7 @@ use super::quirks::Quirks;
 use super::split::widths;
 use super::storage::Storage;
 use super::types::IllegalTypes;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Code, Diagnostic, Result, demangle};
 use crate::llvm::{Access, Cursor, Ir, Kind, Place, Shape, Space, Type, Value, opcode};
 use crate::names::{opencl_c, symbol};
 
@@ -49,6 +49,12 @@ enum Passing<'ir> {
     As(Type<'ir>),
     /// Through a pointer to a copy of this type. The pointer for a result is the first parameter.
     InMemory(Type<'ir>),
+}
+
+impl Passing<'_> {
+    fn moves_pointer(self) -> bool {
+        matches!(self, Self::As(ty) if ty.space().is_some())
+    }
 }
 
 struct Plan<'ir> {
@@ -87,6 +93,9 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
     }
     for mut function in Vec::from_iter(ir.functions()) {
         if let Some(plan) = function.object_type().and_then(|ty| plan_for(function, function, ty)) {
+            if function.is_kernel() && plan.passings().any(Passing::moves_pointer) {
+                cx.say(moved_pointers(function));
+            }
             let new = plan.rebuild(ir, function);
             ir.replace(function, new.as_pointer(function.ty()));
             function = new;
@@ -97,6 +106,24 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The warning for a kernel whose private pointers become global ones.
+fn moved_pointers(kernel: Value) -> Diagnostic {
+    let message = format!(
+        "the private pointer parameters of kernel `{}` became global pointers",
+        demangle(&kernel.name())
+    );
+    Diagnostic::warning(Code::Caveat, message)
+        .at(kernel.location())
+        .note("the module uses address space 0 for other memory too")
+        .help("declare the parameters in address space 1")
+}
+
+/// Whether a pointer parameter stands for an object that is passed itself, and so is private.
+fn is_passed_in_place(owner: Value, index: usize) -> bool {
+    let has = |attribute| owner.pointee_of(index, attribute).is_some();
+    has("byval") || (owner.is_kernel() && has("byref"))
 }
 
 /// Whether a callee's signature must not change, because a rule or the runtime implements it.
@@ -235,7 +262,7 @@ impl<'ir> Plan<'ir> {
         let mut plan = Self::unchanged(ty);
         plan.result.1 = passing(plan.result.0);
         for (index, parameter) in plan.parameters.iter_mut().enumerate() {
-            if owner.pointee_of(index, "byval").is_none() {
+            if !is_passed_in_place(owner, index) {
                 parameter.1 = passing(parameter.0);
             }
         }

@@ -36,6 +36,7 @@ pub(crate) static STEPS: &[Step<Pass>] = &[
     step(signatures::PASS, &["unwinding", "mark-atomics", "by-value", "expressions"]),
     step(split::aggregates::PASS, &["signatures", "empty-assembly"]),
     step(split::vectors::PASS, &["masked-accesses", "matrices", "split-aggregates"]),
+    step(split::vectors::SHADER_CALLS, &["unwinding"]),
     step(split::limbs::PASS, &["split-vectors"]),
     step(layouts::IN_BYTES, &[]),
     step(layouts::PASS, &["expressions", "split-long-integers"]),

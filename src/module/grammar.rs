@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use rspirv::binary::Disassemble;
 use rspirv::dr::Operand;
 pub(crate) use rspirv::grammar::OperandKind;
-use rspirv::grammar::{INSTRUCTION_TABLE, Instruction};
+use rspirv::grammar::{INSTRUCTION_TABLE, Instruction, LogicalOperand, OperandQuantifier};
 use spirv::Op;
 
 /// `SPV_KHR_abort`, which is newer than rspirv's grammar.
@@ -29,10 +29,23 @@ pub(crate) struct Shape {
     pub(crate) only_ids: bool,
 }
 
+/// Corrects the entries to which rspirv's grammar gives a result that their extensions do not.
+fn corrected(entry: &'static Instruction<'static>) -> &'static Instruction<'static> {
+    const ID: LogicalOperand =
+        LogicalOperand { kind: OperandKind::IdRef, quantifier: OperandQuantifier::One };
+    const IDS: LogicalOperand = LogicalOperand { quantifier: OperandQuantifier::ZeroOrMore, ..ID };
+    let operands: &[LogicalOperand] = match entry.opcode {
+        Op::ReadPipeBlockingALTERA | Op::WritePipeBlockingALTERA => &[ID, ID, ID, ID],
+        Op::CompositeConstructContinuedINTEL => &[IDS],
+        _ => return entry,
+    };
+    Box::leak(Box::new(Instruction { operands, ..*entry }))
+}
+
 static SHAPES: LazyLock<Vec<Shape>> = LazyLock::new(|| {
     let unknown = Shape { entry: None, op: Op::Nop, result_word: 0, only_ids: false };
     let mut shapes = vec![unknown; LAST_SLOT + 1];
-    for entry in INSTRUCTION_TABLE.iter() {
+    for entry in INSTRUCTION_TABLE.iter().map(corrected) {
         let mut kinds = entry.operands.iter().map(|operand| operand.kind);
         let result = kinds.clone().position(|kind| kind == OperandKind::IdResult);
         shapes[entry.opcode as usize] = Shape {

@@ -21,8 +21,10 @@ impl Module {
         if functions != self.count(Op::Function) || functions != self.count(Op::FunctionEnd) {
             return truncated("a function has no end");
         }
-        if functions == 0 && !self.has(Op::EntryPoint) && !self.has_capability(Capability::Linkage)
-        {
+        // Entry points follow the memory model, so only a cut right there can take them all.
+        let ends_early =
+            self.range(0..self.len()).next_back().is_some_and(|it| it.is(Op::MemoryModel));
+        if ends_early && !self.has_capability(Capability::Linkage) {
             return truncated("it has neither an entry point nor linkage");
         }
         let is_fully_known = !self.has_unknown_ops();

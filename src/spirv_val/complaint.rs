@@ -31,6 +31,13 @@ impl Complaint {
         Self { position: line.checked_sub(1), words }
     }
 
+    /// Whether these words say that spirv-val's grammar lacks something, so that it gave no verdict.
+    pub(crate) fn admits_ignorance(words: &str) -> bool {
+        ["Invalid capability operand", "Internal error: Unhandled operand type"]
+            .iter()
+            .any(|start| words.starts_with(start))
+    }
+
     /// The instruction that it is about, in the module that was judged.
     pub(crate) fn instruction_in<'m>(&self, module: &'m Module) -> Option<Inst<'m>> {
         self.position.filter(|&at| at < module.len()).map(|at| module.inst(at))

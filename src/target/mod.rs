@@ -35,6 +35,8 @@ pub(crate) struct Target {
     /// The integer widths, which are powers of two, joined by bitwise or. A shader has only those
     /// that it declares, since a device may lack any but 32.
     widths: u32,
+    /// Whether the module has linkage and no entry point, so that only a linker consumes it.
+    is_library: bool,
     support: Support,
     workarounds: Workarounds,
 }
@@ -59,6 +61,7 @@ impl Target {
             flavour,
             address_bits: None,
             widths: ALL_WIDTHS,
+            is_library: false,
             support: support - profile.refused,
             workarounds: flavour.workarounds(),
             profile,
@@ -88,6 +91,7 @@ impl Target {
         let mut target = Self {
             widths: WIDTHS.into_iter().filter(has_width).fold(32, |all, (bits, _)| all | bits),
             address_bits: module.address_bits(),
+            is_library: declares(&[Capability::Linkage]) && !module.has(Op::EntryPoint),
             ..Self::of_flavour(flavour, profile.clone())
         };
         let kept = Replaceable::ALL.map(|it| (it.support, it.is_kept(module, &target)));
@@ -143,8 +147,12 @@ impl Target {
     pub(crate) fn environment(&self) -> Option<&str> {
         // A shader does not say which Vulkan it is for. This one takes every version of SPIR-V.
         const ANY_VULKAN: &str = "vulkan1.3";
+        let of_triple = self.profile.environment_of_triple.as_deref();
         match self.profile.environment.as_deref() {
-            Some(profile::AUTO) => self.is_shader().then_some(ANY_VULKAN),
+            // Vulkan has no linkage, so its rules apply only after the link.
+            None | Some(profile::AUTO) if self.is_library => None,
+            None => of_triple,
+            Some(profile::AUTO) => of_triple.or(self.is_shader().then_some(ANY_VULKAN)),
             chosen => chosen,
         }
     }

@@ -14,6 +14,8 @@ pub(crate) struct Profile {
     pub(super) flavour: Option<Flavour>,
     /// The target environment, as spirv-val names it.
     pub(super) environment: Option<String>,
+    /// The environment that LLVM's triple names, which serves if the user chose none.
+    pub(super) environment_of_triple: Option<String>,
     /// No rewrite may raise a module's version above this.
     pub(super) max_version: Option<Version>,
     /// No result may have a higher version, whatever the input has.
@@ -52,14 +54,10 @@ impl Profile {
     }
 
     /// Takes the flavour and the environment from LLVM's triple, since the module does not record
-    /// them. An environment that the user chose is kept.
+    /// them.
     pub(crate) fn adopt_triple(&mut self, triple: &str) {
         self.flavour = Some(Flavour::of_triple(triple)).filter(|&it| it == Flavour::Amd);
-        if let Some(name) = vulkan_environment(triple)
-            && self.environment.as_ref().is_none_or(|it| it == AUTO)
-        {
-            self.environment = Some(name.into());
-        }
+        self.environment_of_triple = vulkan_environment(triple).map(Into::into);
     }
 
     /// Whether the extension whose name ends like this is enabled by name.

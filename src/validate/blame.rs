@@ -47,6 +47,10 @@ pub(super) fn blame(
         _ if was_valid => say("the rewrite made a valid module invalid").help(
             "unless a rule of your own is at fault, this is a bug in spirv-mend; please report it",
         ),
+        (None, Author::Producer(name)) if Complaint::admits_ignorance(&complaint.words) => say(
+            &format!("the validator does not know a capability or an operand that `{name}` wrote"),
+        )
+        .help("use a newer spirv-val, or pass `--validate off` if the runtime has the extension"),
         (None, Author::User) => say("the input is invalid in a way that spirv-mend cannot mend"),
         (None, Author::Producer(name)) => say(&format!(
             "`{name}` wrote a module that is invalid in a way that spirv-mend cannot mend"

@@ -40,6 +40,7 @@ mod rules;
 mod shader_rules;
 mod shaders;
 mod signals;
+mod stock;
 mod support;
 mod symbols;
 mod traps;
@@ -59,6 +60,7 @@ fn main() -> std::process::ExitCode {
         traps::register,
         passes::register,
         blame::register,
+        stock::register,
         layout::register,
         shader_rules::register,
         shaders::register,

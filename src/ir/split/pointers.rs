@@ -1,8 +1,8 @@
 //! Makes private pointers generic, in a module with flat pointers.
 //!
 //! Front ends for other targets use address space 0 for all memory, but in SPIR-V it is private
-//! memory. A module has flat pointers if it casts another address space to 0, or a kernel takes
-//! such a pointer. Every private pointer then becomes generic, and each `alloca` is cast.
+//! memory. A module has flat pointers if it casts another address space to 0. Every private
+//! pointer then becomes generic, and each `alloca` is cast.
 //!
 //! ```text
 //! %p = addrspacecast ptr addrspace(1) %g to ptr   =>   %p = addrspacecast ... to ptr addrspace(4)

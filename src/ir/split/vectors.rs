@@ -4,6 +4,9 @@
 //! LLVM's own scalarizer is not used: it ignores that narrow lanes are packed in memory, and
 //! truncates lane numbers to the width of the index.
 //!
+//! In a shader, the backend splits long vectors itself. There only the calls that will be marked
+//! are scalarized.
+//!
 //! ```text
 //! fadd <5 x float> %a, %b   =>   fadd float %a0, %b0  ...  fadd float %a4, %b4
 //! ```
@@ -13,29 +16,68 @@ use super::{bits, reductions};
 use crate::diagnostic::Result;
 use crate::ir::context::IrContext;
 use crate::ir::pass::Pass;
-use crate::ir::placeholder;
 use crate::ir::quirks::Quirks;
 use crate::ir::types::IllegalTypes;
+use crate::ir::{calls, placeholder};
 use crate::llvm::{Cursor, Ir, Type, Value, opcode};
 use crate::names::symbol;
-use crate::rules::built_in;
+use crate::rules::{Rule, built_in};
 
 pub(crate) const PASS: Pass =
     Pass::prepare("split-vectors", |cx| !cx.type_quirks().is_empty(), run);
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
-    let vectors = Vectors(cx.illegal());
-    for function in cx.affected_functions(ir, vectors.0.quirks - Quirks::AGGREGATE_POINTERS) {
+    let vectors = Vectors { illegal: cx.illegal(), only_calls_of: None };
+    let quirks = vectors.illegal.quirks - Quirks::AGGREGATE_POINTERS;
+    for function in cx.affected_functions(ir, quirks) {
         driver::run(ir, function, &vectors);
     }
     Ok(())
 }
 
-struct Vectors(IllegalTypes);
+pub(crate) const SHADER_CALLS: Pass =
+    Pass::prepare("split-shader-calls", |cx| !long_callees(cx).is_empty(), split_shader_calls);
 
-impl<'ir> Scheme<'ir> for Vectors {
+/// The functions on a shader's long vectors whose calls need marking, and can be made by lanes.
+fn long_callees<'a>(cx: &'a IrContext) -> Vec<&'a str> {
+    let can_split =
+        |rule: &Rule| rule.signature.is_by_lane() || rule.name.starts_with("llvm.vector.reduce.");
+    let callees = cx.survey.declarations.iter().filter(|it| {
+        calls::has_long_shader_vector(it, cx)
+            && calls::is_unreliable(it, cx)
+            && built_in(&it.name).is_some_and(can_split)
+    });
+    callees.map(|it| it.name.as_str()).collect()
+}
+
+fn split_shader_calls(ir: &Ir, cx: &IrContext) -> Result<()> {
+    let illegal = IllegalTypes { quirks: Quirks::ODD_VECTORS, ..cx.illegal() };
+    let vectors = Vectors { illegal, only_calls_of: Some(long_callees(cx)) };
+    for function in ir.definitions() {
+        if function.instructions().any(|it| vectors.rewrites(it)) {
+            driver::run(ir, function, &vectors);
+        }
+    }
+    Ok(())
+}
+
+struct Vectors<'a> {
+    illegal: IllegalTypes,
+    /// Limits the rewrite to the calls of these functions.
+    only_calls_of: Option<Vec<&'a str>>,
+}
+
+impl Vectors<'_> {
+    fn rewrites(&self, instruction: Value) -> bool {
+        self.only_calls_of.as_ref().is_none_or(|names| {
+            instruction.callee().is_some_and(|it| names.contains(&it.name().as_str()))
+        })
+    }
+}
+
+impl<'ir> Scheme<'ir> for Vectors<'_> {
     fn splits(&self, ty: Type<'ir>) -> bool {
-        ty.lanes().is_some() && self.0.as_value(ty)
+        ty.lanes().is_some() && self.illegal.as_value(ty)
     }
 
     fn part_types(&self, ty: Type<'ir>) -> Vec<Type<'ir>> {
@@ -55,7 +97,7 @@ impl<'ir> Scheme<'ir> for Vectors {
         site @ &Site { instruction, ref at, .. }: &Site<'_, 'ir>,
     ) -> Option<Parts<'ir>> {
         let ty = instruction.ty();
-        Some(match instruction.opcode()? {
+        Some(match instruction.opcode().filter(|_| self.rewrites(instruction))? {
             opcode::EXTRACT_ELEMENT => {
                 let (lanes, index) = (site.operand(0), instruction.operand(1));
                 let pick = |chosen, (lane, &value)| choose(at, index, lane, value, chosen);

@@ -2,6 +2,8 @@
 //!
 //! A placeholder is a function whose name encodes a marker. Where it had to be defined to pass
 //! through the producer, its body is removed here, since only calls of imports count as markers.
+//! Non-semantic records about a placeholder, such as the translator's copy of its attributes, go
+//! too, since they would keep it in use.
 //!
 //! ```text
 //! before                                          after
@@ -13,20 +15,25 @@ use spirv::{LinkageType, Op};
 
 use crate::diagnostic::Result;
 use crate::marker::PLACEHOLDER_PREFIX;
-use crate::module::{Edits, Module, Section};
+use crate::module::{Edits, ExtSet, IdSet, Module, Section};
 use crate::passes::pass::Pass;
 
 pub(in crate::passes) const PASS: Pass = Pass {
     name: "declare-placeholders",
-    is_due: |module, _| module.has(Op::Unreachable),
+    is_due: |module, _| {
+        module.has(Op::Unreachable) || module.ext_insts(ExtSet::NonSemantic).next().is_some()
+    },
     run: |module, _| declare(module),
 };
 
 pub(crate) fn declare(module: &mut Module) -> Result<()> {
     let mut edits = Edits::new(module);
-    for linkage in
-        module.linkages().filter(|it| !it.is_import() && it.name_starts_with(PLACEHOLDER_PREFIX))
-    {
+    let placeholders = || module.linkages().filter(|it| it.name_starts_with(PLACEHOLDER_PREFIX));
+    let ids = IdSet::of(module.bound(), placeholders().map(|it| it.target()));
+    for record in module.ext_insts(ExtSet::NonSemantic).filter(|it| ids.contains_any(it.from(5))) {
+        edits.remove(record);
+    }
+    for linkage in placeholders().filter(|it| !it.is_import()) {
         let Some(function) = module.function(linkage.target()) else { continue };
         edits.replace(linkage.0, &linkage.with_type(LinkageType::Import));
         for inst in function.insts() {

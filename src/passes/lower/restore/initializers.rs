@@ -52,7 +52,7 @@ pub(super) fn run(module: &mut Module, target: &Target) -> Result<()> {
         let variable = module.uncast(marker.args.first().copied().unwrap_or(0));
         slots.entry(variable).or_default().push(slot(module, marker, &constants));
     }
-    let symbols = Symbols::new(module);
+    let (symbols, initialized) = (Symbols::new(module), Vec::from_iter(slots.keys().copied()));
     let (mut views, mut faults) = (FxHashMap::default(), Vec::new());
     for (variable, slots) in slots {
         match initialize(&b, variable, slots) {
@@ -71,7 +71,7 @@ pub(super) fn run(module: &mut Module, target: &Target) -> Result<()> {
     Error::unless_empty(faults)?;
     module.commit(b.finish())?;
     redirect(module, &views)?;
-    sort_globals(module, first_new)
+    sort_globals(module, (first_new..module.bound()).chain(initialized))
 }
 
 /// Declares the constant for what an instruction computes, if there can be one.
@@ -153,8 +153,8 @@ fn redirect(module: &mut Module, views: &FxHashMap<Id, Id>) -> Result<()> {
     module.apply(edits)
 }
 
-/// Moves each value that depends on the new constants after those that it uses.
-fn sort_globals(module: &mut Module, first_new: Id) -> Result<()> {
+/// Moves each value that depends on a `changed` one after those that it uses.
+fn sort_globals(module: &mut Module, changed: impl Iterator<Item = Id>) -> Result<()> {
     let globals = module.range(0..module.section_end(Section::Globals));
     let values =
         Vec::from_iter(globals.filter(|&it| it.result_type().is_some() && !module.is_debug(it)));
@@ -162,7 +162,7 @@ fn sort_globals(module: &mut Module, first_new: Id) -> Result<()> {
     values.iter().for_each(|&it| module.for_each_use(it, |used| uses.push((it.id(), used))));
     let graph = Graph::new(uses);
     let ids = || values.iter().map(|it| it.id());
-    let moved = graph.reaching(first_new..module.bound());
+    let moved = graph.reaching(changed);
     let mut edits = Edits::new(module);
     let sorted = graph.postorder(ids().filter(|id| moved.contains(id)));
     let sorted = sorted.into_iter().filter(|id| moved.contains(id)).filter_map(|id| module.def(id));

@@ -45,7 +45,7 @@ pub(crate) enum Update<'a> {
         new: Value,
         failure: Order,
     },
-    /// Writes `compute` of the old value. For integers, a native instruction may be given instead.
+    /// Writes `compute` of the old value. A native instruction may be given instead.
     Modify {
         compute: &'a dyn Fn(Value) -> Value,
         native: Option<(Op, Value)>,
@@ -69,11 +69,38 @@ impl Builder<'_> {
         } else if [Function, Private, UniformConstant].iter().any(|&it| pointer.ty.points_into(it))
         {
             self.unshared(self.pointer_to(pointer, ty), ty, update)
+        } else if let Update::Modify { native: Some((op, x)), .. } = update
+            && let Some((extension, capability)) = self.float_atomic(op, ty)
+        {
+            self.require_extension(extension, capability as u32);
+            let (scope, semantics) = (self.word(order.scope as u32), self.semantics(order));
+            self.op(op, ty, &[self.pointer_to(pointer, ty), scope, semantics, x])
         } else if matches!(ty.bits() * ty.lanes, 8 | 16) {
             self.within_word(pointer, ty, order, update)
         } else {
             self.on_word(pointer, ty, order, update)
         }
+    }
+
+    /// The extension and the capability for `op` on floats, if that extension is enabled by name.
+    pub(crate) fn float_atomic(&self, op: Op, ty: Type) -> Option<(&'static str, Capability)> {
+        use Capability::*;
+        const ADD: &str = "SPV_EXT_shader_atomic_float_add";
+        const ADD_HALVES: &str = "SPV_EXT_shader_atomic_float16_add";
+        const MIN_MAX: &str = "SPV_EXT_shader_atomic_float_min_max";
+        let (extension, capability) = match (op, ty.kind) {
+            (Op::AtomicFAddEXT, Kind::Float(16)) => (ADD_HALVES, AtomicFloat16AddEXT),
+            (Op::AtomicFAddEXT, Kind::Float(32)) => (ADD, AtomicFloat32AddEXT),
+            (Op::AtomicFAddEXT, Kind::Float(64)) => (ADD, AtomicFloat64AddEXT),
+            (Op::AtomicFMinEXT | Op::AtomicFMaxEXT, Kind::Float(bits)) => match bits {
+                16 => (MIN_MAX, AtomicFloat16MinMaxEXT),
+                32 => (MIN_MAX, AtomicFloat32MinMaxEXT),
+                _ => (MIN_MAX, AtomicFloat64MinMaxEXT),
+            },
+            _ => return None,
+        };
+        (ty.lanes == 1 && self.target.enables(extension) && !self.target.lacks(capability))
+            .then_some((extension, capability))
     }
 
     /// Orders the accesses of local and global memory.

@@ -27,7 +27,7 @@ codes! {
     Unsupported = "unsupported": "A call or an instruction cannot be lowered in this module.",
     Defect = "defect": "The module has a defect that a repair mends.",
     NotRepaired = "not-repaired": "The module has a defect that cannot be mended safely.",
-    Invalid = "invalid": "spirv-val refuses the module. Its words and its version are in the notes.",
+    Invalid = "invalid": "spirv-val refuses the module. The notes have its words and its version, or the cause if those would mislead.",
     Validator = "validator": "spirv-val crashed on the module, or gave no verdict in time.",
     Forbidden = "forbidden": "The module declares a capability or an extension that `--forbid` names.",
     Version = "version": "The module needs a newer SPIR-V than `--max-version` or `--lower-version` allows.",

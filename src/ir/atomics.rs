@@ -47,7 +47,15 @@ pub(crate) const ALL: Pass = Pass {
 fn extension(atomic: &Atomic) -> Option<&'static str> {
     match (atomic.instruction.atomic_operation(), atomic.ty.shape()) {
         (Some(operation), Shape::Float(bits)) => builtins::float_extension(&operation[1..], bits),
-        (_, Shape::Int(16)) => Some("_16bit_atomics"),
+        (Some("fadd" | "fsub" | "fmin" | "fmax"), Shape::ForeignFloat(_)) => Some("_bfloat16"),
+        (Some("fadd" | "fsub" | "fmin" | "fmax" | "xchg"), Shape::Vector(2 | 4))
+            if atomic.ty.lane().shape() == Shape::Float(16) =>
+        {
+            Some("_shader_atomic_fp16_vector")
+        }
+        (_, Shape::Int(16)) if !atomic.quirks().contains(Quirks::ATOMIC_OPERATIONS) => {
+            Some("_16bit_atomics")
+        }
         _ => None,
     }
 }

@@ -59,6 +59,9 @@ pub(super) fn is_unreliable(declaration: &Declaration, cx: &IrContext) -> bool {
             rule.marking == Marking::Always || cx.producer_has(quirks) != Quirks::empty()
         }),
         true => rules.get(name).is_some_and(|rule| {
+            if rule.has_enabled_extension(&cx.target) {
+                return quirks.intersects(cx.type_quirks());
+            }
             rule.marking_for(&cx.target) == Marking::Always
                 || (*is_on_halves && cx.target.needs(Workarounds::HALF_MATH_IN_FLOATS))
                 || cx.producer_has(*quirks) != Quirks::empty()

@@ -51,7 +51,10 @@ impl IrContext<'_> {
     /// Those of `quirks` that the producer has, and that have a workaround for the target.
     pub(super) fn producer_has(&self, quirks: Quirks) -> Quirks {
         let quirks = if !self.target.is_shader() { quirks } else { quirks & Quirks::OF_SHADERS };
-        if quirks.is_empty() { quirks } else { quirks & self.producer.version().quirks() }
+        if quirks.is_empty() {
+            return quirks;
+        }
+        (quirks & self.producer.version().quirks()) - Quirks::left_to_producer(&self.target)
     }
 
     /// The quirks that do not apply to an instruction of `extension`, if that is enabled.

@@ -15,7 +15,7 @@ use std::ffi::CStr;
 
 use super::context::IrContext;
 use super::pass::{Pass, Role};
-use super::quirks::Quirks;
+use super::quirks::{GATHER_EXTENSION, Quirks};
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::llvm::{Ir, Value};
 use crate::names::symbol;
@@ -60,9 +60,18 @@ pub(crate) const UNWINDING: Pass = Pass::prepare(
 
 pub(crate) const MASKED_ACCESSES: Pass = Pass::prepare(
     "masked-accesses",
-    |cx| cx.is_affected_by(Quirks::MASKED_ACCESSES) || has_illegal_call(cx, "llvm.masked."),
+    |cx| has_refused_masked_access(cx) || has_illegal_call(cx, "llvm.masked."),
     masked_accesses,
 );
+
+fn has_refused_masked_access(cx: &IrContext) -> bool {
+    let is_enabled = |name: &str| {
+        matches!(symbol::stem(name), "llvm.masked.gather" | "llvm.masked.scatter")
+            && cx.target.enables(GATHER_EXTENSION)
+    };
+    cx.is_affected_by(Quirks::MASKED_ACCESSES)
+        && cx.survey.calls(|name| name.starts_with("llvm.masked.") && !is_enabled(name))
+}
 
 fn masked_accesses(ir: &Ir, cx: &IrContext) -> Result<()> {
     let masked = Vec::from_iter(ir.functions().filter(|it| it.name().starts_with("llvm.masked.")));

@@ -5,6 +5,11 @@
 
 use std::fmt;
 
+use crate::target::Target;
+
+/// The extension for vectors of pointers, and for gathers and scatters through them.
+pub(super) const GATHER_EXTENSION: &str = "_masked_gather_scatter";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Family {
     /// Khronos's `llvm-spirv`.
@@ -48,6 +53,9 @@ pub(crate) struct Quirk {
     is_of_type: bool,
     /// When enabling an instruction's extension makes the workaround unnecessary.
     lifted: Option<Lifted>,
+    /// The suffix of the name of an extension that covers the whole construct. If that is enabled by
+    /// name, the producer does not count as having the quirk.
+    extension: Option<&'static str>,
     /// How the producer's extensions are changed for an affected module.
     switch: Option<Switch>,
 }
@@ -76,6 +84,7 @@ const PLAIN: Quirk = Quirk {
     in_shaders: false,
     is_of_type: false,
     lifted: None,
+    extension: None,
     switch: None,
 };
 
@@ -176,7 +185,8 @@ quirks! {
     POINTER_VECTORS = "pointer-vectors" {
         versions: MEASURED,
         fault: "A vector of pointers is refused or invalid.",
-        cure: Cure::Safe("Values are held as lanes."),
+        cure: Cure::Safe("Values are held as lanes, unless the extension for gathers is enabled by name."),
+        extension: Some(GATHER_EXTENSION),
         is_of_type: true,
     }
     MASKED_ACCESSES = "masked-accesses" {
@@ -251,7 +261,8 @@ quirks! {
     EMPTY_ASSEMBLY = "empty-assembly" {
         versions: MEASURED,
         fault: "Inline assembly is refused, even if it is empty.",
-        cure: Cure::Safe("Empty assembly gives way to its inputs, and to a fence if it may touch memory."),
+        cure: Cure::Safe("Empty assembly gives way to its inputs, and to a fence if it may touch memory, unless the extension is enabled by name."),
+        extension: Some("_inline_assembly"),
         in_shaders: true,
     }
     LAZY_BINDING = "lazy-binding" {
@@ -313,7 +324,8 @@ quirks! {
     ATOMIC_OPERATIONS = "atomic-operations" {
         versions: MEASURED,
         fault: "An `atomicrmw` that SPIR-V has no instruction for, such as `nand`, is refused.",
-        cure: Cure::Safe("The instruction is marked."),
+        cure: Cure::Safe("The instruction is marked, unless an extension that has it is enabled by name."),
+        lifted: Some(Lifted::IfNamed),
         in_shaders: true,
     }
     FLOAT_ATOMICS = "float-atomics" {
@@ -356,7 +368,8 @@ quirks! {
     INTEGER_DOT = "integer-dot" {
         versions: &[T15, B21, B22, B23],
         fault: "`dot` of integers is invalid, or stays an import.",
-        cure: Cure::Safe("The call is marked."),
+        cure: Cure::Safe("The call is marked, unless the extension is enabled by name."),
+        extension: Some("_integer_dot_product"),
     }
     BIT_FIELDS = "bit-fields" {
         versions: MEASURED,
@@ -446,6 +459,11 @@ impl Quirks {
     /// The quirks that do not apply to an instruction whose extension is enabled in this way.
     pub(crate) fn lifted(how: Lifted) -> Self {
         Self::picked(|row| row.lifted.is_some_and(|needed| needed <= how))
+    }
+
+    /// The quirks of the constructs whose extension is enabled by name.
+    pub(crate) fn left_to_producer(target: &Target) -> Self {
+        Self::picked(|row| row.extension.is_some_and(|it| target.enables(it)))
     }
 
     /// Those whose cure needs this change to the producer's extensions.

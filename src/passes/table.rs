@@ -88,6 +88,7 @@ pub(crate) static STEPS: &[Step<Work>] = &[
     step(Repair(repair::duplicate_builtins::REPAIR), &[]),
     step(Repair(repair::newer_forms::REPAIR), &["lower-version"]),
     step(Repair(repair::spec_composite::REPAIR), &["restore-initializers"]),
+    step(Repair(repair::record_order::REPAIR), &["declare-placeholders", "traps"]),
     step(Repair(repair::debug_source::REPAIR), &[]),
     step(Repair(repair::debug_placeholders::REPAIR), &["lower"]),
     step(Repair(repair::debug_records::REPAIR), &["debug-source", "debug-placeholders"]),

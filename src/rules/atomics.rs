@@ -25,10 +25,10 @@ const ON_INTEGERS: [(&str, Option<Op>, Binary); 14] = [
 ];
 
 const ON_FLOATS: [(&str, Option<Op>, Binary); 8] = [
-    ("fadd", None, |b, old, x| b.fadd(old, x)),
-    ("fsub", None, |b, old, x| b.fsub(old, x)),
-    ("fmax", None, maximum_number),
-    ("fmin", None, minimum_number),
+    ("fadd", Some(Op::AtomicFAddEXT), |b, old, x| b.fadd(old, x)),
+    ("fsub", Some(Op::AtomicFAddEXT), |b, old, x| b.fsub(old, x)),
+    ("fmax", Some(Op::AtomicFMaxEXT), maximum_number),
+    ("fmin", Some(Op::AtomicFMinEXT), minimum_number),
     ("fmaximum", None, maximum),
     ("fminimum", None, minimum),
     ("fmaximumnum", None, maximum_number),
@@ -89,8 +89,10 @@ pub(super) fn modify(
         .iter()
         .find(|(name, ..)| *name == operation && x.ty.bits() > 0)
         .ok_or_else(|| format!("has no operation `{operation}` on {}", x.ty))?;
-    let update =
-        Update::Modify { compute: &|old| apply(b, old, x), native: native.map(|op| (op, x)) };
+    let native = native.filter(|&op| !x.ty.is_float() || b.float_atomic(op, x.ty).is_some());
+    let operand = || if operation == "fsub" { b.op(Op::FNegate, x.ty, &[x]) } else { x };
+    let native = native.map(|op| (op, operand()));
+    let update = Update::Modify { compute: &|old| apply(b, old, x), native };
     Ok(Lowering::Value(b.atomic(pointer, x.ty, order, update)))
 }
 

@@ -2,18 +2,19 @@
 
 use spirv::Op;
 
-use super::{Call, Effects, Lowering, Rule, computed, rule};
+use super::{Call, Effects, Lowering, Marking, Rule, computed, rule};
 use crate::builder::{Builder, Value};
+
+const ANNOTATION: &str = "LangRef: annotations may be dropped";
 
 pub(super) fn rules() -> Vec<Rule> {
     const NO_CODE: &str = "LangRef: informs the optimizer and generates no code";
-    const ANNOTATION: &str = "LangRef: annotations may be dropped";
     const LIFETIME: &str = "void (const i64, ptr) | void (ptr)";
     const SAME_ADDRESS: &str = "LangRef: returns a pointer that aliases its argument";
     vec![
         erased("llvm.prefetch", "void (ptr, const i32, const i32, const i32)")
             .basis("LangRef: does not change the behaviour of the program"),
-        erased("llvm.assume", "void (i1)").basis(NO_CODE),
+        erased("llvm.assume", "void (i1)").native_with("_expect_assume").basis(NO_CODE),
         erased("llvm.lifetime.start", LIFETIME).native().basis(NO_CODE),
         erased("llvm.lifetime.end", LIFETIME).native().basis(NO_CODE),
         computed("llvm.invariant.start", "ptr (const i64, ptr)", |b, call| {
@@ -35,16 +36,21 @@ pub(super) fn rules() -> Vec<Rule> {
         erased("llvm.clear_cache", "void (ptr, ptr)")
             .basis("LangRef: a no-op unless code can be modified, which SPIR-V code cannot"),
         erased("llvm.var.annotation", "void (ptr, ptr, ptr, i32) | void (ptr, ptr, ptr, i32, ptr)")
-            .basis(ANNOTATION),
+            .annotation(),
         passed("llvm.ptr.annotation", "T (T, ptr, ptr, i32) | T (T, ptr, ptr, i32, ptr)")
+            .annotation(),
+        passed("llvm.annotation", "I (I, ptr, ptr, i32)")
+            .native_with("_fpga_reg")
             .basis(ANNOTATION),
-        passed("llvm.annotation", "I (I, ptr, ptr, i32)").basis(ANNOTATION),
-        passed("llvm.expect", "I (I, I)").basis("LangRef: lowered to its first argument"),
+        passed("llvm.expect", "I (I, I)")
+            .native_with("_expect_assume")
+            .basis("LangRef: lowered to its first argument"),
         passed("llvm.expect.with.probability", "I (I, I, const double)")
             .basis("LangRef: lowered to its first argument"),
         passed("llvm.launder.invariant.group", "T (T)").basis(SAME_ADDRESS),
         passed("llvm.strip.invariant.group", "T (T)").basis(SAME_ADDRESS),
         computed("llvm.arithmetic.fence", "F (F)", |b, call| b.fence(call.args[0]))
+            .native_with("_arithmetic_fence")
             .effects(Effects::CONST | Effects::BOUNDS_FAST_MATH)
             .doc(
                 "a volatile store and load; its neighbours lose their fast-math flags",
@@ -60,6 +66,11 @@ pub(super) fn rules() -> Vec<Rule> {
 impl Rule {
     fn basis(self, basis: &'static str) -> Self {
         Self { basis, ..self }
+    }
+
+    /// In a kernel, producers turn the text into decorations, such as cache controls.
+    fn annotation(self) -> Self {
+        self.native().marked_in_shaders(Marking::Always).basis(ANNOTATION)
     }
 }
 

@@ -49,6 +49,7 @@ pub(super) fn rules() -> Vec<Rule> {
         saturating("ssub", |b, x, y| clamp_to(b, ssub(b, x, y), limit_beyond(b, x))),
         saturating("sshl", |b, x, y| clamp_to(b, sshl(b, x, y), limit_beyond(b, x))),
         computed("llvm.bitreverse", "I (I)", |b, call| reverse(b, call.args[0], 1))
+            .native_with("_bit_instructions")
             .marked_in_shaders(Marking::Native)
             .doc("swaps of ever wider groups of bits", DEFINED),
         rule("llvm.bswap", "I (I)", swap_bytes)

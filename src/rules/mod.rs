@@ -108,6 +108,8 @@ pub struct Rule {
     pub(crate) marking: Marking,
     /// Overrides `marking` in shaders, where the backend supports a different set of calls.
     pub(crate) shader_marking: Option<Marking>,
+    /// The suffix of the name of an extension that has an instruction for the call.
+    extension: Option<&'static str>,
     pub(crate) in_shaders: InShaders,
     pub(crate) becomes: String,
     pub(crate) basis: &'static str,
@@ -145,6 +147,7 @@ impl Rule {
             effects: Effects::empty(),
             marking: Marking::Always,
             shader_marking: None,
+            extension: None,
             in_shaders: InShaders::Works,
             becomes: String::new(),
             basis: "the user asked for it by name",
@@ -191,6 +194,15 @@ impl Rule {
 
     fn marked_in_shaders(self, marking: Marking) -> Self {
         Self { shader_marking: Some(marking), ..self }
+    }
+
+    fn native_with(self, extension: &'static str) -> Self {
+        Self { extension: Some(extension), ..self }
+    }
+
+    /// Whether the user enabled, by name, an extension that has an instruction for the call.
+    pub(crate) fn has_enabled_extension(&self, target: &Target) -> bool {
+        self.extension.is_some_and(|it| target.enables(it))
     }
 
     fn in_shaders(self, in_shaders: InShaders) -> Self {

@@ -48,6 +48,8 @@ const WIDTHS: [(u32, Capability); 3] =
     [(8, Capability::Int8), (16, Capability::Int16), (64, Capability::Int64)];
 const ALL_WIDTHS: u32 = 8 | 16 | 32 | 64;
 
+const INT4_EXTENSION: &str = "SPV_INTEL_int4";
+
 const ANY_VECTOR_LENGTH: [Capability; 2] = [Capability::VectorAnyINTEL, Capability::LongVectorEXT];
 
 impl Target {
@@ -60,8 +62,8 @@ impl Target {
         Self {
             flavour,
             address_bits: None,
-            widths: ALL_WIDTHS,
             is_library: false,
+            widths: ALL_WIDTHS | named_widths(&profile),
             support: support - profile.refused,
             workarounds: flavour.workarounds(),
             profile,
@@ -88,8 +90,9 @@ impl Target {
             (_, AMD_GENERATOR_VERSION) => Flavour::Amd,
             _ => Flavour::OpenCl,
         });
+        let given = 32 | named_widths(profile);
         let mut target = Self {
-            widths: WIDTHS.into_iter().filter(has_width).fold(32, |all, (bits, _)| all | bits),
+            widths: WIDTHS.into_iter().filter(has_width).fold(given, |all, (bits, _)| all | bits),
             address_bits: module.address_bits(),
             is_library: declares(&[Capability::Linkage]) && !module.has(Op::EntryPoint),
             ..Self::of_flavour(flavour, profile.clone())
@@ -216,6 +219,11 @@ impl Target {
     pub(crate) fn needs(&self, workaround: Workarounds) -> bool {
         self.workarounds.contains(workaround)
     }
+}
+
+/// The integer widths that an extension adds, if it is enabled by name.
+fn named_widths(profile: &Profile) -> u32 {
+    if profile.enables(INT4_EXTENSION) { 4 } else { 0 }
 }
 
 /// The known capabilities of a module, with those that they imply. Some come more than once.

@@ -2,9 +2,9 @@
 
 use spirv::{Capability, Op};
 
-use super::Target;
 use super::features::Feature;
 use super::support::Support;
+use super::{INT4_EXTENSION, Target};
 use crate::diagnostic::Result;
 use crate::module::{Edits, Inst, Module, Section, encode, string_words};
 
@@ -26,7 +26,7 @@ impl Replaceable {
         extensions: &[
             "SPV_ALTERA_arbitrary_precision_integers",
             "SPV_INTEL_arbitrary_precision_integers",
-            "SPV_INTEL_int4",
+            INT4_EXTENSION,
         ],
         request: "spirv-mend.integer-widths",
     };
@@ -52,15 +52,22 @@ impl Replaceable {
     pub(super) fn is_kept(&self, module: &Module, target: &Target) -> bool {
         let is_own =
             |it: &Feature| matches!(it, Feature::Capability(it) if self.capabilities.contains(it));
-        self.is_declared(module)
+        self.declarations(module, target).any(|it| it.is(Op::Capability))
             && !self.is_requested(module)
             && !target.removes_used_feature(module, is_own)
     }
 
     /// The capabilities, extensions and requests that have no purpose once the types are replaced.
-    pub(crate) fn declarations<'m>(&self, module: &'m Module) -> impl Iterator<Item = Inst<'m>> {
+    pub(crate) fn declarations<'m>(
+        &self,
+        module: &'m Module,
+        target: &Target,
+    ) -> impl Iterator<Item = Inst<'m>> {
         let all = module.find_any([Op::Capability, Op::Extension, Op::SourceExtension]);
-        all.filter(|inst| match inst.op() {
+        let keeps_int4 = target.has_width(4);
+        all.filter(move |inst| match inst.op() {
+            Op::Capability if inst.capability() == Capability::Int4TypeINTEL as u32 => !keeps_int4,
+            Op::Extension if inst.string(1) == INT4_EXTENSION => !keeps_int4,
             Op::Capability => self.capabilities.iter().any(|&it| it as u32 == inst.capability()),
             Op::Extension => self.extensions.contains(&inst.string(1).as_str()),
             _ => inst.string(1) == self.request,

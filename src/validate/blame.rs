@@ -1,5 +1,6 @@
 //! Turns a complaint of spirv-val into a diagnostic that says who caused the fault.
 
+use super::causes;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::module::Module;
 use crate::spirv_val::{Complaint, Validator};
@@ -37,7 +38,11 @@ pub(super) fn blame(
     complaint: &Complaint,
 ) -> Diagnostic {
     let say = |message: &str| quoting(validator, message, complaint);
-    match (added_declaration(module, complaint), author) {
+    let added = added_declaration(module, complaint);
+    if let Some(named) = causes::name(module, complaint).filter(|_| added.is_none() && !was_valid) {
+        return named;
+    }
+    match (added, author) {
         (Some(added), _) => say(&format!("spirv-mend added {added}, which spirv-val refuses"))
             .note("the result needs it, for what the module uses or for the code of a rule")
             .help("choose a `--target-env` that has it, or avoid what needs it"),

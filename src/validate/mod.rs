@@ -4,6 +4,7 @@
 //! `check` prints its findings, and `fix`, `emit` and `cc` act on them, so the commands agree.
 
 mod blame;
+mod causes;
 mod faults;
 mod imports;
 mod leftovers;

@@ -28,6 +28,7 @@ mod linking;
 mod listings;
 mod memory;
 mod modules;
+mod named;
 mod packages;
 mod passes;
 mod pipelines;
@@ -52,6 +53,7 @@ fn main() -> std::process::ExitCode {
         // These take longest, so they start first.
         bindings::register,
         modules::register,
+        named::register,
         rules::register,
         emission::register,
         constructs::register,

@@ -30,7 +30,9 @@ pub(crate) fn declare(module: &mut Module) -> Result<()> {
     let mut edits = Edits::new(module);
     let placeholders = || module.linkages().filter(|it| it.name_starts_with(PLACEHOLDER_PREFIX));
     let ids = IdSet::of(module.bound(), placeholders().map(|it| it.target()));
-    for record in module.ext_insts(ExtSet::NonSemantic).filter(|it| ids.contains_any(it.from(5))) {
+    for record in
+        module.ext_insts(ExtSet::NonSemantic).filter(|it| ids.contains_any(it.arguments()))
+    {
         edits.remove(record);
     }
     for linkage in placeholders().filter(|it| !it.is_import()) {

@@ -31,6 +31,7 @@ pub(super) mod newer_forms;
 pub(super) mod phi_parents;
 pub(super) mod pointer_casts;
 pub(super) mod pointer_operands;
+pub(super) mod record_order;
 pub(crate) mod refused_debug_records;
 pub(super) mod shader_linkage;
 pub(super) mod spec_composite;

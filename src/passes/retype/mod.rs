@@ -53,7 +53,7 @@ pub(super) fn run<S: Scheme>(
 
     let (b, symbols) = (Builder::new(module, cx.target), Symbols::new(module));
     if drops_feature {
-        S::FEATURE.declarations(module).for_each(|inst| b.remove(inst));
+        S::FEATURE.declarations(module, cx.target).for_each(|inst| b.remove(inst));
     }
     let scalars = module.sites(replaced.iter().copied().filter(|it| !it.is(Op::TypeVector)));
     for site in scalars.chain(first_in_each_function(module, claimed)) {

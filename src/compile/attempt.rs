@@ -41,6 +41,8 @@ pub(super) struct Attempt {
     pub(super) findings: Vec<Diagnostic>,
     /// The passes that changed the IR, and the changes to how it is translated.
     pub(super) ir_passes: Vec<&'static str>,
+    /// In a module for linking, the symbols whose definitions give way to another.
+    pub(super) weak_symbols: Vec<String>,
 }
 
 impl<'a> Setup<'a> {
@@ -83,6 +85,7 @@ impl<'a> Setup<'a> {
         let mut cx = self.survey(&ir);
         // Debug records keep their types, whatever becomes of the code.
         let records_odd_widths = ir.has_debug_info() && cx.is_affected_by(Quirks::ODD_WIDTHS);
+        let weak_symbols = if self.is_for_linking { ir::weak_definitions(&ir) } else { Vec::new() };
         let mut ir_passes = ir::run_passes(&mut ir, &mut cx, retries)?;
 
         let carries_odd_widths =
@@ -113,6 +116,7 @@ impl<'a> Setup<'a> {
             profile: cx.target.profile().clone(),
             findings: cx.findings.take(),
             ir_passes,
+            weak_symbols,
         })
     }
 

@@ -10,7 +10,7 @@ use super::outcome::{self, Product};
 use super::process::Failure;
 use super::producer::Producer;
 use super::source::Source;
-use super::{finish, unmarked};
+use super::{finish, unmarked, weak};
 use crate::diagnostic::{Code, Diagnostic, Error, Report};
 use crate::ir::ProducerFacts;
 use crate::module::Module;
@@ -48,9 +48,11 @@ impl Emitter<'_> {
         let finish = |attempt: Attempt, options: &Options| {
             let mut module = read_output(output, &producer.name())?;
             options.dump.module("producer", &module)?;
-            let options = &finish::options_for(&attempt, options);
+            let mut options = finish::options_for(&attempt, options);
+            options.is_for_linking = self.is_for_linking;
             let finish = if self.keep_markers { finish::keep_markers } else { finish::fix };
-            let report = finish(&mut module, &attempt, producer, options)?;
+            let report = finish(&mut module, &attempt, producer, &options)?;
+            weak::note(&mut module, &attempt.weak_symbols)?;
             Ok(Product { module, report, attempt })
         };
         let llvm = self.library.load(producer, self.front_end)?;

@@ -21,6 +21,7 @@ mod tool;
 mod translator;
 mod unmarked;
 mod unsupported;
+mod weak;
 
 pub(crate) use emitter::{Emitted, Emitter};
 pub(crate) use library::Library;

@@ -36,6 +36,7 @@ pub(super) fn produce(
         profile: producer.profile(triple.as_deref(), &options.profile),
         findings: Vec::new(),
         ir_passes: Vec::new(),
+        weak_symbols: Vec::new(),
     };
     let product = finish(attempt, options)?;
     if stock::needs_excuse(&product.report) {

@@ -10,6 +10,9 @@ use crate::names::{opencl_c, symbol};
 /// The operations that derive a pointer from their first operand.
 const DERIVING: [i32; 3] = [opcode::GET_ELEMENT_PTR, opcode::BITCAST, opcode::ADDRESS_SPACE_CAST];
 
+/// An instruction has at most 65,535 words, of which `OpConstantComposite` itself needs three.
+const MAX_ELEMENTS: u32 = 65_532;
+
 fn when(applies: bool, quirks: Quirks) -> Quirks {
     if applies { quirks } else { Quirks::empty() }
 }
@@ -38,12 +41,34 @@ pub(super) fn retains_functions(variable: Value) -> bool {
         && named.any(|it| it.is(Kind::Function))
 }
 
+/// The quirks of LLVM's lists of `used` and of annotated globals.
+pub(super) fn of_list(variable: Value) -> Quirks {
+    let named = || variable.initializer().into_iter().flat_map(Value::referenced_constants);
+    let is_illegal_cast = |it: Value| {
+        it.has_opcode(opcode::ADDRESS_SPACE_CAST)
+            && (it.ty().space() != Some(Space::GENERIC)
+                || it.operand(0).ty().space() == Some(Space::CONSTANT))
+    };
+    match variable.name().as_str() {
+        "llvm.used" | "llvm.compiler.used" => {
+            when(named().any(is_illegal_cast), Quirks::USED_VARIABLES)
+        }
+        "llvm.global.annotations" => {
+            let entries = variable.initializer().into_iter().flat_map(Value::operands);
+            let mut subjects = entries.filter_map(|it| it.operands().next()).map(underlying_object);
+            when(subjects.any(|it| it.is(Kind::Variable)), Quirks::ANNOTATED_VARIABLES)
+        }
+        _ => Quirks::empty(),
+    }
+}
+
 pub(super) fn of_variable(variable: Value, types: &Types) -> Quirks {
     let (Some(ty), Some(space)) = (variable.object_type(), variable.ty().space()) else {
         return Quirks::empty();
     };
     if is_reserved(variable) {
         return when(lists_constructors(variable), Quirks::CONSTRUCTORS)
+            | of_list(variable)
             | when(retains_functions(variable), Quirks::FUNCTION_ADDRESSES);
     }
     let referenced_constants =
@@ -53,10 +78,29 @@ pub(super) fn of_variable(variable: Value, types: &Types) -> Quirks {
         && (types.holds_pointer(ty) || !referenced_constants.is_empty())
         && !referenced_constants.iter().any(|it| it.is(Kind::Function) || it.is(Kind::Label));
     of_memory(ty, types)
+        | of_linkage(variable)
+        | when(variable.initializer().is_some_and(is_too_long), Quirks::LONG_ARRAYS)
         | when(has_addresses, Quirks::POINTER_INITIALIZERS)
         | when([Space::PRIVATE, Space::GENERIC].contains(&space), Quirks::VARIABLE_SPACES)
         | when(variable.is_thread_local() && variable.is_used(), Quirks::THREAD_LOCALS)
         | when(is_tested_weak_import(variable), Quirks::WEAK_IMPORTS)
+}
+
+/// The quirks of a global's linkage and visibility.
+pub(super) fn of_linkage(global: Value) -> Quirks {
+    if global.is_available_externally() {
+        Quirks::AVAILABLE_EXTERNALLY
+    } else if !global.is_hidden() || global.is_kernel() || is_reserved(global) {
+        Quirks::empty()
+    } else if global.ty().space() == Some(Space::LOCAL) {
+        // The host sets the size of an external array in local memory, and nothing links to it.
+        Quirks::empty()
+    } else if global.has_body() || global.initializer().is_some() {
+        Quirks::HIDDEN_EXPORTS
+    } else {
+        let is_built_in = opencl_c::is_built_in(&global.name());
+        when(global.is_used() && !is_built_in, Quirks::HIDDEN_IMPORTS)
+    }
 }
 
 /// The quirks of a function's signature, attributes and uses, but not of its body.
@@ -71,6 +115,7 @@ pub(super) fn of_function(function: Value, types: &Types) -> Quirks {
         | when(is_address_taken(function), Quirks::FUNCTION_ADDRESSES)
         | when(is_tested_weak_import(function), Quirks::WEAK_IMPORTS)
         | of_name(function)
+        | of_linkage(function)
         | when(!calls_past_dimensions(function).is_empty(), Quirks::DIMENSIONS)
         | when(function.has_personality(), Quirks::UNWINDING)
         | when(
@@ -140,6 +185,9 @@ fn of_operation(operation: Value, types: &Types) -> Quirks {
     };
     types.quirks(ty)
         | by_opcode
+        | when(alloca_count(operation).is_some(), Quirks::COUNTED_ALLOCAS)
+        | when(is_null_cast(operation), Quirks::NULL_CASTS)
+        | when(is_kernel_call(operation), Quirks::KERNEL_CALLS)
         | Atomic::of(operation).map(|it| it.quirks()).unwrap_or_default()
         | when(boolean_indices(operation).next().is_some(), Quirks::BOOLEAN_ARITHMETIC)
 }
@@ -168,6 +216,43 @@ pub(super) fn loads_leading_pointer(load: Value) -> bool {
 /// Whether an instruction is an `alloca` whose alignment does not fit in a byte.
 pub(super) fn is_overaligned(instruction: Value) -> bool {
     instruction.has_opcode(opcode::ALLOCA) && instruction.alignment() > u8::MAX.into()
+}
+
+/// Whether a constant has to list the elements of an array that is too long.
+pub(super) fn is_too_long(constant: Value) -> bool {
+    has_long_array(constant.ty())
+        && !constant.is_null()
+        && constant != constant.ty().undef()
+        && (is_long_array(constant.ty()) || constant.operands().any(is_too_long))
+}
+
+pub(super) fn is_long_array(ty: Type) -> bool {
+    matches!(ty.shape(), Shape::Array(length) if length > MAX_ELEMENTS)
+}
+
+pub(super) fn has_long_array(ty: Type) -> bool {
+    ty.is_aggregate() && (is_long_array(ty) || ty.parts().into_iter().any(has_long_array))
+}
+
+/// The count of an `alloca`, if it is a constant other than 1.
+pub(super) fn alloca_count(instruction: Value) -> Option<u32> {
+    let count = instruction.has_opcode(opcode::ALLOCA).then(|| instruction.operand(0))?;
+    let is_one = count.is(Kind::Integer) && count == count.ty().number(1u32);
+    if is_one { None } else { count.bits()?.try_into().ok() }
+}
+
+/// Whether a value is a cast of null between two address spaces, neither of which is generic.
+pub(super) fn is_null_cast(value: Value) -> bool {
+    let is_named = |it: Value| it.ty().space().is_some_and(|space| space != Space::GENERIC);
+    value.has_opcode(opcode::ADDRESS_SPACE_CAST)
+        && value.operand(0).is_null()
+        && is_named(value)
+        && is_named(value.operand(0))
+}
+
+/// Whether an instruction calls a kernel that the module defines.
+pub(super) fn is_kernel_call(instruction: Value) -> bool {
+    instruction.callee().is_some_and(|it| it.is_kernel() && it.has_body())
 }
 
 /// Whether a call is of inline assembly without instructions.

@@ -285,6 +285,56 @@ quirks! {
         fault: "A weak function or variable that nothing defines stays an import, and may compare as defined.",
         cure: Cure::Safe("Its address becomes null. In a module for linking, a test of it is an error."),
     }
+    HIDDEN_IMPORTS = "hidden-imports" {
+        versions: &[B21, B22],
+        fault: "A hidden function of another unit is a crash, and a hidden variable becomes a new one that reads 0.",
+        cure: Cure::Safe("It gets the default visibility."),
+    }
+    HIDDEN_EXPORTS = "hidden-exports" {
+        versions: &[B21, B22, B23],
+        fault: "A hidden definition is not exported, so no other unit can link to it.",
+        cure: Cure::Safe("It gets the default visibility, unless the module is a whole program."),
+    }
+    AVAILABLE_EXTERNALLY = "available-externally" {
+        versions: &[T15, T19, T21, T22, B21, B22],
+        fault: "An `available_externally` definition is invalid or a crash.",
+        cure: Cure::Safe("It becomes a private copy, or an import."),
+    }
+    USED_VARIABLES = "used-variables" {
+        versions: &[T15, T19, T21, T22, B21, B22],
+        fault: "The cast of a variable in `llvm.used` is refused or invalid.",
+        cure: Cure::Safe("The list is removed, and the variable stays."),
+    }
+    ANNOTATED_VARIABLES = "annotated-variables" {
+        versions: &[T15, B21, B22],
+        fault: "An annotation of a global variable is refused or invalid.",
+        cure: Cure::OnlyIfKnown("The annotations of globals are removed."),
+    }
+    DATA_ONLY = "data-only" {
+        versions: &[B21, B22],
+        fault: "A unit without a function loses its variables.",
+        cure: Cure::Safe("It gets an empty function."),
+    }
+    KERNEL_CALLS = "kernel-calls" {
+        versions: &[T22, B21, B22, B23],
+        fault: "A call of a kernel is invalid.",
+        cure: Cure::Safe("It is inlined."),
+    }
+    COUNTED_ALLOCAS = "counted-allocas" {
+        versions: &[T15, T19, B21, B22, B23],
+        fault: "An `alloca` with a constant count is refused.",
+        cure: Cure::Safe("It allocates an array."),
+    }
+    NULL_CASTS = "null-casts" {
+        versions: &[T15, T19, T21],
+        fault: "A cast of null between two named address spaces is refused.",
+        cure: Cure::Safe("It becomes null."),
+    }
+    LONG_ARRAYS = "long-arrays" {
+        versions: MEASURED,
+        fault: "An initializer with an array of more than 65,532 elements is refused.",
+        cure: Cure::Safe("The array is split into rows."),
+    }
     THREAD_LOCALS = "thread-locals" {
         versions: MEASURED,
         fault: "A `thread_local` variable is refused, invalid or shared by all work-items.",

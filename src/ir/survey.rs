@@ -30,6 +30,8 @@ impl Survey {
         let types = Types::new(target);
         let mut all: Quirks = ir.variables().map(|it| detect::of_variable(it, &types)).collect();
         all.set(Quirks::ALIASES, ir.aliases().next().is_some());
+        let exports_data = ir.variables().any(|it| it.is_visible() && it.initializer().is_some());
+        all.set(Quirks::DATA_ONLY, exports_data && ir.definitions().is_empty());
         let (mut by_function, mut declarations) = (FxHashMap::default(), Vec::new());
         let mut updates_atomically = false;
         for function in ir.functions() {

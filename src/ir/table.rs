@@ -6,18 +6,24 @@ use super::{
     function_addresses, functions, instructions, layouts, own_functions, prepare, realign,
     recursion, signatures, split, thread_locals, variables, weak_imports, wide_constants,
 };
+use super::{counted_allocas, kernel_calls, linkage, long_arrays, null_casts, reserved_lists};
 use crate::passes::order::{Step, step};
 
 pub(crate) static STEPS: &[Step<Pass>] = &[
     // Symbols and calls. Afterwards there is no `invoke` and no alias.
     step(prepare::LINE_TABLES, &[]),
     step(constructors::PASS, &[]),
+    step(reserved_lists::PASS, &[]),
+    step(linkage::COPIES, &[]),
+    step(linkage::HIDDEN, &["available-externally"]),
     step(weak_imports::PASS, &[]),
     step(function_addresses::ALL, &["constructors", "weak-imports"]),
     step(prepare::UNWINDING, &[]),
     step(functions::HANDLERS, &["unwinding"]),
     step(functions::TIDY, &["unwinding"]),
     step(aliases::PASS, &[]),
+    step(kernel_calls::PASS, &["unwinding", "aliases"]),
+    step(linkage::DATA_ONLY, &["aliases"]),
     step(function_addresses::PASS, &["constructors", "weak-imports", "tidy-functions", "aliases"]),
     step(thread_locals::PASS, &["unwinding", "aliases"]),
     step(dimensions::PASS, &["unwinding"]),
@@ -30,8 +36,11 @@ pub(crate) static STEPS: &[Step<Pass>] = &[
     step(atomics::ALL, &[]),
     step(atomics::PASS, &[]),
     step(by_value::PASS, &["unwinding"]),
+    step(counted_allocas::PASS, &[]),
     // Type legalization. Each pass removes one kind of type, and may create the later kinds.
+    step(long_arrays::PASS, &[]),
     step(variables::PASS, &["aliases", "function-addresses", "thread-locals", "object-sizes"]),
+    step(null_casts::PASS, &["variables"]),
     step(expressions::PASS, &["variables"]),
     step(signatures::PASS, &["unwinding", "mark-atomics", "by-value", "expressions"]),
     step(split::aggregates::PASS, &["signatures", "empty-assembly"]),

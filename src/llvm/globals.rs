@@ -13,9 +13,18 @@ const SPIR_FUNC: c_uint = 75;
 const SPIR_KERNEL: c_uint = 76;
 
 /// `LLVMLinkage` numbers.
+const EXTERNAL: c_int = 0;
+const AVAILABLE_EXTERNALLY: c_int = 1;
+const LINK_ONCE_ANY: c_int = 2;
+const WEAK_ODR: c_int = 6;
 const INTERNAL: c_int = 8;
 const PRIVATE: c_int = 9;
 const EXTERNAL_WEAK: c_int = 12;
+const COMMON: c_int = 14;
+
+/// `LLVMVisibility` numbers.
+const DEFAULT: c_int = 0;
+const HIDDEN: c_int = 1;
 
 impl<'ir> Value<'ir> {
     /// The calling convention of a function or a call.
@@ -38,6 +47,20 @@ impl<'ir> Value<'ir> {
 
     pub(crate) fn is_weak_import(self) -> bool {
         self.is_global() && llvm!(self.llvm, GetLinkage(self.raw)) == EXTERNAL_WEAK
+    }
+
+    /// Whether the linkage is `linkonce`, `weak`, one of their ODR forms, or `common`.
+    pub(crate) fn is_weak_definition(self) -> bool {
+        self.is_global()
+            && matches!(llvm!(self.llvm, GetLinkage(self.raw)), LINK_ONCE_ANY..=WEAK_ODR | COMMON)
+    }
+
+    pub(crate) fn is_available_externally(self) -> bool {
+        self.is_global() && llvm!(self.llvm, GetLinkage(self.raw)) == AVAILABLE_EXTERNALLY
+    }
+
+    pub(crate) fn is_hidden(self) -> bool {
+        self.is_global() && llvm!(self.llvm, GetVisibility(self.raw)) == HIDDEN
     }
 
     pub(crate) fn is_thread_local(self) -> bool {
@@ -196,6 +219,21 @@ impl Ir {
         assert!(global.is_global());
         self.change([global.ty()]);
         llvm!(self.llvm, SetLinkage(global.raw, INTERNAL));
+    }
+
+    /// Gives a global the default visibility.
+    pub(crate) fn expose(&self, global: Value) {
+        assert!(global.is_global());
+        self.change([global.ty()]);
+        llvm!(self.llvm, SetVisibility(global.raw, DEFAULT));
+    }
+
+    /// Turns the definition of a variable into a declaration.
+    pub(crate) fn make_import(&self, variable: Value) {
+        assert!(variable.is(Kind::Variable));
+        self.change([variable.ty()]);
+        llvm!(self.llvm, SetInitializer(variable.raw, null_mut()));
+        llvm!(self.llvm, SetLinkage(variable.raw, EXTERNAL));
     }
 
     /// Gives `new` the code of `old`, whose parameters it goes on to use until they are replaced.

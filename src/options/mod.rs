@@ -63,6 +63,8 @@ pub struct Options {
     pub(crate) rules: RuleSet,
     pub(crate) strip: Vec<Strip>,
     pub(crate) trap: Trap,
+    /// Whether the module is one unit of a later link.
+    pub(crate) is_for_linking: bool,
     pub(crate) skipped_repairs: Vec<&'static str>,
     pub(crate) profile: Profile,
     pub(crate) gate: Option<(Validator, Gate)>,

@@ -60,6 +60,7 @@ pub(crate) static STEPS: &[Step<Work>] = &[
         ],
     ),
     step(Run(traps::PASS), &["lower"]),
+    step(Run(traps::LINKED), &["traps"]),
     // What the target lacks goes.
     step(IfLowered(expand::COPIES), &["empty-copy", "alignment"]),
     step(IfLowered(expand::EXTENDED_ARITHMETIC), &["lower"]),
@@ -81,6 +82,7 @@ pub(crate) static STEPS: &[Step<Work>] = &[
     step(Repair(repair::pointer_casts::REPAIR), &["lower"]),
     step(Repair(repair::call_types::REPAIR), &["lower"]),
     step(Repair(repair::pointer_operands::REPAIR), &["lower"]),
+    step(Repair(repair::vector_accesses::REPAIR), &["lower"]),
     step(Repair(repair::function_pointers::REPAIR), &["traps"]),
     step(Repair(repair::integer_rounding::REPAIR), &[]),
     step(Repair(repair::async_sizes::REPAIR), &[]),

@@ -25,6 +25,18 @@ pub fn register(suite: &mut Suite) {
             work.sh("! spirv-link caller.spv callee.spv -o k.spv").ok().says("read.generic");
         });
     }
+    for clang in ["clang-19", "clang-22"] {
+        let tools = [clang, "spirv-link", "spirv-val", RUNTIME];
+        suite.add(format!("linking::symbols and traps as in C++::{clang}"), &tools, move |work| {
+            work.write("a.clcpp", format!("{HEADER}{FIRST_UNIT}"));
+            work.write("b.clcpp", format!("{HEADER}{SECOND_UNIT}"));
+            let flags = "--target=spirv64 -cl-std=CLC++2021 -O2";
+            work.mend(&format!("cc --trap stop {clang} {flags} a.clcpp b.clcpp -o k.spv"))
+                .ok()
+                .never_says("cannot stop");
+            work.assert_computes("k.spv", "00000006 00000007 00000002 00000005 00000000");
+        });
+    }
 }
 
 /// `caller` continues the kernel. Pointers are to bytes, as a producer assumes for an import.
@@ -86,3 +98,29 @@ const FLAT: &str = "
       store i32 0, ptr %flat
       ret void
     }";
+
+const HEADER: &str = r#"
+    template <class T> __attribute__((noinline)) T twice(T x) { return x + x; }
+    inline global int shared = 1;
+    __attribute__((visibility("hidden"))) extern global int hidden;
+    void add(int x);
+    void require(int condition);"#;
+
+const FIRST_UNIT: &str = "
+    __attribute__((weak)) int choice() { return 1; }
+    kernel void k(global const uchar *in, global int *out) {
+      out[0] = twice((int)in[3]);
+      add(in[3]);
+      out[1] = shared;
+      out[2] = choice();
+      require(in[1]);
+      out[3] = hidden;
+      require(in[0]);
+      out[4] = 1;
+    }";
+
+const SECOND_UNIT: &str = "
+    global int hidden = 5;
+    int choice() { return 2; }
+    void add(int x) { shared += twice(x); }
+    void require(int condition) { if (!condition) __builtin_trap(); }";

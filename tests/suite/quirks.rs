@@ -84,7 +84,9 @@ pub fn register(suite: &mut Suite) {
             } else {
                 emitted.ok();
                 assert!(reads_right(work, &ir, "k.spv"));
-                work.assert_computes("k.spv", headers(&ir, "expect")[0]);
+                for expected in headers(&ir, "expect") {
+                    work.assert_computes("k.spv", expected);
+                }
             }
         });
     }
@@ -137,11 +139,11 @@ impl Stock<'_> {
         let passes = |stage| match stage {
             Stage::Produce => succeeds(&format!("{} k.bc -o stock.spv", self.command(ir, level))),
             Stage::Validate => succeeds(validate) && reads_right(work, ir, "stock.spv"),
-            Stage::Run => {
+            // A unit without a kernel expects nothing.
+            Stage::Run => headers(ir, "expect").into_iter().all(|expected| {
                 work.execute("stock.spv", &counting(), 256, 1).status == Some(0)
-                    && words(&work.read("out.bin"))
-                        .starts_with(&hex_words(headers(ir, "expect")[0]))
-            }
+                    && words(&work.read("out.bin")).starts_with(&hex_words(expected))
+            }),
         };
         let stages = [Stage::Produce, Stage::Validate, Stage::Run];
         stages.into_iter().find(|&stage| stage <= last && !passes(stage))

@@ -9,10 +9,10 @@ use super::plan::Plan;
 use crate::compile::emitter::{Emitted, Emitter, read_output, warns_of_recursion};
 use crate::compile::process::Failure;
 use crate::compile::producer::Producer;
-use crate::compile::stock;
 use crate::compile::stock::Stock;
+use crate::compile::{stock, weak};
 use crate::diagnostic::{Report, Result};
-use crate::module::is_bitcode;
+use crate::module::{Module, is_bitcode};
 use crate::options::Options;
 use crate::os::files;
 use crate::os::files::Scratch;
@@ -53,6 +53,8 @@ pub(super) fn link(
         job.args.push(compiled.into());
     }
 
+    resolve_weak_symbols(&mut job, scratch)?;
+
     let mut exit = job.run(true)?;
     if !exit.succeeded() {
         let has_flags = Job {
@@ -80,6 +82,23 @@ pub(super) fn link(
         report.validated = of_link.validated;
     }
     Ok(Emitted { module, report, messages: exit.messages })
+}
+
+/// Replaces the job's units with copies in which each weak symbol has one definition.
+fn resolve_weak_symbols(job: &mut Job, scratch: &Scratch) -> Result<()> {
+    let output = job.output();
+    let read = |(index, arg): (usize, &OsString)| {
+        let path = Some(job.path(arg)).filter(|it| it.is_file() && Some(it) != output.as_ref())?;
+        let unit = Module::from_bytes(&files::read(&path).ok()?).ok()?;
+        Some((index, unit))
+    };
+    let (places, mut units): (Vec<_>, Vec<_>) =
+        job.args.iter().enumerate().filter_map(read).unzip();
+    weak::resolve(&mut units)?;
+    for (index, unit) in places.into_iter().zip(units).filter(|(_, unit)| unit.is_edited()) {
+        job.args[index] = scratch.store(&format!("resolved-{index}.spv"), &unit.to_bytes())?.into();
+    }
+    Ok(())
 }
 
 /// The outcome of the job if its units are made by the stock producer.

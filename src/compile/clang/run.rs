@@ -12,8 +12,10 @@ use crate::compile::emitter::{Emitted, Emitter, warns_of_recursion};
 use crate::compile::format::Format;
 use crate::compile::process;
 use crate::compile::process::Failure;
+use crate::diagnostic::Code;
 use crate::diagnostic::Diagnostic;
 use crate::module::Module;
+use crate::options::Strip;
 use crate::os::files::Scratch;
 
 /// A message for the user while a build runs, with the name of the source file.
@@ -92,14 +94,19 @@ impl Run<'_> {
         let job = &plan.jobs[index];
         let mut emitter = Emitter { front_end: Some(plan.clang()), ..self.emitter };
         if let Some(emission) = Emission::of(index, plan, scratch)? {
-            emitter.is_for_linking |= plan.with_role(Role::Linker).next().is_some();
-            let emitted =
+            let is_linked = plan.with_role(Role::Linker).next().is_some();
+            emitter.is_for_linking |= is_linked;
+            let mut emitted =
                 emission.run(&emitter, source, scratch, quiet).map_err(|it| match it {
                     Failure::Mend(error) if !quiet => {
                         lines::locate(error, index, plan, emitter).into()
                     }
                     failure => failure,
                 })?;
+            // The link unwinds the traps again, if it can find them by name.
+            if is_linked && !emitter.options.strip.contains(&Strip::Debug) {
+                emitted.report.warnings.retain(|it| it.kind != Code::Trap);
+            }
             output::write(job, &emission.output, &emission.render(&emitted.module, scratch)?)?;
             self.announce(source, &emitted);
             if emission.format != Format::Binary {

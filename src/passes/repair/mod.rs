@@ -36,6 +36,7 @@ pub(crate) mod refused_debug_records;
 pub(super) mod shader_linkage;
 pub(super) mod spec_composite;
 pub(super) mod variable_order;
+pub(super) mod vector_accesses;
 pub(super) mod version;
 pub(super) mod weak_exchange;
 

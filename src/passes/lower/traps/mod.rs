@@ -10,6 +10,7 @@
 //! OpUnreachable    OpReturn
 //! ```
 
+mod linked;
 mod report;
 mod strings;
 mod unwinding;
@@ -21,6 +22,7 @@ use crate::module::{Module, Site, Symbols};
 use crate::options::Trap;
 use crate::passes::pass::{Context, Pass};
 use crate::target::Support;
+pub(in crate::passes) use linked::PASS as LINKED;
 use report::Reporter;
 use unwinding::{Unwinding, replace, trapping_functions};
 
@@ -50,7 +52,16 @@ fn run(module: &mut Module, cx: &mut Context) -> Result<()> {
             });
         }
     } else {
-        Unwinding::plan(&b, &traps).write(&traps, report, &mut cx.log);
+        let unwinding = Unwinding::plan(&b, &traps);
+        let call_stop = (cx.options.is_for_linking && unwinding.has_outside_callers())
+            .then(|| linked::define_stop(&b));
+        let announce = |trap: Site| {
+            report(trap);
+            if let Some(call_stop) = &call_stop {
+                call_stop();
+            }
+        };
+        unwinding.write(&traps, announce, &mut cx.log);
         if wants_report && reporter.is_none() {
             cx.log.remark("a trap can only stop here, and the host is not told");
         }

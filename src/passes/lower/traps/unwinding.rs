@@ -90,6 +90,11 @@ impl<'b, 'm> Unwinding<'b, 'm> {
         Self { b, with_flag: with_flag.collect(), trapping, calls, exposed }
     }
 
+    /// Whether another module may call a function that traps.
+    pub(super) fn has_outside_callers(&self) -> bool {
+        self.b.module.linkages().any(|it| self.trapping.contains(&it.target()))
+    }
+
     /// `report` writes what a trap does before it returns.
     pub(super) fn write(&self, traps: &[Site], report: impl Fn(Site), log: &mut Log) {
         let b = self.b;

@@ -308,7 +308,7 @@ quirks! {
     ANNOTATED_VARIABLES = "annotated-variables" {
         versions: &[T15, B21, B22],
         fault: "An annotation of a global variable is refused or invalid.",
-        cure: Cure::OnlyIfKnown("The annotations of globals are removed."),
+        cure: Cure::OnlyIfKnown("The annotations of globals are removed, with a warning."),
     }
     DATA_ONLY = "data-only" {
         versions: &[B21, B22],

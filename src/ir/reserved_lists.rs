@@ -11,7 +11,7 @@ use super::context::IrContext;
 use super::detect::of_list;
 use super::pass::Pass;
 use super::quirks::Quirks;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::llvm::{Ir, Kind, Value};
 
 pub(crate) const PASS: Pass = Pass::prepare(
@@ -22,6 +22,13 @@ pub(crate) const PASS: Pass = Pass::prepare(
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
     for list in ir.variables().filter(|&it| !cx.producer_has(of_list(it)).is_empty()) {
+        if of_list(list) == Quirks::ANNOTATED_VARIABLES {
+            let producer = cx.producer.name();
+            let message = format!(
+                "the annotations of globals were dropped, since `{producer}` cannot carry that of a variable"
+            );
+            cx.say(Diagnostic::warning(Code::Caveat, message));
+        }
         ir.erase_unused(list);
         // The texts of the annotations go with their list.
         let named = list.initializer().into_iter().flat_map(Value::referenced_constants);

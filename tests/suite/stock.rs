@@ -114,6 +114,6 @@ fn what_the_validator_does_not_know_is_not_blamed(work: &Work) {
     let rest = "llc-22 -- --spirv-ext=+SPV_KHR_bfloat16,+SPV_INTEL_bfloat16_arithmetic";
     emit(work, "enabled_yet_blamed.ll", rest)
         .exits(1)
-        .says("the validator does not know")
+        .says("is not in Khronos's grammar")
         .never_says("no bfloat");
 }

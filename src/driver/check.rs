@@ -63,7 +63,7 @@ impl From<Diagnostic> for Finding {
     }
 }
 
-/// What [`check`](crate::driver::check()) found.
+/// What [`check`](crate::check()) found.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Checked {

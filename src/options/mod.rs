@@ -56,7 +56,7 @@ pub enum Gate {
     New,
 }
 
-/// The choices for [`fix`](crate::driver::fix). The default lowers every marker, makes every repair and
+/// The choices for [`fix`](crate::fix()). The default lowers every marker, makes every repair and
 /// starts no process.
 #[derive(Clone, Debug, Default)]
 pub struct Options {

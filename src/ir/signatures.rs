@@ -14,7 +14,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::context::IrContext;
+use super::context::{ANY_WIDTH_EXTENSION, IrContext};
 use super::detect;
 use super::pass::Pass;
 use super::quirks::Quirks;
@@ -78,9 +78,15 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
         let linked = Vec::from_iter(ir.functions().filter(|&it| links_private_pointers(it, cx)));
         with_private_pointers.extend(linked.into_iter().filter_map(|it| split_symbol(ir, it)));
     }
+    // The backend crashes on odd lanes only in a call, so a kernel keeps those that the user enabled.
+    let mut in_kernels = cx.illegal_for_producer();
+    if cx.target.enables(ANY_WIDTH_EXTENSION) {
+        in_kernels.quirks.remove(Quirks::ODD_LANES);
+    }
     let plan_for = |owner, callee, ty| {
+        let illegal = if Value::is_kernel(owner) { &in_kernels } else { &illegal };
         let has_flat_pointers = has_flat_pointers && !with_private_pointers.contains(&callee);
-        Plan::of(ir, owner, ty, &illegal, has_flat_pointers).filter(|_| !is_fixed(callee, cx))
+        Plan::of(ir, owner, ty, illegal, has_flat_pointers).filter(|_| !is_fixed(callee, cx))
     };
     let calls =
         ir.functions().flat_map(Value::instructions).filter(|it| it.has_opcode(opcode::CALL));

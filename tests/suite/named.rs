@@ -12,6 +12,7 @@ pub fn register(suite: &mut Suite) {
         an_instruction_needs_the_name_of_its_extension,
         an_annotation_becomes_a_decoration,
         four_bits_stay_where_other_widths_go,
+        a_kernel_keeps_its_odd_lanes,
         a_marked_float_atomic_uses_its_extension,
         a_blocking_pipe_has_no_result,
         preserved_attributes_are_valid,
@@ -110,4 +111,18 @@ fn an_unpublished_capability_is_named(work: &Work) {
         .exits(1)
         .says("capability 6118 is not in Khronos's grammar")
         .says("SPV_INTEL_joint_matrix");
+}
+
+fn a_kernel_keeps_its_odd_lanes(work: &Work) {
+    let ir = format!(
+        "{TRIPLE}
+        define spir_kernel void @k(<2 x i2> %lanes, ptr addrspace(1) %out) {{
+          %lane = extractelement <2 x i2> %lanes, i32 1
+          %word = zext i2 %lane to i32
+          store i32 %word, ptr addrspace(1) %out
+          ret void
+        }}"
+    );
+    let text = listing(work, &ir, BACKEND, "+SPV_ALTERA_arbitrary_precision_integers");
+    assert!(text.contains("%lanes = OpFunctionParameter %v2u2"), "{text}");
 }

@@ -12,10 +12,11 @@
 //! ```
 
 use rustc_hash::FxHashSet;
-use spirv::{LinkageType, Op};
+use spirv::Op;
 
 use crate::diagnostic::Result;
-use crate::module::{Edits, Id, Inst, Module, Section, encode, string_words};
+use crate::ir::GENERIC_SUFFIX;
+use crate::module::{Edits, Inst, Linkage, Module, Section, encode, string_words};
 
 const NOTE_PREFIX: &str = "spirv-mend.weak:";
 
@@ -25,7 +26,7 @@ pub(super) fn note(unit: &mut Module, weak: &[String]) -> Result<()> {
     let mut edits = Edits::new(unit);
     for (name, _) in exports(unit) {
         // A function whose pointers became generic has a second symbol.
-        if weak.contains(name.strip_suffix(".generic").unwrap_or(&name)) {
+        if weak.contains(name.strip_suffix(GENERIC_SUFFIX).unwrap_or(&name)) {
             let text = string_words(&format!("{NOTE_PREFIX}{name}"));
             edits.append(Section::Strings, &encode(Op::SourceExtension, &text));
         }
@@ -44,11 +45,9 @@ pub(super) fn resolve(units: &mut [Module]) -> Result<()> {
     for (unit, weak) in units.iter_mut().zip(&weak) {
         let mut edits = Edits::new(unit);
         notes(unit).for_each(|(_, note)| edits.remove(note));
-        for (name, decoration) in exports(unit) {
+        for (name, linkage) in exports(unit) {
             if weak.contains(&name) && !defined.insert(name) {
-                let last = decoration.words.len() - 1;
-                edits.replace(decoration, &decoration.with_word(last, LinkageType::Import as u32));
-                drop_definition(unit, decoration.target(), &mut edits);
+                linkage.make_import(unit, &mut edits);
             }
         }
         unit.apply(edits)?;
@@ -62,21 +61,6 @@ fn notes(unit: &Module) -> impl Iterator<Item = (String, Inst<'_>)> {
 }
 
 /// The name and the decoration of each symbol that a unit defines.
-fn exports(unit: &Module) -> impl Iterator<Item = (String, Inst<'_>)> {
-    unit.linkages().filter(|it| !it.is_import()).map(|it| (it.name(), it.0))
-}
-
-/// Removes the body of a function, or the initializer of a variable.
-fn drop_definition(unit: &Module, symbol: Id, edits: &mut Edits) {
-    if let Some(function) = unit.function(symbol) {
-        unit.range(function.range.clone()).for_each(|inst| edits.remove(inst));
-        for inst in [function.head()].into_iter().chain(function.parameters()) {
-            edits.append(Section::Declarations, inst.words);
-        }
-        edits.append(Section::Declarations, &encode(Op::FunctionEnd, &[]));
-    } else if let Some(variable) = unit.def(symbol).filter(|it| it.is_variable()) {
-        let kept = if variable.is(Op::Variable) { 3 } else { 4 };
-        let operands = Vec::from_iter(variable.from(1).iter().copied().take(kept));
-        edits.replace(variable, &encode(variable.op(), &operands));
-    }
+fn exports(unit: &Module) -> impl Iterator<Item = (String, Linkage<'_>)> {
+    unit.linkages().filter(|it| !it.is_import()).map(|it| (it.name(), it))
 }

@@ -112,3 +112,10 @@ impl IrContext<'_> {
         !self.producer_has(self.survey.in_function(function) & quirks).is_empty()
     }
 }
+
+/// Places a diagnostic at the first of `values` that is an instruction.
+pub(super) fn at_first_instruction(diagnostic: Diagnostic, values: &[Value]) -> Diagnostic {
+    let instruction = values.iter().copied().find(|it| it.function().is_some());
+    let function = instruction.and_then(Value::function).map(Value::name);
+    diagnostic.at(instruction.and_then(Value::location)).inside(function.as_deref(), [])
+}

@@ -53,6 +53,7 @@ pub(crate) use detect::{is_empty_assembly, is_reserved};
 pub(crate) use linkage::weak_definitions;
 pub(crate) use pass::{Pass, Role};
 pub(crate) use run::run as run_passes;
+pub(crate) use signatures::GENERIC_SUFFIX;
 pub(crate) use survey::Survey;
 pub(crate) use table::{STEPS, retries};
 pub(crate) use types::{Types, UnsupportedType};

@@ -13,7 +13,7 @@
 
 use std::ffi::CStr;
 
-use super::context::IrContext;
+use super::context::{IrContext, at_first_instruction};
 use super::pass::{Pass, Role};
 use super::quirks::{GATHER_EXTENSION, Quirks};
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
@@ -82,9 +82,8 @@ fn masked_accesses(ir: &Ir, cx: &IrContext) -> Result<()> {
         u64::from(ir.bits_of(lane)) != 8 * ir.size_of(lane)
     };
     let faults = calls.iter().filter(is_packed).map(|call| {
-        Diagnostic::error(Code::Width, "a masked access has lanes that are packed in memory")
-            .at(call.location())
-            .inside(call.function().map(Value::name).as_deref(), [])
+        let message = "a masked access has lanes that are packed in memory";
+        at_first_instruction(Diagnostic::error(Code::Width, message), &[*call])
             .help("use lanes of 8, 16, 32 or 64 bits")
     });
     Error::unless_empty(faults.collect())?;

@@ -67,7 +67,7 @@ struct Plan<'ir> {
 }
 
 /// Ends the name of a linked function whose private pointers became generic.
-const GENERIC_SUFFIX: &str = ".generic";
+pub(crate) const GENERIC_SUFFIX: &str = ".generic";
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
     let (illegal, has_flat_pointers) =

@@ -13,7 +13,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::context::IrContext;
+use super::context::{IrContext, at_first_instruction};
 use super::detect::{is_address_taken, is_reserved};
 use super::expressions::Expander;
 use super::pass::Pass;
@@ -117,12 +117,9 @@ fn obstacle_in(function: Value, live: &FxHashSet<Value>, cx: &IrContext) -> Opti
 }
 
 fn refusal(variable: Value, users: &[Value], reason: &str) -> Diagnostic {
-    let user = users.iter().copied().find(|it| it.function().is_some());
     let name = demangle(&variable.name());
     let message = format!("`{name}` cannot be thread-local, since {reason}");
-    Diagnostic::error(Code::Unsupported, message)
-        .at(user.and_then(Value::location))
-        .inside(user.and_then(Value::function).map(Value::name).as_deref(), [])
+    at_first_instruction(Diagnostic::error(Code::Unsupported, message), users)
         .note("SPIR-V has no such variables, so each kernel has to hold it and pass it on")
         .help("make it a local variable of the kernel")
 }

@@ -4,7 +4,7 @@
 //! `if (hook) hook();` becomes `if (null) trap();`. If another module may still define the symbol,
 //! nothing can say what its address is.
 
-use super::context::IrContext;
+use super::context::{IrContext, at_first_instruction};
 use super::detect::is_tested_weak_import;
 use super::pass::Pass;
 use super::placeholder;
@@ -40,12 +40,9 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
 }
 
 fn unknown_address(import: Value) -> Diagnostic {
-    let user = import.users().into_iter().find(|it| it.function().is_some());
     let name = demangle(&import.name());
     let message = format!("the program tests whether the weak `{name}` is defined");
-    Diagnostic::error(Code::Unsupported, message)
-        .at(user.and_then(Value::location))
-        .inside(user.and_then(Value::function).map(Value::name).as_deref(), [])
+    at_first_instruction(Diagnostic::error(Code::Unsupported, message), &import.users())
         .note("SPIR-V has no weak imports, so its linker cannot answer that")
         .help("link the bitcode first, or give the symbol a weak definition")
 }

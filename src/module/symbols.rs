@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashMap;
 use spirv::{AddressingModel, Capability, Decoration, ExecutionModel, LinkageType, Op};
 
-use super::{Id, Inst, Module, Reachability, Site, Words, encode};
+use super::{Edits, Id, Inst, Module, Reachability, Section, Site, Words, encode};
 use crate::diagnostic::{Action, Diagnostic, Location, Rewrite};
 
 #[derive(Clone, Copy)]
@@ -57,6 +57,23 @@ impl Linkage<'_> {
 
     pub(crate) fn with_type(self, ty: LinkageType) -> Words {
         self.0.with_word(self.0.words.len() - 1, ty as u32)
+    }
+
+    /// Turns the symbol into an import: a function loses its body, and a variable its initializer.
+    pub(crate) fn make_import(self, module: &Module, edits: &mut Edits) {
+        edits.replace(self.0, &self.with_type(LinkageType::Import));
+        if let Some(function) = module.function(self.target()) {
+            for inst in function.insts() {
+                edits.remove(inst);
+                if matches!(inst.op(), Op::Function | Op::FunctionParameter | Op::FunctionEnd) {
+                    edits.append(Section::Declarations, inst.words);
+                }
+            }
+        } else if let Some(variable) = module.def(self.target()).filter(|it| it.is_variable()) {
+            let kept = if variable.is(Op::Variable) { 3 } else { 4 };
+            let operands = Vec::from_iter(variable.from(1).iter().copied().take(kept));
+            edits.replace(variable, &encode(variable.op(), &operands));
+        }
     }
 
     pub(crate) fn is_import(self) -> bool {

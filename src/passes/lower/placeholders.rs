@@ -11,11 +11,11 @@
 //! %f = OpFunction ... OpUnreachable               %f = OpFunction ... (no body)
 //! ```
 
-use spirv::{LinkageType, Op};
+use spirv::Op;
 
 use crate::diagnostic::Result;
 use crate::marker::PLACEHOLDER_PREFIX;
-use crate::module::{Edits, ExtSet, IdSet, Module, Section};
+use crate::module::{Edits, ExtSet, IdSet, Module};
 use crate::passes::pass::Pass;
 
 pub(in crate::passes) const PASS: Pass = Pass {
@@ -36,13 +36,8 @@ pub(crate) fn declare(module: &mut Module) -> Result<()> {
         edits.remove(record);
     }
     for linkage in placeholders().filter(|it| !it.is_import()) {
-        let Some(function) = module.function(linkage.target()) else { continue };
-        edits.replace(linkage.0, &linkage.with_type(LinkageType::Import));
-        for inst in function.insts() {
-            edits.remove(inst);
-            if matches!(inst.op(), Op::Function | Op::FunctionParameter | Op::FunctionEnd) {
-                edits.append(Section::Declarations, inst.words);
-            }
+        if module.function(linkage.target()).is_some() {
+            linkage.make_import(module, &mut edits);
         }
     }
     module.apply(edits)

@@ -1,8 +1,5 @@
 //! The forms of odd widths, and the instructions that compute with them.
 
-use std::cell::OnceCell;
-
-use rustc_hash::FxHashMap;
 use spirv::{Decoration, Op, OpenclStd100Op as Cl};
 
 use super::arithmetic::{self, ON_INTEGERS, Operation};
@@ -10,28 +7,17 @@ use super::bits;
 use super::number::{HighBits, Number, is_wide};
 use crate::builder::{Access, Builder, Value};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::module::{ExtSet, Id, Inst, Kind, Module, Section, Site, Type, literal_bits};
+use crate::module::{ExtSet, Inst, Kind, Section, Site, Type, literal_bits};
 use crate::passes::retype::{self, Form, Reason, Scheme, UNSUPPORTED};
 use crate::target::{Replaceable, Support, Target};
 
 pub(in crate::passes) struct Widths<'t> {
     target: &'t Target,
-    /// By result id, the position of the decoration that changes what a conversion computes.
-    conversion_modes: OnceCell<FxHashMap<Id, usize>>,
 }
 
 impl<'t> Widths<'t> {
     pub(in crate::passes) fn new(target: &'t Target) -> Self {
-        Self { target, conversion_modes: OnceCell::new() }
-    }
-
-    fn conversion_mode<'m>(&self, module: &'m Module, result: Id) -> Option<Inst<'m>> {
-        let modes = self.conversion_modes.get_or_init(|| {
-            let kinds = [Decoration::FPRoundingMode, Decoration::SaturatedConversion];
-            let decorations = kinds.into_iter().flat_map(|it| module.decorations(it));
-            decorations.map(|it| (it.target(), it.at)).collect()
-        });
-        modes.get(&result).map(|&at| module.inst(at))
+        Self { target }
     }
 
     /// Writes the code for an instruction that has a result.
@@ -50,7 +36,8 @@ impl<'t> Widths<'t> {
         };
         let operands: Option<Vec<_>> = operands.iter().map(|&id| b.value(id)).collect();
         let (ty, operands) = (b.ty(inst.type_id()), operands.ok_or(UNSUPPORTED)?);
-        let mode = self.conversion_mode(b.module, inst.id());
+        let modes = [Decoration::SaturatedConversion, Decoration::FPRoundingMode];
+        let mode = modes.into_iter().find_map(|it| b.module.decoration(inst.id(), it));
         // Only a narrow integer becomes a float by one instruction, which can take the decoration.
         if mode.is_some() && (!ty.is_float() || operands.iter().any(|it| is_wide(b, it.ty))) {
             return Err(

@@ -84,3 +84,4 @@ pub use rspirv;
 pub use rules::{Call, Lowering, Rule};
 pub use spirv;
 pub use spirv_val::Validator;
+pub use target::Relax;

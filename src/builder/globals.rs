@@ -88,16 +88,25 @@ impl Builder<'_> {
 
     /// Adds a declaration, even if an equal one exists.
     pub(crate) fn declare_anew(&self, op: Op, operands: &[u32]) -> Id {
-        let id = self.fresh_id();
-        let (section, result_at) = match op {
-            Op::ExtInstImport => (Section::Imports, 0),
-            Op::String => (Section::Strings, 0),
-            _ => (Section::Globals, usize::from(!op.is_type())),
+        let section = match op {
+            Op::ExtInstImport => Section::Imports,
+            Op::String => Section::Strings,
+            _ => Section::Globals,
         };
-        let mut operands = Words::from_slice(operands);
-        operands.insert(result_at, id);
+        self.declare(op, operands, |words| self.append(section, words))
+    }
+
+    /// The same, right after `earlier`, so that the module's own declarations can use it.
+    pub(crate) fn declare_after(&self, earlier: Inst, op: Op, operands: &[u32]) -> Id {
+        self.declare(op, operands, |words| self.insert_after(earlier.at, words))
+    }
+
+    fn declare(&self, op: Op, operands: &[u32], place: impl FnOnce(&[u32])) -> Id {
+        let has_type = !op.is_type() && !matches!(op, Op::ExtInstImport | Op::String);
+        let (id, mut operands) = (self.fresh_id(), Words::from_slice(operands));
+        operands.insert(has_type.into(), id);
         let words = encode(op, &operands);
-        self.append(section, &words);
+        place(&words);
         self.globals.borrow_mut().added.insert(id, words);
         id
     }
@@ -190,6 +199,12 @@ impl Builder<'_> {
     pub(crate) fn member_type(&self, ty: Type, index: u32) -> Type {
         let index = if ty.kind == Kind::Struct { index as usize } else { 0 };
         self.ty(self.globals.borrow().def(self.module, ty.id).map_or(0, |inst| inst.operand(index)))
+    }
+
+    /// The operands of a type's declaration.
+    pub(crate) fn type_operands(&self, ty: Type) -> Words {
+        let globals = self.globals.borrow();
+        globals.def(self.module, ty.id).map_or_else(Words::new, |inst| inst.operands().into())
     }
 
     /// The bits of `value`, zero-extended, if it is a scalar constant.

@@ -5,11 +5,13 @@
 
 mod arithmetic;
 mod atomic;
+mod bit_fields;
 mod composite;
 mod control;
 mod encodings;
 mod functions;
 mod globals;
+mod logical_copy;
 mod memory;
 mod shader;
 mod splice;
@@ -104,6 +106,11 @@ impl<'m> Builder<'m> {
     /// A value that the module defines.
     pub(crate) fn value(&self, id: Id) -> Option<Value> {
         Some(Value { id, ty: self.module.type_of(id)? })
+    }
+
+    /// The same for each of `ids`.
+    pub(crate) fn values(&self, ids: &[Id]) -> Option<Vec<Value>> {
+        ids.iter().map(|&id| self.value(id)).collect()
     }
 
     /// Writes encoded instructions.

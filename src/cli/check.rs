@@ -37,7 +37,7 @@ enum Format {
 Examples:
   spirv-mend check build/
   spirv-mend check libkernels.so --json --allow-import my_helper
-  spirv-mend check build/ --target-env auto --forbid Float64 --max-version 1.2
+  spirv-mend check build/ --target-env vulkan1.1 --forbid Float64 --max-version 1.2
   spirv-mend check build/ --baseline known.json --format sarif > findings.sarif")]
 pub(super) struct Check {
     /// Modules, containers and folders; - is standard input

@@ -1,9 +1,10 @@
 //! The options that several commands share.
 
+use std::collections::BTreeSet;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
 use super::render::{self, Sources};
 use crate::diagnostic::{Result, printable};
@@ -11,7 +12,7 @@ use crate::driver::settings::{Math, Settings, Validate, pair};
 use crate::module::Version;
 use crate::options::dump::Dump;
 use crate::os::validator_pool::Pool;
-use crate::{Expand, Gate, Options, Report, Strip, Trap};
+use crate::{Expand, Gate, Options, Relax, Report, Strip, Trap};
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Validation")]
@@ -22,7 +23,7 @@ pub(super) struct GateFlags {
     /// The validator [default: $SPIRV_VAL, else spirv-val on PATH]
     #[arg(long, value_name = "PROG")]
     spirv_val: Option<PathBuf>,
-    /// The environment for spirv-val, such as opencl2.2, or auto for each module's own kind
+    /// The environment for spirv-val, such as vulkan1.2 [default: auto, for each module's own kind]
     #[arg(long, value_name = "ENV")]
     target_env: Option<String>,
     /// Give up on spirv-val after this long on one module [default: 20, and 20 for each MiB]
@@ -31,17 +32,48 @@ pub(super) struct GateFlags {
     /// A capability or an extension that the consumer lacks
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     forbid: Vec<String>,
+    #[command(flatten)]
+    relaxed: RelaxFlags,
+}
+
+/// One flag for each [`Relax`].
+#[derive(Clone)]
+struct RelaxFlags(BTreeSet<Relax>);
+
+impl Args for RelaxFlags {
+    fn augment_args(command: Command) -> Command {
+        command.args(Relax::ALL.iter().map(|rule| {
+            let flag = Arg::new(rule.name()).long(rule.name()).action(ArgAction::SetTrue);
+            flag.help(rule.meaning()).hide_short_help(*rule != Relax::ScalarBlockLayout)
+        }))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for RelaxFlags {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self(Relax::ALL.iter().copied().filter(|it| matches.get_flag(it.name())).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|given| self.0.extend(given.0))
+    }
 }
 
 impl GateFlags {
     pub(super) fn settings(&self) -> Settings {
-        let Self { validate, spirv_val, target_env, spirv_val_timeout, forbid } = self.clone();
+        let Self { validate, spirv_val, target_env, spirv_val_timeout, forbid, relaxed } =
+            self.clone();
         Settings {
             validate,
             spirv_val,
             target_env,
             spirv_val_timeout,
             forbid,
+            relaxed: relaxed.0,
             ..Settings::default()
         }
     }

@@ -15,7 +15,8 @@ const INTRODUCTION: &str = "\
 traps and limits, and [the library page](library.md#signatures) the signatures. During emission, a
 row with a * after its first name is left to the producer, unless that has a quirk for it; `fix`
 lowers it wherever it meets it. Within a name, * is any text. OpenCL C's names are mangled. Each rule
-works in kernels; [in shaders](shaders.md), an OpenCL.std function stands for its equivalent.";
+works in kernels; [in shaders](shaders.md), an OpenCL.std function stands for its equivalent.
+In a repair's basis, a number ends the identifier of one of Vulkan's rules, as in `VUID-StandaloneSpirv-None-10684`.";
 
 pub(super) fn write(out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{INTRODUCTION}")?;
@@ -34,8 +35,9 @@ pub(super) fn write(out: &mut dyn Write) -> io::Result<()> {
         });
         table(out, family.title, ["Names", "Signature", "Becomes", "In shaders", "Basis"], rows)?;
     }
-    let rows = repairs().map(|it| [code(it.name), it.defect.into(), it.cure.into()]);
-    table(out, "Repairs", ["Name", "Defect", "Cure"], rows)?;
+    let rows =
+        repairs().map(|it| [code(it.name), it.defect.into(), it.cure.into(), it.basis.into()]);
+    table(out, "Repairs", ["Name", "Defect", "Cure", "Basis"], rows)?;
 
     let rows = QUIRKS.iter().map(|quirk| {
         let versions: Vec<String> = quirk.versions.iter().map(ToString::to_string).collect();

@@ -49,7 +49,8 @@ impl Rules {
         render::print(|out| {
             rules.iter().try_for_each(|rule| explain(out, rule))?;
             mendings.iter().try_for_each(|it| {
-                writeln!(out, "{}\n  defect     {}\n  cure       {}", it.name, it.defect, it.cure)
+                writeln!(out, "{}\n  defect     {}\n  cure       {}", it.name, it.defect, it.cure)?;
+                writeln!(out, "  basis      {}", it.basis)
             })
         })?;
         Ok(DONE)

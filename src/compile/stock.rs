@@ -26,10 +26,11 @@ impl Stock {
             return Ok(Self::Fails);
         };
         let Ok(module) = Module::from_bytes(&bytes) else { return Ok(Self::Invalid) };
-        let complaint = match options.validator_for(&Target::new(&module, &options.profile)) {
-            Some(validator) => validator.complaint(&module)?,
-            None => None,
-        };
+        let complaint =
+            match options.validator_for(&Target::new(&module, &options.profile), &module) {
+                Some(validator) => validator.complaint(&module)?,
+                None => None,
+            };
         Ok(complaint.map_or(Self::Valid, |_| Self::Invalid))
     }
 

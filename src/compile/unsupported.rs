@@ -57,7 +57,7 @@ pub(super) fn error_for(
             error(Code::Type, format!("SPIR-V has no floating-point type like {name}"))
                 .help("use `double`")
         }
-        &Suspect::Type(UnsupportedType::Vector(lanes)) => types::odd_vector(lanes),
+        &Suspect::Type(UnsupportedType::Vector(lanes)) => types::odd_vector(lanes, &cx.target),
         Suspect::Type(UnsupportedType::Width(bits)) => {
             let what = format!("this use of a {bits}-bit integer (i{bits})");
             let uncured = cx.survey.all & (Quirks::WIDE_INTEGERS | Quirks::ODD_LANES);

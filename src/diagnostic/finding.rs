@@ -4,6 +4,9 @@ use std::fmt;
 
 use super::{Code, demangle, printable};
 
+/// The flag that has clang record source lines.
+pub(crate) const CLANG_LINE_FLAG: &str = "-gline-tables-only";
+
 /// A place in a source file, as debug information gives it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
@@ -61,6 +64,8 @@ pub struct Diagnostic {
     pub(crate) kind: Code,
     /// spirv-val's original message, which distinguishes one validation error from another.
     pub(crate) complaint: Option<String>,
+    /// The flag that has the producer record source lines, if it is known.
+    pub(crate) line_flag: Option<&'static str>,
 }
 
 impl Diagnostic {
@@ -76,6 +81,7 @@ impl Diagnostic {
             kernels: Vec::new(),
             instruction: None,
             complaint: None,
+            line_flag: Some(CLANG_LINE_FLAG),
             notes: Vec::new(),
             help: None,
         }

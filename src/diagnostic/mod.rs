@@ -10,6 +10,7 @@ mod wording;
 pub(crate) use code::Code;
 pub(crate) use error::Result;
 pub use error::{Error, ErrorKind};
+pub(crate) use finding::CLANG_LINE_FLAG;
 pub use finding::{Diagnostic, Location, Severity};
 pub(crate) use report::Log;
 pub(crate) use report::summarize;

@@ -31,9 +31,9 @@ impl Diagnostic {
 
     pub(crate) fn printable_help(&self) -> impl Iterator<Item = String> {
         let lacks_lines = self.function.is_some() && self.location.is_none() && self.is_error();
-        let hint = (lacks_lines && self.kind != Code::Defect)
-            .then_some("compile with `-gline-tables-only` to see the file and line");
-        self.help.as_deref().into_iter().chain(hint).map(printable)
+        let flag = self.line_flag.filter(|_| lacks_lines && self.kind != Code::Defect);
+        let hint = flag.map(|flag| format!("compile with `{flag}` to see the file and line"));
+        self.help.as_deref().map(printable).into_iter().chain(hint)
     }
 
     /// The function, and the kernels that reach it.

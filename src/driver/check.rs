@@ -125,7 +125,7 @@ fn examine(mut module: Module, options: &Options, checked: &mut Checked) -> Resu
     checked.findings = findings_of_passes(log, &module, target, plain)?;
 
     // The verdict is on the input. Only if that is invalid does it matter what the edits cured.
-    let validator = options.validator_for(target).filter(|_| module.is_edited());
+    let validator = options.validator_for(target, &module).filter(|_| module.is_edited());
     let input_fault = validator.map(|it| validate::first_input_fault(&module, &it));
     let is_settled = matches!(input_fault, Some(Ok(None) | Err(_)));
     let judging =
@@ -168,7 +168,7 @@ fn findings_of_passes(
     }
     let cured = stated(log.rewrites).map(|fault| {
         let is_gone = !remaining.contains(&identity(&fault));
-        Finding::new(fault, is_gone)
+        Finding::new(Diagnostic { line_flag: mended.line_flag(), ..fault }, is_gone)
     });
     let uncured =
         log.diagnostics.into_iter().filter(|it| it.is_error() || it.kind == Code::NotRepaired);

@@ -66,7 +66,7 @@ fn repair_debug_records(
     complaint: &Complaint,
     report: &mut Report,
 ) -> Result<()> {
-    let validator = options.validator_for(target);
+    let validator = options.validator_for(target, module);
     let validate = |module: &Module| validator.as_ref().map_or(Ok(None), |it| it.complaint(module));
     refused_debug_records::repair(module, target, complaint, &validate, report)?;
     options.dump.module(DEBUG_RECORDS, module)

@@ -12,6 +12,7 @@ use crate::options::{Expand, Gate, Options, Strip, Trap};
 use crate::passes::repairs;
 use crate::rules::Rule;
 use crate::spirv_val::{Validator, find_program};
+use crate::target::Relax;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Validate {
@@ -62,10 +63,12 @@ pub struct Settings {
     pub(crate) spirv_val: Option<PathBuf>,
     pub(crate) target_env: Option<String>,
     pub(crate) spirv_val_timeout: Option<NonZeroU32>,
+    pub(crate) relaxed: BTreeSet<Relax>,
 }
 
 impl Settings {
-    /// Does what `--NAME VALUE` does. An option that takes several values is set once for each.
+    /// Does what `--NAME VALUE` does. An option that takes several values is set once for each,
+    /// and one that takes none is set to `true`.
     ///
     /// # Errors
     ///
@@ -98,7 +101,10 @@ impl Settings {
             "spirv-val" => self.spirv_val = Some(value.into()),
             "target-env" => self.target_env = Some(value.into()),
             "spirv-val-timeout" => self.spirv_val_timeout = Some(value.parse()?),
-            _ => return Err("there is no such option".into()),
+            _ => match (Relax::named(name).ok_or("there is no such option")?, value.parse()?) {
+                (rule, true) => drop(self.relaxed.insert(rule)),
+                (rule, false) => drop(self.relaxed.remove(&rule)),
+            },
         }
         Ok(())
     }
@@ -131,9 +137,11 @@ impl Settings {
         options = self.trap_on.iter().fold(options, |options, pattern| options.trap_on(pattern));
         options = self.expand.iter().copied().fold(options, Options::expand);
         options = self.strip.iter().copied().fold(options, Options::strip);
-        let limits =
-            [self.max_version, self.target_env.as_deref().and_then(Version::of_target_env)];
-        options = limits.into_iter().flatten().fold(options, Options::limit_version);
+        options = self.relaxed.iter().copied().fold(options, Options::relax);
+        options = self.max_version.into_iter().fold(options, Options::limit_version);
+        if let Some(name) = &self.target_env {
+            options.profile.set_environment(name);
+        }
         options = self.lower_version.into_iter().fold(options, Options::demand_version);
         options = self.no_repair.iter().try_fold(options, |options, name| match name.as_str() {
             "all" => Ok(options.without_repairs()),
@@ -174,7 +182,6 @@ impl Settings {
         let named =
             self.spirv_val.as_deref().map(|name| find_program(name.as_os_str())).transpose()?;
         Ok(named.map(Validator::new).or_else(Validator::find).map(|validator| {
-            let validator = self.target_env.iter().fold(validator, |it, env| it.target_env(env));
             let timeout = self.spirv_val_timeout.map(|it| Duration::from_secs(it.get().into()));
             timeout.into_iter().fold(validator, Validator::timeout)
         }))

@@ -2,7 +2,7 @@
 //!
 //! An accessor returns 0 or an empty slice if the instruction has no such operand or is truncated.
 
-use spirv::{Decoration, Op};
+use spirv::{Decoration, Op, StorageClass};
 
 use super::{Id, Inst, Words};
 
@@ -107,6 +107,35 @@ impl<'m> Inst<'m> {
     pub(crate) fn annotated(self) -> Option<Id> {
         let is_mode = self.is(Op::ExecutionMode) || self.is(Op::ExecutionModeId);
         Some(self.target()).filter(|&target| target != 0 && !is_mode)
+    }
+
+    /// The storage class of a variable or of a pointer type.
+    pub(crate) fn class(self) -> Option<StorageClass> {
+        let has_one =
+            self.is_variable() || matches!(self.op(), Op::TypePointer | Op::TypeUntypedPointerKHR);
+        StorageClass::from_u32(self.storage_class()).filter(|_| has_one)
+    }
+
+    /// The members of a struct, or the element of an array, a matrix or a vector.
+    pub(crate) fn member_types(self) -> &'m [Id] {
+        match self.op() {
+            Op::TypeStruct => self.operands(),
+            Op::TypeArray | Op::TypeRuntimeArray | Op::TypeMatrix | Op::TypeVector => {
+                self.operands().get(..1).unwrap_or_default()
+            }
+            _ => &[],
+        }
+    }
+
+    /// The index of the word with the memory scope of an atomic or a barrier. The semantics follow it.
+    pub(crate) fn scope_word(self) -> Option<usize> {
+        use Op::*;
+        match self.op() {
+            MemoryBarrier => Some(1),
+            ControlBarrier | AtomicStore | AtomicFlagClear => Some(2),
+            AtomicFAddEXT | AtomicFMinEXT | AtomicFMaxEXT | AtomicFlagTestAndSet => Some(4),
+            op => (AtomicLoad..=AtomicXor).contains(&op).then_some(4),
+        }
     }
 
     pub(crate) fn is_variable(self) -> bool {

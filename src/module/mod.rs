@@ -10,6 +10,7 @@ pub(crate) mod builtins;
 mod edit;
 mod export;
 mod flow;
+mod generator;
 pub(crate) mod grammar;
 mod ids;
 mod inst;

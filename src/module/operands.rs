@@ -108,7 +108,9 @@ impl Module {
     pub(crate) fn with_uses(&self, inst: Inst, new_for: impl Fn(Id) -> Option<Id>) -> Words {
         let mut words = Words::from_slice(inst.words);
         self.walk(inst, |field, at| {
-            if let Some(new) = new_for(words[at.start]).filter(|_| field == Field::Id) {
+            if field == Field::Id
+                && let Some(new) = new_for(words[at.start])
+            {
                 words[at.start] = new;
             }
         });

@@ -207,6 +207,7 @@ impl<'m> Symbols<'m> {
             (entries, Reachability::of_entry_points(self.module))
         });
         let kernels = callers.goals_from(function).flat_map(|kernel| &entries[&kernel]);
+        let diagnostic = Diagnostic { line_flag: self.module.line_flag(), ..diagnostic };
         diagnostic.inside(self.name(function).as_deref(), kernels.map(|entry| entry.name()))
     }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use spirv::{Op, StorageClass};
 
-use super::{Id, Inst, Module};
+use super::{Id, IdSet, Inst, Module};
 
 /// The kind of a type, or of each lane of a vector.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -220,6 +220,35 @@ impl Module {
                 _ => return None,
             };
             length.is_none_or(|length| u128::from(index) < length).then(|| def.operand(0))
+        })
+    }
+
+    /// `types`, and their members and elements at any depth. Pointers are not followed.
+    pub(crate) fn with_members(&self, types: impl IntoIterator<Item = Id>) -> IdSet {
+        let (mut all, mut pending) = (IdSet::new(self.bound), Vec::from_iter(types));
+        while let Some(ty) = pending.pop() {
+            if all.insert(ty) {
+                pending.extend(self.def(ty).map_or(&[][..], Inst::member_types));
+            }
+        }
+        all
+    }
+
+    /// The type that each typed pointer into these storage classes points to.
+    pub(crate) fn pointees(
+        &self,
+        is_picked: impl Fn(StorageClass) -> bool,
+    ) -> impl Iterator<Item = Id> {
+        let pointers = self.find(Op::TypePointer);
+        pointers.filter(move |it| it.class().is_some_and(&is_picked)).map(Inst::pointee)
+    }
+
+    /// The type that the indices of an access chain lead to from `ty`.
+    pub(crate) fn indexed(&self, ty: Id, indices: &[Id]) -> Option<Id> {
+        indices.iter().try_fold(ty, |ty, &index| {
+            let def = self.def(ty)?;
+            let member = if def.is(Op::TypeStruct) { self.constant(index)? } else { 0 };
+            def.member_types().get(usize::try_from(member).ok()?).copied()
         })
     }
 

@@ -3,11 +3,11 @@
 pub(crate) mod dump;
 
 use crate::diagnostic::Error;
-use crate::module::Version;
+use crate::module::{Module, Version};
 use crate::options::dump::Dump;
 use crate::rules::{self, Rule, RuleSet};
 use crate::spirv_val::Validator;
-use crate::target::{Feature, Profile, Support, Target};
+use crate::target::{Feature, Profile, Relax, Support, Target};
 
 /// A valid construct that some drivers refuse, to be replaced with plain instructions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,9 +117,16 @@ impl Options {
         self
     }
 
-    /// The validator, if there is one, set to the environment of `target`.
-    pub(crate) fn validator_for(&self, target: &Target) -> Option<Validator> {
-        self.gate.as_ref().map(|(validator, _)| validator.for_target(target))
+    /// Says that the consumer relaxes one of Vulkan's rules.
+    #[must_use]
+    pub fn relax(mut self, rule: Relax) -> Self {
+        self.profile.relaxed.insert(rule);
+        self
+    }
+
+    /// The validator, if there is one, set to the rules that `target` has for `module`.
+    pub(crate) fn validator_for(&self, target: &Target, module: &Module) -> Option<Validator> {
+        self.gate.as_ref().map(|(validator, _)| validator.judging_by(target.environment(module)))
     }
 
     pub(crate) fn makes_repair(&self, name: &str) -> bool {
@@ -162,7 +169,7 @@ impl Options {
     /// Runs spirv-val on the result.
     #[must_use]
     pub fn validate(mut self, validator: Validator, gate: Gate) -> Self {
-        if let Some(name) = &validator.target_env {
+        if let Some(name) = &validator.environment.name {
             self.profile.set_environment(name);
         }
         Self { gate: Some((validator, gate)), ..self }

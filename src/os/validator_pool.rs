@@ -1,8 +1,8 @@
 //! Processes that keep spirv-val's library loaded. A module that crashes or hangs it costs one of
 //! them, and not the run.
 //!
-//! A worker's standard input is a socket. A request is two frames, the target environment and the
-//! module, and the answer is one. A frame is its length and its bytes.
+//! A worker's standard input is a socket. A request is two frames, spirv-val's arguments on a line
+//! each and the module, and the answer is one. A frame is its length and its bytes.
 
 use std::any::Any;
 use std::io::{self, ErrorKind, Read, Write};
@@ -30,7 +30,7 @@ const ALLOCATOR_TUNING: &str = "glibc.malloc.tcache_count=65535:glibc.malloc.hug
 /// The first byte of an answer.
 const VALID: u8 = b'+';
 const INVALID: u8 = b'-';
-const UNKNOWN_ENVIRONMENT: u8 = b'?';
+const UNKNOWN_ARGUMENT: u8 = b'?';
 
 /// How the `spirv-mend` program runs spirv-val: through its library if it has one, and so that a
 /// signal ends it too. Only this program can, since the workers are copies of it.
@@ -44,13 +44,8 @@ impl Pool {
 }
 
 impl Host for Pool {
-    fn verdict(
-        &self,
-        module: &Module,
-        environment: Option<&str>,
-        timeout: Duration,
-    ) -> Option<Verdict> {
-        self.0.as_ref()?.verdict(module, environment, timeout)
+    fn verdict(&self, module: &Module, arguments: &[&str], timeout: Duration) -> Option<Verdict> {
+        self.0.as_ref()?.verdict(module, arguments, timeout)
     }
 
     fn spawn(&self, command: &mut Command) -> io::Result<(Child, Box<dyn Any>)> {
@@ -78,15 +73,10 @@ impl Workers {
     }
 
     /// `None` if the program has to be asked.
-    fn verdict(
-        &self,
-        module: &Module,
-        environment: Option<&str>,
-        timeout: Duration,
-    ) -> Option<Verdict> {
+    fn verdict(&self, module: &Module, arguments: &[&str], timeout: Duration) -> Option<Verdict> {
         let idle = self.idle().pop();
         let mut worker = idle.or_else(|| self.start(timeout))?;
-        let answer = match worker.ask(module, environment.unwrap_or_default(), timeout) {
+        let answer = match worker.ask(module, &arguments.join("\n"), timeout) {
             Ok(answer) => answer,
             Err(cause) if cause.kind() == ErrorKind::WouldBlock => return Some(Verdict::TimedOut),
             Err(_) => return Some(Verdict::Crashed(worker.process.wait().ok()?.to_string())),
@@ -137,14 +127,9 @@ impl Worker {
         read_frame(&mut worker.socket).map(|_| worker)
     }
 
-    fn ask(
-        &mut self,
-        module: &Module,
-        environment: &str,
-        timeout: Duration,
-    ) -> io::Result<Vec<u8>> {
+    fn ask(&mut self, module: &Module, arguments: &str, timeout: Duration) -> io::Result<Vec<u8>> {
         self.socket.set_read_timeout(Some(timeout))?;
-        write_frame(&mut self.socket, environment.as_bytes())?;
+        write_frame(&mut self.socket, arguments.as_bytes())?;
         write_frame(&mut self.socket, &module.to_bytes_for_validator())?;
         read_frame(&mut self.socket)
     }
@@ -163,17 +148,18 @@ pub(crate) fn serve(library: &Path) -> io::Result<()> {
     let library = Library::load(library).map_err(io::Error::other)?;
     write_frame(&mut socket, &[])?;
     loop {
-        let environment = library.environment(&String::from_utf8_lossy(&read_frame(&mut socket)?));
+        let arguments = read_frame(&mut socket)?;
+        let rules = library.rules(String::from_utf8_lossy(&arguments).lines());
         let words: Vec<u32> = read_frame(&mut socket)?
             .as_chunks()
             .0
             .iter()
             .map(|&it| u32::from_le_bytes(it))
             .collect();
-        let answer = match environment.map(|it| library.complaint(&words, it)) {
+        let answer = match rules.map(|it| library.complaint(&words, &it)) {
             Some(None) => vec![VALID],
             Some(Some(text)) => [&[INVALID], text.as_bytes()].concat(),
-            None => vec![UNKNOWN_ENVIRONMENT],
+            None => vec![UNKNOWN_ARGUMENT],
         };
         write_frame(&mut socket, &answer)?;
     }

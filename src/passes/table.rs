@@ -7,7 +7,7 @@ use super::fit::{expand, policy, strip, widths};
 use super::lower::{markers, placeholders, restore, traps};
 use super::order::{Step, step};
 use super::pass::Pass;
-use super::repair;
+use super::repair::{self, shader};
 
 pub(crate) enum Work {
     Run(Pass),
@@ -43,10 +43,13 @@ pub(crate) static STEPS: &[Step<Work>] = &[
     step(Repair(repair::lifetime::REPAIR), &[]),
     step(Repair(repair::alignment::REPAIR), &[]),
     step(Repair(repair::decorations::REPAIR), &[]),
+    step(Repair(repair::decorations_by_id::REPAIR), &["duplicate-types"]),
+    step(Repair(shader::chain_types::REPAIR), &["duplicate-types", "block-order"]),
     // Markers become plain SPIR-V.
     step(Run(restore::WIDTHS), &["declare-placeholders", "duplicate-types"]),
     step(Run(restore::INITIALIZERS), &["declare-placeholders", "duplicate-types"]),
-    step(Run(types::PASS), &["restore-widths"]),
+    step(Repair(shader::long_vectors::REPAIR), &["restore-widths", "chain-types"]),
+    step(Run(types::PASS), &["restore-widths", "long-vectors"]),
     step(
         Run(markers::PASS),
         &[
@@ -61,6 +64,13 @@ pub(crate) static STEPS: &[Step<Work>] = &[
     ),
     step(Run(traps::PASS), &["lower"]),
     step(Run(traps::LINKED), &["traps"]),
+    // With its last import lowered, a shader is held to Vulkan's rules.
+    step(Repair(repair::shader_linkage::REPAIR), &["lower"]),
+    step(Repair(shader::bit_operations::REPAIR), &["lower", "long-vectors"]),
+    step(Repair(shader::image_reads::REPAIR), &["lower"]),
+    step(Repair(shader::memory_semantics::REPAIR), &["lower"]),
+    step(Repair(shader::misplaced::REPAIR), &["lower"]),
+    step(Repair(shader::stage_capabilities::REPAIR), &["long-vectors", "misplaced-decorations"]),
     // What the target lacks goes.
     step(IfLowered(expand::COPIES), &["empty-copy", "alignment"]),
     step(IfLowered(expand::EXTENDED_ARITHMETIC), &["lower"]),
@@ -94,17 +104,21 @@ pub(crate) static STEPS: &[Step<Work>] = &[
     step(Repair(repair::debug_source::REPAIR), &[]),
     step(Repair(repair::debug_placeholders::REPAIR), &["lower"]),
     step(Repair(repair::debug_records::REPAIR), &["debug-source", "debug-placeholders"]),
-    step(Repair(repair::shader_linkage::REPAIR), &["lower"]),
     step(
         Repair(repair::capabilities::REPAIR),
         &["integer-widths", "drop-forbidden", "newer-forms"],
     ),
     step(Repair(repair::version::REPAIR), &["newer-forms", "capabilities"]),
+    // What these repairs find depends on the version, which may just have been raised.
     step(Repair(repair::weak_exchange::REPAIR), &["version"]),
+    step(Repair(repair::removed_forms::REPAIR), &["version"]),
+    step(Repair(shader::blocks::REPAIR), &["version"]),
+    step(Repair(shader::layouts::REPAIR), &["long-vectors", "version", "blocks"]),
     step(
         Repair(repair::interface::REPAIR),
         &["global-function-variable", "duplicate-builtins", "version"],
     ),
+    step(Repair(shader::required::REPAIR), &["interface"]),
 ];
 
 pub(crate) fn repairs() -> impl Iterator<Item = &'static repair::Repair> + Clone {

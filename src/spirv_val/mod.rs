@@ -19,13 +19,13 @@ pub(crate) use program::find_program;
 
 use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Result};
 use crate::module::Module;
-use crate::target::Target;
+use crate::target::Environment;
 
 /// A `spirv-val` program.
 #[derive(Clone, Debug)]
 pub struct Validator {
     path: PathBuf,
-    pub(crate) target_env: Option<String>,
+    pub(crate) environment: Environment,
     timeout: Option<Duration>,
     version: Arc<OnceLock<String>>,
     host: Arc<dyn Host>,
@@ -35,7 +35,7 @@ pub struct Validator {
 /// leaves processes and signals to its caller, so the defaults just start the program.
 pub(crate) trait Host: Debug + Send + Sync + RefUnwindSafe {
     /// A verdict that is reached without starting the program.
-    fn verdict(&self, _: &Module, _environment: Option<&str>, _: Duration) -> Option<Verdict> {
+    fn verdict(&self, _: &Module, _arguments: &[&str], _: Duration) -> Option<Verdict> {
         None
     }
 
@@ -55,7 +55,7 @@ impl Validator {
     pub fn new(program: impl Into<PathBuf>) -> Self {
         Self {
             path: program.into(),
-            target_env: None,
+            environment: Environment::default(),
             timeout: None,
             version: Arc::default(),
             host: Arc::new(Unassisted),
@@ -70,10 +70,12 @@ impl Validator {
 
     /// Validates for an environment such as `opencl2.2`. Repairs keep to its SPIR-V version.
     ///
-    /// With `auto`, a shader is judged by Vulkan's rules, and a kernel as without an environment.
+    /// The default is `auto`: a Vulkan shader is judged by Vulkan's rules with every optional layout,
+    /// and any other module by those of SPIR-V alone.
     #[must_use]
-    pub fn target_env(self, name: &str) -> Self {
-        Self { target_env: Some(name.into()), ..self }
+    pub fn target_env(mut self, name: &str) -> Self {
+        self.environment.name = Some(name.into());
+        self
     }
 
     /// Gives up on a module after this time. The default is 20 seconds, and 20 more for each MiB.
@@ -82,9 +84,9 @@ impl Validator {
         Self { timeout: Some(timeout), ..self }
     }
 
-    /// The same validator, set to judge for a target.
-    pub(crate) fn for_target(&self, target: &Target) -> Self {
-        Self { target_env: target.environment().map(Into::into), ..self.clone() }
+    /// The same validator, set to judge by other rules.
+    pub(crate) fn judging_by(&self, environment: Environment) -> Self {
+        Self { environment, ..self.clone() }
     }
 
     /// Sets the host, which `make` builds from the program's path.
@@ -120,9 +122,9 @@ impl Validator {
     }
 
     fn verdict(&self, module: &Module, timeout: Duration) -> Result<Verdict> {
-        let environment = self.target_env.as_deref();
-        let hosted = self.host.verdict(module, environment, timeout);
-        hosted.map_or_else(|| self.program().verdict(module, environment, timeout), Ok)
+        let arguments = self.environment.arguments();
+        let hosted = self.host.verdict(module, &arguments, timeout);
+        hosted.map_or_else(|| self.program().verdict(module, &arguments, timeout), Ok)
     }
 
     fn time_for(&self, bytes: usize) -> Duration {

@@ -36,14 +36,14 @@ impl Program<'_> {
     pub(super) fn verdict(
         &self,
         module: &Module,
-        environment: Option<&str>,
+        arguments: &[&str],
         timeout: Duration,
     ) -> Result<Verdict> {
         let failure = |cause: String| {
             Error::tool(format!("cannot run the validator `{}`: {cause}", self.path.display()))
         };
-        let args = environment.into_iter().flat_map(|name| ["--target-env", name]).chain(["-"]);
-        let ended = self.run(&Vec::from_iter(args), || module.to_bytes_for_validator(), timeout);
+        let arguments = [arguments, &["-"]].concat();
+        let ended = self.run(&arguments, || module.to_bytes_for_validator(), timeout);
         let Some(Ended { code, status, text }) =
             ended.map_err(|cause| failure(cause.to_string()))?
         else {
@@ -53,6 +53,10 @@ impl Program<'_> {
         Ok(match code {
             Some(0) => Verdict::Valid,
             Some(_) if text.contains("Unrecognized target env") => return Err(Error::usage(text)),
+            // spirv-val answers an option that it does not know with its usage.
+            Some(_) if text.contains("USAGE: ") => {
+                return Err(failure(format!("it does not know one of `{}`", arguments.join(" "))));
+            }
             // Warnings may come first.
             Some(1) => Verdict::Invalid(Complaint::parse(
                 text.split_once("error: ").map_or(text, |it| it.1),

@@ -1,12 +1,14 @@
 //! What the consumer of a module accepts. Marking, the builder, the passes and the judge all ask
 //! one [`Target`], and decide nothing of the kind for themselves.
 
+mod environment;
 pub(crate) mod extensions;
 mod features;
 mod imports;
 pub(crate) mod needs;
 mod policy;
 mod profile;
+mod relax;
 mod replaceable;
 pub(crate) mod since;
 mod support;
@@ -15,9 +17,11 @@ mod triple;
 use rspirv::dr::Operand;
 use spirv::{Capability, Op};
 
-pub(crate) use features::Feature;
+pub(crate) use environment::Environment;
+pub(crate) use features::{Feature, Loss};
 pub(crate) use imports::OPENCL_RUNTIME;
 pub(crate) use profile::Profile;
+pub use relax::Relax;
 pub(crate) use replaceable::Replaceable;
 pub(crate) use support::{Flavour, Support, Workarounds};
 pub(crate) use triple::vulkan_environment;
@@ -35,8 +39,7 @@ pub(crate) struct Target {
     /// The integer widths, which are powers of two, joined by bitwise or. A shader has only those
     /// that it declares, since a device may lack any but 32.
     widths: u32,
-    /// Whether the module has linkage and no entry point, so that only a linker consumes it.
-    is_library: bool,
+    is_for_opengl: bool,
     support: Support,
     workarounds: Workarounds,
 }
@@ -62,7 +65,7 @@ impl Target {
         Self {
             flavour,
             address_bits: None,
-            is_library: false,
+            is_for_opengl: false,
             widths: ALL_WIDTHS | named_widths(&profile),
             support: support - profile.refused,
             workarounds: flavour.workarounds(),
@@ -94,13 +97,16 @@ impl Target {
         let mut target = Self {
             widths: WIDTHS.into_iter().filter(has_width).fold(given, |all, (bits, _)| all | bits),
             address_bits: module.address_bits(),
-            is_library: declares(&[Capability::Linkage]) && !module.has(Op::EntryPoint),
+            is_for_opengl: is_shader && environment::is_for_opengl(module),
             ..Self::of_flavour(flavour, profile.clone())
         };
         let kept = Replaceable::ALL.map(|it| (it.support, it.is_kept(module, &target)));
         let declared = [
             (Support::ANY_VECTOR_LENGTH, declares(&ANY_VECTOR_LENGTH)),
-            (Support::LONG_VECTORS, declares(&[Capability::Vector16])),
+            (
+                Support::LONG_VECTORS,
+                declares(&[Capability::Vector16]) && !target.is_for_vulkan(module),
+            ),
             (
                 Support::SIZED_COPIES,
                 declares(&[Capability::Addresses, Capability::UntypedPointersKHR]),
@@ -144,20 +150,6 @@ impl Target {
     /// The version that a newer module has to be brought down to.
     pub(crate) fn required_version(&self) -> Option<Version> {
         self.profile.required_version
-    }
-
-    /// The environment to validate for, as spirv-val names it.
-    pub(crate) fn environment(&self) -> Option<&str> {
-        // A shader does not say which Vulkan it is for. This one takes every version of SPIR-V.
-        const ANY_VULKAN: &str = "vulkan1.3";
-        let of_triple = self.profile.environment_of_triple.as_deref();
-        match self.profile.environment.as_deref() {
-            // Vulkan has no linkage, so its rules apply only after the link.
-            None | Some(profile::AUTO) if self.is_library => None,
-            None => of_triple,
-            Some(profile::AUTO) => of_triple.or(self.is_shader().then_some(ANY_VULKAN)),
-            chosen => chosen,
-        }
     }
 
     /// For the rules of SPIR-V that differ between shaders and kernels. What a consumer can do is

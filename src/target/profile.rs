@@ -1,21 +1,23 @@
 //! What the options and a producer's arguments say about the consumer, before any module is read.
 
+use std::collections::BTreeSet;
+
 use super::features::Feature;
+use super::relax::Relax;
 use super::support::{Flavour, Support};
 use super::triple::vulkan_environment;
 use crate::module::Version;
-
-/// The environment name that means: choose by whether the module is a shader or a kernel.
-pub(super) const AUTO: &str = "auto";
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Profile {
     /// Overrides the flavour that is inferred from the module.
     pub(super) flavour: Option<Flavour>,
-    /// The target environment, as spirv-val names it.
+    /// The target environment, as spirv-val names it. `None` leaves the choice to each module's kind.
     pub(super) environment: Option<String>,
     /// The environment that LLVM's triple names, which serves if the user chose none.
     pub(super) environment_of_triple: Option<String>,
+    /// The rules of Vulkan that the consumer relaxes.
+    pub(crate) relaxed: BTreeSet<Relax>,
     /// No rewrite may raise a module's version above this.
     pub(super) max_version: Option<Version>,
     /// No result may have a higher version, whatever the input has.
@@ -47,7 +49,7 @@ impl Profile {
 
     /// Sets the environment, and limits rewrites to the versions that the environment takes.
     pub(crate) fn set_environment(&mut self, name: &str) {
-        self.environment = Some(name.into());
+        self.environment = (name != "auto").then(|| name.into());
         if let Some(limit) = Version::of_target_env(name) {
             self.limit_version(limit);
         }

@@ -37,7 +37,17 @@ pub(super) fn blame(
     validator: &Validator,
     complaint: &Complaint,
 ) -> Diagnostic {
-    let say = |message: &str| quoting(validator, message, complaint);
+    let say = |message: &str| {
+        let (fault, old, new) =
+            (quoting(validator, message, complaint), module.version_as_read(), module.version());
+        if new <= old {
+            return fault;
+        }
+        fault.note(format!(
+            "spirv-mend raised the version from {old} to {new}, whose rules may be stricter; \
+             `--max-version {old}` keeps it"
+        ))
+    };
     let added = added_declaration(module, complaint);
     if let Some(named) = causes::name(module, complaint).filter(|_| added.is_none() && !was_valid) {
         return named;

@@ -3,6 +3,7 @@
 //! [`judge`] runs the built-in checks, then those of the target's limits, and then spirv-val.
 //! `check` prints its findings, and `fix`, `emit` and `cc` act on them, so the commands agree.
 
+mod advice;
 mod blame;
 mod causes;
 mod faults;
@@ -78,14 +79,20 @@ fn validity(
     options: &Options,
     author: Option<Author>,
 ) -> Result<Validity> {
-    let Some(validator) = &options.validator_for(target) else { return Ok(Validity::Unchecked) };
+    let Some(validator) = &options.validator_for(target, module) else {
+        return Ok(Validity::Unchecked);
+    };
     let module = &*without_markers(module)?;
     let Some(complaint) = validator.complaint(module)? else { return Ok(Validity::Valid) };
     let was_valid =
         author.is_some() && module.is_edited() && validator.complaint(&as_read(module)?)?.is_none();
-    let describe = |judged: &Module, complaint: &Complaint| match author {
-        Some(author) => blame::blame(judged, author, was_valid, target, validator, complaint),
-        None => blame::refusal(validator, complaint),
+    let describe = |judged: &Module, complaint: &Complaint| {
+        let mut fault = match author {
+            Some(author) => blame::blame(judged, author, was_valid, target, validator, complaint),
+            None => blame::refusal(validator, complaint),
+        };
+        fault.help = fault.help.or_else(|| advice::help(judged, validator, complaint));
+        fault
     };
 
     // A faulty debug record can be repaired, and may hide a fault that cannot. So look past them.

@@ -92,13 +92,19 @@ fn sarif_keeps_to_its_schema(work: &Work) {
     work.write("build/a b#c.spv", work.read("in.spv"));
     work.write("build/empty.spv", "");
     for flags in ["", "--baseline known.json"] {
-        let checked = work.mend(&format!("check build --format sarif {flags}")).exits(1);
+        let checked = work
+            .mend(&format!("check build build/../build/none.spv --format sarif {flags}"))
+            .exits(2);
         work.write("findings.sarif", &checked.stdout);
         work.sh("check-sarif findings.sarif").ok();
         let log = checked.prints("two.cl").prints("build/empty.spv").json();
         let results = log["runs"][0]["results"].as_array().unwrap();
-        let known = results.iter().filter(|it| it["baselineState"] == "unchanged");
-        assert_eq!(known.count(), usize::from(!flags.is_empty()));
+        let is_known = |it: &&serde_json::Value| it["properties"]["place"] == "build/old.spv";
+        assert_eq!(results.iter().filter(is_known).count(), usize::from(flags.is_empty()));
+        for result in results {
+            let uri = &result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"];
+            assert!(!uri.as_str().unwrap().contains(".."), "{uri}");
+        }
     }
     work.sh("sed -i 's/\"level\": \"error/&s/' findings.sarif; check-sarif findings.sarif")
         .exits(1);

@@ -21,6 +21,7 @@ mod gate;
 mod hip;
 mod in_place;
 mod integers;
+mod invalid_shaders;
 mod launchers;
 mod layout;
 mod library;
@@ -77,6 +78,7 @@ fn main() -> std::process::ExitCode {
         hip::register,
         builds::register,
         effects::register,
+        invalid_shaders::register,
         launchers::register,
         gate::register,
         refusals::register,

@@ -39,8 +39,8 @@ fn each_module_is_judged_by_its_own_kind(work: &Work) {
     let sizeless =
         text_of(fixture("gate/capability_unused.spvasm")).replace("OpExecutionMode", ";");
     work.assemble("sizeless.spv", &sizeless, "1.0");
-    work.mend("check good.spv shader.spv sizeless.spv").ok();
-    let checked = work.mend("check good.spv shader.spv sizeless.spv --target-env auto").exits(1);
+    work.mend("check good.spv shader.spv sizeless.spv --target-env spv1.6").ok();
+    let checked = work.mend("check good.spv shader.spv sizeless.spv").exits(1);
     checked.prints("2 ok, 1 with errors").says("sizeless.spv").says("VUID");
 }
 

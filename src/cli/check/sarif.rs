@@ -1,7 +1,7 @@
-//! Findings as SARIF 2.1.0.
+//! Findings as SARIF 2.1.0, within what GitHub's code scanning accepts.
 
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
 use md5::{Digest, Md5};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
@@ -29,6 +29,10 @@ impl Log {
 
     /// Adds a result at its source line, or else at the file that holds the module.
     pub(super) fn add(&mut self, file: &Path, place: &str, finding: &Finding, identity: &Identity) {
+        // GitHub shows a suppressed result like any other, so those of the baseline are left out.
+        if finding.is_known {
+            return;
+        }
         let diagnostic = finding.with_outlook();
         let facts = [
             (!place.is_empty()).then(|| format!("the module is {place}")),
@@ -45,21 +49,16 @@ impl Log {
             "partialFingerprints": { "finding/v1": String::from_iter(fingerprint.iter().map(|it| format!("{it:02x}"))) },
             "properties": { "place": place, "kernels": diagnostic.kernels, "fixable": finding.is_fixable },
         });
-        if !place.is_empty() {
-            let physical = diagnostic
-                .location
-                .as_ref()
-                .map_or(json!({ "artifactLocation": artifact(file) }), line);
-            let function =
-                diagnostic.function.iter().map(|name| json!({ "name": name, "kind": "function" }));
-            result["locations"] = json!([{ "physicalLocation": physical, "logicalLocations": Vec::from_iter(function) }]);
-        }
+        let physical = match &diagnostic.location {
+            Some(Location { file, line, column }) => physical(file.as_ref(), *line, *column),
+            None => physical(file, 1, 0),
+        };
+        let function =
+            diagnostic.function.iter().map(|name| json!({ "name": name, "kind": "function" }));
+        result["locations"] =
+            json!([{ "physicalLocation": physical, "logicalLocations": Vec::from_iter(function) }]);
         if self.has_baseline {
-            result["baselineState"] = json!(if finding.is_known { "unchanged" } else { "new" });
-            let accepted = finding
-                .is_known
-                .then(|| json!({ "kind": "external", "justification": "in the baseline" }));
-            result["suppressions"] = Value::from_iter(accepted);
+            result["baselineState"] = json!("new");
         }
         self.results.push(result);
     }
@@ -83,19 +82,30 @@ fn plain(text: &str) -> String {
     printable(text).replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}")
 }
 
-fn line(location: &Location) -> Value {
-    let mut region = json!({ "startLine": location.line.max(1) });
-    if location.column > 0 {
-        region["startColumn"] = location.column.into();
+fn physical(file: &Path, line: u32, column: u32) -> Value {
+    let mut region = json!({ "startLine": line.max(1) });
+    if column > 0 {
+        region["startColumn"] = column.into();
     }
-    json!({ "artifactLocation": artifact(location.file.as_ref()), "region": region })
+    json!({ "artifactLocation": { "uri": uri(file) }, "region": region })
 }
 
-/// A file's location, with its name escaped so that it is always a file URI.
-fn artifact(path: &Path) -> Value {
+/// A file URI, which is relative if the file lies in the current folder.
+fn uri(path: &Path) -> String {
     const ESCAPED: &AsciiSet =
         &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
-    let path = files::shortest(path);
+    // GitHub refuses `..`. It is resolved as text, since the name may come from the module.
+    let mut plain = PathBuf::new();
+    for part in std::env::current_dir().unwrap_or_default().join(path).components() {
+        match part {
+            Component::ParentDir => drop(plain.pop()),
+            part => plain.push(part),
+        }
+    }
+    let path = files::shortest(&plain);
     let scheme = if path.is_absolute() { "file://" } else { "" };
-    json!({ "uri": format!("{scheme}{}", percent_encode(path.as_os_str().as_bytes(), ESCAPED)) })
+    match path.as_os_str().as_bytes() {
+        [] => ".".into(),
+        bytes => format!("{scheme}{}", percent_encode(bytes, ESCAPED)),
+    }
 }

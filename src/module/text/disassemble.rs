@@ -22,9 +22,8 @@ pub(crate) struct Listing<'m> {
 impl fmt::Display for Listing<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let module = self.module;
-        let (tool, tool_version) = module.generator();
         writeln!(f, "; SPIR-V\n; Version: {}", module.version)?;
-        writeln!(f, "; Generator: {}; {tool_version}", generator_name(tool))?;
+        writeln!(f, "; Generator: {}; {}", module.producer(), module.generator().1)?;
         writeln!(f, "; Bound: {}\n; Schema: {}", module.bound, module.words[4])?;
         module.insts().try_for_each(|inst| f.write_str(&self.line(inst)))
     }
@@ -37,11 +36,6 @@ impl fmt::Display for Module {
 }
 
 impl Module {
-    /// The name of the tool that wrote the module.
-    pub(crate) fn producer(&self) -> String {
-        generator_name(self.generator().0)
-    }
-
     /// The line of `inst`, without its indentation.
     pub(crate) fn text(&self, inst: Inst) -> String {
         Listing::numbered(self).line(inst).trim().into()
@@ -127,23 +121,4 @@ impl<'m> Listing<'m> {
             literal => literal,
         }
     }
-}
-
-/// Some of the tools in Khronos's registry of generators.
-fn generator_name(tool: u16) -> String {
-    let name = match tool {
-        0 => "Khronos",
-        6 => "Khronos LLVM/SPIR-V Translator",
-        7 => "Khronos SPIR-V Tools Assembler",
-        8 => "Khronos Glslang",
-        13 => "Google Shaderc",
-        14 => "Google spiregg",
-        15 => "Google rspirv",
-        17 => "Khronos SPIR-V Tools Linker",
-        21 => "Google Clspv",
-        27 => "Rust GPU",
-        43 => "LLVM SPIR-V Backend",
-        _ => return format!("tool {tool}"),
-    };
-    name.into()
 }

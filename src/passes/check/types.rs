@@ -12,6 +12,7 @@ use spirv::Op;
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::module::{Inst, Module, Symbols};
 use crate::passes::pass::{Context, Pass};
+use crate::target::{Support, Target};
 
 pub(in crate::passes) const PASS: Pass = Pass {
     name: "check-types",
@@ -22,7 +23,8 @@ pub(in crate::passes) const PASS: Pass = Pass {
 fn run(module: &mut Module, cx: &mut Context) -> Result<()> {
     let complaint = |inst: Inst| match inst.op() {
         Op::TypeFloat => (inst.width() == 128).then(fp128),
-        _ => (!cx.target.has_vector_length(inst.lanes())).then(|| odd_vector(inst.lanes())),
+        _ if cx.target.has_vector_length(inst.lanes()) => None,
+        _ => Some(odd_vector(inst.lanes(), cx.target)),
     };
     let symbols = Symbols::new(module);
     let faults = module.find_any([Op::TypeFloat, Op::TypeVector]).filter_map(|inst| {
@@ -43,7 +45,11 @@ pub(crate) fn fp128() -> Diagnostic {
         .help("use `double`")
 }
 
-pub(crate) fn odd_vector(lanes: u32) -> Diagnostic {
-    Diagnostic::error(Code::Type, format!("SPIR-V has no vector of {lanes} components"))
-        .help("use vectors of 2, 3, 4, 8 or 16 components")
+pub(crate) fn odd_vector(lanes: u32, target: &Target) -> Diagnostic {
+    let (subject, lengths) = match target.supports(Support::LONG_VECTORS) {
+        true => ("SPIR-V", "2, 3, 4, 8 or 16"),
+        false => ("a shader", "2, 3 or 4"),
+    };
+    Diagnostic::error(Code::Type, format!("{subject} has no vector of {lanes} components"))
+        .help(format!("use vectors of {lengths} components"))
 }

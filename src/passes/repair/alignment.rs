@@ -2,7 +2,7 @@
 //!
 //! Producers write 0 for an unknown alignment, and sign-extend 128. The lowest set bit is the
 //! alignment that such a number implies. A memory access gets at least 1, or in a physical storage
-//! buffer the alignment of its widest scalar.
+//! buffer the alignment of its widest scalar, which Vulkan also requires where none is stated.
 //!
 //! ```text
 //! before                              after
@@ -12,16 +12,17 @@
 
 use std::cell::LazyCell;
 
-use spirv::{Decoration, MemoryAccess, Op, StorageClass};
+use spirv::{Capability, Decoration, MemoryAccess, Op, StorageClass};
 
 use super::{Context, Repair};
 use crate::module::grammar::OperandKind;
-use crate::module::{Field, Inst, Layout, Module, Type, Words};
+use crate::module::{Field, Inst, Layout, Module, Type, Words, encode};
 
 pub(crate) const REPAIR: Repair = Repair {
     name: "alignment",
-    defect: "a memory access is `Aligned 0`, or an access or a pointer is aligned to another number that is no power of two",
+    defect: "a memory access is `Aligned 0`, or an access or a pointer is aligned to another number that is no power of two; an access to a physical storage buffer states no alignment",
     cure: "it gets the alignment that the number implies; for 0 that is 1, and in a physical storage buffer that of the type",
+    basis: "SPIR-V: the operand of Aligned is a power of two. Vulkan 04708 and 06314: an access to a physical storage buffer states the alignment of its widest scalar, or more.",
     run,
 };
 
@@ -39,9 +40,20 @@ fn run(cx: &mut Context) {
     let minimum = |access| {
         type_in_physical_buffer(module, access).map_or(1, |ty| layout.scalar_alignment(ty))
     };
+    let is_physical = module.has_capability(Capability::PhysicalStorageBufferAddresses);
     let aligned = MemoryAccess::ALIGNED.bits();
     for inst in module.find_any([Op::Load, Op::Store, Op::CopyMemory, Op::CopyMemorySized]) {
         let operands = inst.memory_operands();
+        let mask = operands.first().copied().unwrap_or(0);
+        if is_physical && mask & aligned == 0 && type_in_physical_buffer(module, inst).is_some() {
+            // The alignment is the first parameter of the mask.
+            let head = &inst.words[1..inst.words.len() - operands.len()];
+            let rest = operands.get(1..).unwrap_or_default();
+            let operands = [head, &[mask | aligned, minimum(inst)], rest].concat();
+            cx.edits.replace(inst, &encode(inst.op(), &operands));
+            cx.repaired(inst, "an access to a physical storage buffer states no alignment");
+            continue;
+        }
         if matches!(operands, [] | [_]) || matches!(operands, [_, align] if align.is_power_of_two())
         {
             continue;

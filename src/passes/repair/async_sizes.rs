@@ -17,6 +17,7 @@ pub(crate) const REPAIR: Repair = Repair {
     name: "async-sizes",
     defect: "the count or the stride of an OpGroupAsyncCopy is narrower than an address",
     cure: "it is extended",
+    basis: "SPIR-V: both operands are as wide as the addressing model says.",
     run,
 };
 

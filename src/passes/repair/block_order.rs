@@ -17,6 +17,7 @@ pub(crate) const REPAIR: Repair = Repair {
     name: "block-order",
     defect: "a block comes before its dominator",
     cure: "the function's blocks are put in reverse postorder",
+    basis: "SPIR-V: a block comes before all that it dominates.",
     run,
 };
 

@@ -9,7 +9,6 @@
 //! ```
 
 use super::{Context, Repair};
-use crate::builder::Builder;
 use crate::passes::fit::widths::{Widths, booleans};
 use crate::passes::retype;
 
@@ -17,6 +16,7 @@ pub(crate) const REPAIR: Repair = Repair {
     name: "boolean-operands",
     defect: "a boolean is used as an integer",
     cure: "the instruction becomes logic, or works on an integer made from the boolean",
+    basis: "SPIR-V: a boolean has no bits, and integer instructions do not take one.",
     run,
 };
 
@@ -29,10 +29,5 @@ fn run(cx: &mut Context) {
     for site in retype::first_in_each_function(module, &found) {
         cx.repaired(site.inst, REPAIR.defect);
     }
-    let b = Builder::new(module, target);
-    let refusals = retype::rewrite(&b, &Widths::new(target), &[], &found);
-    if refusals.is_empty() {
-        cx.rewritten = Some(b.finish());
-    }
-    cx.remarks.extend(refusals.into_iter().map(|(site, error)| (site.inst, error)));
+    cx.retype(&Widths::new(target), &[], &found);
 }

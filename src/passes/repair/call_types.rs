@@ -18,6 +18,7 @@ pub(crate) const REPAIR: Repair = Repair {
     name: "call-types",
     defect: "a call passes or gets a pointer to another type than its function declares",
     cure: "a bitcast changes the type",
+    basis: "SPIR-V: an argument has the type of its parameter.",
     run,
 };
 

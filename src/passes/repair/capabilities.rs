@@ -23,6 +23,7 @@ pub(crate) const REPAIR: Repair = Repair {
     name: "capabilities",
     defect: "a capability or an extension is used but not declared",
     cure: "it is declared",
+    basis: "SPIR-V: a module declares each capability and extension that it uses.",
     run,
 };
 

@@ -18,6 +18,7 @@ pub(crate) const REPAIR: Repair = Repair {
     name: "debug-placeholders",
     defect: "DebugInfoNone stands for a function's declaration or for a type's linkage name",
     cure: "the declaration is left out, and the linkage name is the type's name",
+    basis: "The debug information sets: these operands may not be DebugInfoNone.",
     run,
 };
 

@@ -24,6 +24,7 @@ pub(crate) const REPAIR: Repair = Repair {
     name: NAME,
     defect: "debug records refer forwards or to nothing, or spirv-val refuses them",
     cure: "they are sorted; those at fault are dropped with a warning, and a faulty type becomes an unspecified one",
+    basis: "Debug records have no effect on what a module computes.",
     run,
 };
 

@@ -20,6 +20,7 @@ pub(crate) const REPAIR: Repair = Repair {
     name: "debug-source",
     defect: "the text of a debug source is no string, or ends before the lines that records point to, as a checksum does",
     cure: "the text is left out, and the file name stays",
+    basis: "The debug information sets: the text is optional, and is the source if it is there.",
     run,
 };
 

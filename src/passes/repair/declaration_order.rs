@@ -13,6 +13,7 @@ pub(crate) const REPAIR: Repair = Repair {
     name: "declaration-order",
     defect: "a function is declared after a definition",
     cure: "the declaration moves in front of the definitions",
+    basis: "SPIR-V: declarations of functions come before definitions.",
     run,
 };
 

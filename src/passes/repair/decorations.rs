@@ -20,6 +20,7 @@ pub(crate) const REPAIR: Repair = Repair {
     name: "repeated-decorations",
     defect: "an id has the same decoration twice",
     cure: "the repeat is removed, if it says the same or is one more true alignment",
+    basis: "SPIR-V: most decorations may be applied to an id only once.",
     run,
 };
 

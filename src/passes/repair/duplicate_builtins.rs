@@ -21,6 +21,7 @@ pub(crate) const REPAIR: Repair = Repair {
     name: "duplicate-builtins",
     defect: "two variables of a Kernel module are the same BuiltIn",
     cure: "the uses of both get the first",
+    basis: "Two variables of one built-in have the same value, and runtimes take only one.",
     run,
 };
 

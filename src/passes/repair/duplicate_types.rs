@@ -17,6 +17,7 @@ use rustc_hash::FxHashMap;
 use spirv::Op;
 
 use super::{Context, Repair};
+use crate::diagnostic::Result;
 use crate::module::{Edits, Field, Id, IdSet, Inst, Module, Section, Words};
 use crate::target::Target;
 
@@ -24,6 +25,7 @@ pub(crate) const REPAIR: Repair = Repair {
     name: "duplicate-types",
     defect: "a type that must be unique is declared twice",
     cure: "its uses get the first declaration",
+    basis: "SPIR-V: types other than aggregates and pointers are declared once.",
     run,
 };
 
@@ -36,8 +38,15 @@ fn run(cx: &mut Context) {
     }
 }
 
+/// Merges the types that a rewrite has repeated.
+pub(crate) fn merge_all(module: &mut Module, target: &Target) -> Result<()> {
+    let mut edits = Edits::new(module);
+    merge(module, target, &mut edits);
+    module.apply(edits)
+}
+
 /// Merges the repeated types, and returns their declarations.
-pub(crate) fn merge<'m>(module: &'m Module, target: &Target, edits: &mut Edits) -> Vec<Inst<'m>> {
+fn merge<'m>(module: &'m Module, target: &Target, edits: &mut Edits) -> Vec<Inst<'m>> {
     let mut first = FxHashMap::<Words, Id>::default();
     let mut merged = FxHashMap::<Id, Id>::default();
     let mut repeats = Vec::new();

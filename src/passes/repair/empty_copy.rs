@@ -13,6 +13,7 @@ pub(crate) const REPAIR: Repair = Repair {
     name: "empty-copy",
     defect: "an OpCopyMemorySized has a constant size of 0",
     cure: "it is removed",
+    basis: "SPIR-V: the size may not be a constant 0. Such a copy does nothing.",
     run,
 };
 

@@ -18,14 +18,10 @@ pub(super) fn of_device_scope(module: &Module) -> Option<Inst<'_>> {
     use Op::*;
     let is_device = |id: &u32| module.constant(*id) == Some(Scope::Device as u128);
     module.insts().find(|&inst| match inst.op() {
-        MemoryBarrier => is_device(&inst.word(1)),
-        ControlBarrier | AtomicStore => is_device(&inst.word(2)),
-        AtomicFAddEXT | AtomicFMinEXT | AtomicFMaxEXT => is_device(&inst.word(4)),
-        op if (AtomicLoad..=AtomicXor).contains(&op) => is_device(&inst.word(4)),
         Load | Store | CopyMemory | ImageRead | ImageWrite => {
             scopes_in_operands(module, inst).iter().any(is_device)
         }
-        _ => false,
+        _ => inst.scope_word().is_some_and(|at| is_device(&inst.word(at))),
     })
 }
 

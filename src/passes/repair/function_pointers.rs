@@ -18,6 +18,7 @@ pub(crate) const REPAIR: Repair = Repair {
     name: "function-pointers",
     defect: "a constant function pointer has another type than its function",
     cure: "it gets the function's type, and a bitcast gives its uses the old one",
+    basis: "SPV_INTEL_function_pointers: the constant points to the type of its function.",
     run,
 };
 

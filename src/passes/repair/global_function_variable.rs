@@ -24,6 +24,7 @@ pub(crate) const REPAIR: Repair = Repair {
     name: "global-function-variable",
     defect: "a variable of the Function storage class lies outside any function",
     cure: "each function that uses it gets its own, if it is only read or one kernel alone uses it",
+    basis: "SPIR-V: the Function storage class is only for variables in functions.",
     run,
 };
 

@@ -17,6 +17,7 @@ pub(crate) const REPAIR: Repair = Repair {
     name: "image-size",
     defect: "OpImageQuerySizeLod asks for level 0 of a multisampled image",
     cure: "it becomes OpImageQuerySize",
+    basis: "SPIR-V: a multisampled image has no levels, and is queried with OpImageQuerySize.",
     run,
 };
 

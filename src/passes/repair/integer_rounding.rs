@@ -16,6 +16,7 @@ pub(crate) const REPAIR: Repair = Repair {
     name: "integer-rounding",
     defect: "a conversion between integers has a rounding mode",
     cure: "the decoration is removed",
+    basis: "SPIR-V: rounding modes are for conversions from or to floating point.",
     run,
 };
 

@@ -23,6 +23,7 @@ pub(crate) const REPAIR: Repair = Repair {
     name: "interface",
     defect: "an entry point's interface lacks a global that it uses, or lists one that its version forbids",
     cure: "it lists the inputs and outputs, and from SPIR-V 1.4 on every global, once each",
+    basis: "SPIR-V: what OpEntryPoint lists depends on the version.",
     run,
 };
 

@@ -15,18 +15,19 @@ use crate::module::{Inst, Site, Type};
 
 pub(crate) const REPAIR: Repair = Repair {
     name: "lifetime",
-    defect: "a lifetime marker takes an untyped pointer, or one outside the Function storage class",
+    defect: "a lifetime marker takes an untyped pointer, or one outside the Function storage class, or is in a Vulkan shader",
     cure: "the function's lifetime markers, which are only hints, are removed",
+    basis: "SPIR-V: these instructions need Kernel, and a typed pointer to Function memory.",
     run,
 };
 
 fn run(cx: &mut Context) {
-    let module = cx.module;
+    let (module, target) = (cx.module, cx.target);
     let markers = || module.find_any([Op::LifetimeStart, Op::LifetimeStop]);
     let is_wrong = |marker: Inst| {
         let is_allowed =
             |ty: Type| ty.points_into(StorageClass::Function) && module.pointee(ty).is_some();
-        !module.type_of(marker.pointer()).is_none_or(is_allowed)
+        target.is_for_vulkan(module) || !module.type_of(marker.pointer()).is_none_or(is_allowed)
     };
     if !markers().any(is_wrong) {
         return;

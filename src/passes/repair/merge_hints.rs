@@ -19,6 +19,7 @@ pub(crate) const REPAIR: Repair = Repair {
     name: "merge-hints",
     defect: "two loops share a merge block, or a merge instruction is not right before its branch",
     cure: "it moves to its branch, or in a Kernel module is dropped",
+    basis: "SPIR-V: a kernel needs no merge instructions.",
     run,
 };
 

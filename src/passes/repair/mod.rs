@@ -16,6 +16,7 @@ pub(super) mod debug_source;
 mod debug_substitutes;
 pub(super) mod declaration_order;
 pub(super) mod decorations;
+pub(super) mod decorations_by_id;
 pub(super) mod duplicate_builtins;
 pub(super) mod duplicate_types;
 pub(super) mod empty_copy;
@@ -33,6 +34,8 @@ pub(super) mod pointer_casts;
 pub(super) mod pointer_operands;
 pub(super) mod record_order;
 pub(crate) mod refused_debug_records;
+pub(super) mod removed_forms;
+pub(super) mod shader;
 pub(super) mod shader_linkage;
 pub(super) mod spec_composite;
 pub(super) mod variable_order;
@@ -42,15 +45,18 @@ pub(super) mod weak_exchange;
 
 pub(crate) use debug_records::NAME as DEBUG_RECORDS;
 
-use crate::builder::Rewritten;
+use super::retype::{self, Scheme};
+use crate::builder::{Builder, Rewritten};
 use crate::diagnostic::{Action, Code, Diagnostic, Log, Result};
-use crate::module::{Edits, Inst, Module, Symbols};
+use crate::module::{Edits, Inst, Module, Symbols, Type};
 use crate::target::Target;
 
 pub(crate) struct Repair {
     pub(crate) name: &'static str,
     pub(crate) defect: &'static str,
     pub(crate) cure: &'static str,
+    /// The rule that the defect breaks, or what else allows the cure.
+    pub(crate) basis: &'static str,
     run: fn(&mut Context),
 }
 
@@ -62,13 +68,18 @@ impl Repair {
             target,
             edits,
             rewritten: None,
+            has_retyped: false,
             repaired: Vec::new(),
             remarks: Vec::new(),
         };
         (self.run)(&mut cx);
-        let rewritten = cx.rewritten.take();
+        let (rewritten, has_retyped) = (cx.rewritten.take(), cx.has_retyped);
         let edits = cx.finish(self.name, log);
         match rewritten {
+            Some(rewritten) if has_retyped => {
+                module.commit(rewritten)?;
+                duplicate_types::merge_all(module, target)
+            }
             Some(rewritten) => module.commit(rewritten),
             None => module.apply(edits),
         }
@@ -82,6 +93,8 @@ struct Context<'m> {
     edits: Edits,
     /// Takes the place of `edits` if the code that a builder left unused has to be removed too.
     rewritten: Option<Rewritten>,
+    /// Whether `rewritten` may repeat types.
+    has_retyped: bool,
     /// Each repaired instruction, with its defect.
     repaired: Vec<(Inst<'m>, String)>,
     /// Warnings, each with the instruction that it is about.
@@ -96,6 +109,20 @@ impl<'m> Context<'m> {
     /// Warns that a defect stays, and why.
     fn cannot_repair(&mut self, inst: Inst<'m>, reason: impl Into<String>) {
         self.remarks.push((inst, Diagnostic::warning(Code::NotRepaired, reason)));
+    }
+
+    fn is_for_vulkan(&self) -> bool {
+        self.target.is_for_vulkan(self.module)
+    }
+
+    /// Rewrites the module by a scheme. If that refuses anything, it changes nothing, and warns.
+    fn retype(&mut self, scheme: &impl Scheme, types: &[Type], claimed: &[usize]) -> bool {
+        let b = Builder::new(self.module, self.target);
+        let refusals = retype::rewrite(&b, scheme, types, claimed);
+        self.has_retyped = refusals.is_empty();
+        self.rewritten = self.has_retyped.then(|| b.finish());
+        self.remarks.extend(refusals.into_iter().map(|(site, error)| (site.inst, error)));
+        self.has_retyped
     }
 
     fn finish(mut self, name: &str, log: &mut Log) -> Edits {

@@ -22,6 +22,7 @@ pub(crate) const REPAIR: Repair = Repair {
     defect: "a select, a copy or a comparison of pointers needs SPIR-V 1.4, which is over the limit",
     cure: "selects and logical copies go by lanes or members, a copy gets one set of memory operands, \
         and pointers are compared as integers",
+    basis: "SPIR-V: these forms came with version 1.4.",
     run,
 };
 
@@ -103,17 +104,8 @@ fn compare_pointers(b: &Builder, inst: Inst) -> Option<()> {
 }
 
 fn copy_logically(b: &Builder, inst: Inst) -> Option<()> {
-    let (source, ty, mut budget) = (b.value(inst.operand(0))?, b.ty(inst.type_id()), MAX_MEMBERS);
-    is_within_budget(b, ty, &mut budget)
-        .then(|| b.substitute(inst, Some(copy_members(b, source, ty))))
-}
-
-fn copy_members(b: &Builder, source: Value, ty: Type) -> Value {
-    let member = |index| copy_members(b, b.extract(source, index), b.member_type(ty, index));
-    match member_count(b, ty).filter(|_| source.ty != ty) {
-        Some(count) => b.compose(ty, (0..count).map(member)),
-        None => source,
-    }
+    let (source, ty) = (b.value(inst.operand(0))?, b.ty(inst.type_id()));
+    b.match_logically(source.ty, ty).then(|| b.substitute(inst, Some(b.copy_logically(source, ty))))
 }
 
 fn select(b: &Builder, inst: Inst) -> Option<()> {

@@ -18,6 +18,7 @@ pub(crate) const REPAIR: Repair = Repair {
     name: "phi-parents",
     defect: "an OpPhi lists a parent block more than once",
     cure: "each parent is listed once, if its values agree",
+    basis: "SPIR-V: an OpPhi has one pair for each parent block.",
     run,
 };
 

@@ -18,6 +18,7 @@ pub(crate) const REPAIR: Repair = Repair {
     name: "pointer-casts",
     defect: "a cast to or from a generic pointer also changes the type that it points to, or whether it has one",
     cure: "a bitcast changes the type first",
+    basis: "SPIR-V: both sides of such a cast point to the same type.",
     run,
 };
 

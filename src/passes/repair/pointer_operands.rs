@@ -20,6 +20,7 @@ pub(crate) const REPAIR: Repair = Repair {
     name: "pointer-operands",
     defect: "a comparison, a select, a phi, a store or a return has a pointer to another type than it needs",
     cure: "a bitcast changes the type",
+    basis: "SPIR-V: the operands of these instructions have matching types.",
     run,
 };
 

@@ -20,6 +20,7 @@ pub(crate) const REPAIR: Repair = Repair {
     name: "record-order",
     defect: "a non-semantic record uses a function before its definition",
     cure: "the record moves behind the functions",
+    basis: "SPV_KHR_non_semantic_info: a record makes no forward reference.",
     run,
 };
 

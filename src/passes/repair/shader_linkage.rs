@@ -16,6 +16,7 @@ pub(crate) const REPAIR: Repair = Repair {
     name: "shader-linkage",
     defect: "a shader declares `Linkage` and links nothing",
     cure: "the capability is removed",
+    basis: "Vulkan does not have the capability.",
     run,
 };
 

@@ -17,6 +17,7 @@ pub(crate) const REPAIR: Repair = Repair {
     name: "spec-composite",
     defect: "an OpConstantComposite has a specialization constant as a member",
     cure: "it becomes an OpSpecConstantComposite",
+    basis: "SPIR-V: only OpSpecConstantComposite takes specialization constants.",
     run,
 };
 

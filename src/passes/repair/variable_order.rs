@@ -21,6 +21,7 @@ pub(crate) const REPAIR: Repair = Repair {
     name: "variable-order",
     defect: "an OpVariable comes after other instructions of its function",
     cure: "it moves to the start, and its initializer becomes a store where it was",
+    basis: "SPIR-V: variables are the first instructions of a function.",
     run,
 };
 

@@ -19,6 +19,7 @@ pub(crate) const REPAIR: Repair = Repair {
     name: "vector-accesses",
     defect: "a `vload` or a `vstore` has a pointer to another type than its elements",
     cure: "a bitcast changes the type",
+    basis: "OpenCL.std: the pointer points to the type of the elements.",
     run,
 };
 

@@ -20,6 +20,7 @@ pub(crate) const REPAIR: Repair = Repair {
     name: "version",
     defect: "the header's version is too low for what the module uses",
     cure: "it is raised; under a limit, the hints that need more are dropped instead",
+    basis: "SPIR-V: an instruction or an operand is missing before the version that brought it.",
     run,
 };
 

@@ -16,6 +16,7 @@ pub(crate) const REPAIR: Repair = Repair {
     name: "weak-exchange",
     defect: "OpAtomicCompareExchangeWeak is used in SPIR-V 1.4 or later",
     cure: "it becomes OpAtomicCompareExchange, which the specification gives the same semantics",
+    basis: "SPIR-V: the instruction is missing after version 1.3.",
     run,
 };
 

@@ -1,16 +1,18 @@
 //! Redefines types and constants in their new form, under their old ids.
 
-use spirv::Op;
+use spirv::{Decoration, Op};
 
 use super::scheme::{Form, Reason};
-use crate::builder::Builder;
+use crate::builder::{Builder, Value};
 use crate::module::{Inst, Type, Words, encode, literal_bits};
 
 /// Redefines a scalar type, or a vector of one.
 pub(super) fn redefine_type(b: &Builder, inst: Inst, form: Form) {
     let ty = b.ty(inst.id());
     // This declares the form's capability. The repeated types are merged afterwards.
-    b.int_type(form.part_bits());
+    if let Form::Int(bits) | Form::Pair(bits) = form {
+        b.int_type(bits);
+    }
     let code = match (form, inst.is(Op::TypeVector)) {
         (Form::Int(bits), false) => encode(Op::TypeInt, &[ty.id, bits, 0]),
         (Form::Int(_), true) => return,
@@ -18,6 +20,15 @@ pub(super) fn redefine_type(b: &Builder, inst: Inst, form: Form) {
             let half = b.fresh_id();
             b.insert(inst.at, &encode(Op::TypeInt, &[half, bits, 0]));
             encode(Op::TypeStruct, &[ty.id, half, half])
+        }
+        (Form::Lanes { stride }, _) => {
+            let [word, length] = std::array::from_fn(|_| b.fresh_id());
+            b.insert(inst.at, &encode(Op::TypeInt, &[word, 32, 0]));
+            b.insert(inst.at, &encode(Op::Constant, &[word, length, ty.lanes]));
+            if let Some(stride) = stride {
+                b.decorate(Value { id: ty.id, ty }, Decoration::ArrayStride, &[stride]);
+            }
+            encode(Op::TypeArray, &[ty.id, inst.element_type(), length])
         }
         (Form::Pair(_), true) => {
             let members = (0..ty.lanes).map(|_| inst.element_type());

@@ -5,7 +5,7 @@ use spirv::{Decoration, Op};
 
 use super::scheme::{Form, Reason, Scheme, UNSUPPORTED};
 use super::{declarations, kernels};
-use crate::builder::{Access, Builder, Value};
+use crate::builder::{Builder, Value};
 use crate::module::{Id, IdSet, Inst, Site, Type, Words};
 
 pub(super) struct Rewriter<'b, 'm, S> {
@@ -88,9 +88,9 @@ impl<'b, 'm, S: Scheme> Rewriter<'b, 'm, S> {
             FunctionCall if self.kernels.contains(inst.callee()) => kernels::call(b, scheme, site),
             // `Zext` and `Sext` promise high bits that a form need not keep.
             Decorate if inst.decorates(Decoration::FuncParamAttr) => b.remove(inst),
-            Load | Store => self.access_memory(site).ok_or(UNSUPPORTED)?,
-            VectorShuffle | VectorExtractDynamic | VectorInsertDynamic
-                if b.value(inst.operand(0)).is_some_and(|vector| self.is_pair(vector.ty)) =>
+            Load | Store => scheme.access(b, site)?,
+            VectorShuffle | VectorExtractDynamic | VectorInsertDynamic | CompositeConstruct
+                if self.needs_vectors(inst) =>
             {
                 let value = b.before(site, || self.pick_lanes(inst, ty)).ok_or(UNSUPPORTED)?;
                 b.substitute(inst, Some(value));
@@ -99,7 +99,7 @@ impl<'b, 'm, S: Scheme> Rewriter<'b, 'm, S> {
                 self.widen_indices(site)
             }
             _ if inst.is_access_chain() => self.widen_indices(site),
-            Select if !self.is_pair(ty) => {}
+            Select if !self.is_split(ty) => {}
             op if is_transparent(op) || inst.annotated().is_some() || b.module.is_debug(inst) => {}
             _ if site.block == 0 => return Err(UNSUPPORTED),
             _ => scheme.compute(b, site)?,
@@ -107,27 +107,23 @@ impl<'b, 'm, S: Scheme> Rewriter<'b, 'm, S> {
         Ok(())
     }
 
-    fn is_pair(&self, ty: Type) -> bool {
-        matches!(self.scheme.form(ty), Some(Form::Pair(_)))
+    /// Whether the form of `ty` is a struct or an array.
+    fn is_split(&self, ty: Type) -> bool {
+        matches!(self.scheme.form(ty), Some(Form::Pair(_) | Form::Lanes { .. }))
     }
 
-    fn access_memory(&self, site: Site) -> Option<()> {
-        let (b, inst) = (self.b, site.inst);
-        let object = b.value(if inst.is(Op::Load) { inst.id() } else { inst.stored_value() })?;
-        let (pointer, (access, _)) =
-            (b.value(inst.pointer())?, Access::parse(inst.memory_operands())?);
-        if self.scheme.form(object.ty).is_none() || site.block == 0 {
-            return None;
-        }
-        let loaded = b.before(site, || {
-            if inst.is(Op::Load) {
-                return Some(self.scheme.load(b, pointer, object.ty, access));
-            }
-            self.scheme.store(b, pointer, object, access);
-            None
-        });
-        b.substitute(inst, loaded);
-        Some(())
+    /// Whether an instruction on lanes takes or makes a vector that is no longer one.
+    fn needs_vectors(&self, inst: Inst) -> bool {
+        let type_of = |id| self.b.module.type_of(id);
+        let vectors = match inst.op() {
+            Op::CompositeConstruct => inst.operands(),
+            Op::VectorShuffle => inst.operands().get(..2).unwrap_or_default(),
+            _ => inst.operands().get(..1).unwrap_or_default(),
+        };
+        let mut vectors = vectors.iter().filter_map(|&id| type_of(id)).filter(|it| it.lanes > 1);
+        let result = self.b.ty(inst.type_id());
+        (result.lanes > 1 || !inst.is(Op::CompositeConstruct))
+            && vectors.any(|it| self.is_split(it) || (result.lanes > 1 && self.is_split(result)))
     }
 
     /// Converts each index or size of a replaced type to the target's widest integer. Only the
@@ -154,9 +150,15 @@ impl<'b, 'm, S: Scheme> Rewriter<'b, 'm, S> {
         b.remove(inst);
     }
 
-    /// Shuffles and dynamic indexing, on a vector that has become a struct.
+    /// Concatenates, shuffles or indexes vectors, lane by lane.
     fn pick_lanes(&self, inst: Inst, ty: Type) -> Option<Value> {
         let b = self.b;
+        if inst.is(Op::CompositeConstruct) {
+            return Some(b.compose(
+                ty,
+                b.values(inst.operands())?.into_iter().flat_map(|part| b.lanes(part)),
+            ));
+        }
         let mut lanes = b.lanes(b.value(inst.operand(0))?);
         if inst.is(Op::VectorShuffle) {
             lanes.extend(b.lanes(b.value(inst.operand(1))?));

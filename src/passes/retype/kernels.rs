@@ -20,7 +20,7 @@ pub(super) fn find(module: &Module) -> IdSet {
 fn passed_as(b: &Builder, scheme: &impl Scheme, ty: Type) -> Option<Type> {
     match scheme.form(ty)? {
         Form::Pair(bits) => Some(b.int_lanes(bits, 2)),
-        Form::Int(_) => None,
+        Form::Int(_) | Form::Lanes { .. } => None,
     }
 }
 

@@ -27,17 +27,17 @@ use rustc_hash::FxHashSet;
 use spirv::Op;
 
 pub(crate) use declarations::literal;
-pub(crate) use scheme::{Form, Reason, Scheme, UNSUPPORTED, join_pair, split_pair};
+pub(crate) use scheme::{Form, Reason, Replacement, Scheme, UNSUPPORTED, join_pair, split_pair};
 
 use super::pass::Context;
 use super::repair::duplicate_types;
 use crate::builder::Builder;
 use crate::diagnostic::{Action, Diagnostic, Error, Result};
-use crate::module::{Edits, Inst, Module, Site, Symbols, Type};
+use crate::module::{Inst, Module, Site, Symbols, Type};
 
 /// Replaces the scheme's types. The scheme also gets the instructions at the positions in
 /// `claimed`, which are in module order, whatever their types are.
-pub(super) fn run<S: Scheme>(
+pub(super) fn run<S: Replacement>(
     module: &mut Module,
     cx: &mut Context,
     scheme: &S,
@@ -67,9 +67,7 @@ pub(super) fn run<S: Scheme>(
         errors.map(|(site, error)| symbols.locate(error.about(S::NAME), site)),
     ))?;
     module.commit(b.finish())?;
-    let mut edits = Edits::new(module);
-    duplicate_types::merge(module, cx.target, &mut edits);
-    module.apply(edits)
+    duplicate_types::merge_all(module, cx.target)
 }
 
 /// Rewrites the instructions that touch `types`, and the claimed ones. Returns the refusals.

@@ -68,6 +68,13 @@ def fix(
     spirv_val: str | os.PathLike[str] | None = None,
     target_env: str | None = None,
     spirv_val_timeout: int | None = None,
+    relax_block_layout: bool = False,
+    uniform_buffer_standard_layout: bool = False,
+    scalar_block_layout: bool = False,
+    workgroup_scalar_block_layout: bool = False,
+    skip_block_layout: bool = False,
+    allow_localsizeid: bool = False,
+    allow_offset_texture_operand: bool = False,
 ) -> Fixed:
     """Lowers the markers of a module and mends its defects, or raises `Error`.
 
@@ -89,6 +96,13 @@ def check(
     spirv_val: str | os.PathLike[str] | None = None,
     target_env: str | None = None,
     spirv_val_timeout: int | None = None,
+    relax_block_layout: bool = False,
+    uniform_buffer_standard_layout: bool = False,
+    scalar_block_layout: bool = False,
+    workgroup_scalar_block_layout: bool = False,
+    skip_block_layout: bool = False,
+    allow_localsizeid: bool = False,
+    allow_offset_texture_operand: bool = False,
 ) -> Checked:
     """Finds every fault of a module, and tells which of them `fix` would cure.
 
@@ -128,7 +142,7 @@ def _words(value: object) -> list[str]:
         return [f"{name}={_constant(item)}" for name, item in value.items()]
     if isinstance(value, Iterable) and not isinstance(value, str):
         return [str(item) for item in value]
-    return [] if value is None else [str(value)]
+    return [] if value is None else [_constant(value)]
 
 
 def _constant(value: object) -> str:

@@ -66,7 +66,8 @@ fn to_scalar(b: &Builder, bits: &Bits, start: u32, ty: Type) -> Value {
     }
 }
 
-pub(super) fn cast(b: &Builder, value: Value, ty: Type) -> Value {
+/// A bitcast between numbers or vectors, by their lanes.
+pub(in crate::passes) fn cast(b: &Builder, value: Value, ty: Type) -> Value {
     let bits: Bits = b.lanes(value).into_iter().flat_map(|lane| of_scalar(b, lane)).collect();
     let lanes = (0..ty.lanes).map(|lane| to_scalar(b, &bits, lane * ty.bits(), b.lane_type(ty)));
     b.join_lanes(ty, lanes.collect())

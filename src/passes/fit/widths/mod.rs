@@ -22,12 +22,13 @@ mod number;
 mod scheme;
 mod wide;
 
+pub(in crate::passes) use bits::cast;
 pub(in crate::passes) use scheme::Widths;
 
 use crate::diagnostic::Result;
 use crate::module::Module;
 use crate::passes::pass::{Context, Pass};
-use crate::passes::retype::{self, Scheme};
+use crate::passes::retype::{self, Replacement};
 use crate::target::Support;
 
 pub(crate) const RULE: &str = Widths::NAME;

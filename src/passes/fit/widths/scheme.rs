@@ -8,7 +8,7 @@ use super::number::{HighBits, Number, is_wide};
 use crate::builder::{Access, Builder, Value};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::module::{ExtSet, Inst, Kind, Section, Site, Type, literal_bits};
-use crate::passes::retype::{self, Form, Reason, Scheme, UNSUPPORTED};
+use crate::passes::retype::{self, Form, Reason, Replacement, Scheme, UNSUPPORTED};
 use crate::target::{Replaceable, Support, Target};
 
 pub(in crate::passes) struct Widths<'t> {
@@ -34,8 +34,7 @@ impl<'t> Widths<'t> {
             op if ON_INTEGERS.contains(&op) => (Operation::Core(op), inst.operands()),
             _ => return Err(UNSUPPORTED),
         };
-        let operands: Option<Vec<_>> = operands.iter().map(|&id| b.value(id)).collect();
-        let (ty, operands) = (b.ty(inst.type_id()), operands.ok_or(UNSUPPORTED)?);
+        let (ty, operands) = (b.ty(inst.type_id()), b.values(operands).ok_or(UNSUPPORTED)?);
         let modes = [Decoration::SaturatedConversion, Decoration::FPRoundingMode];
         let mode = modes.into_iter().find_map(|it| b.module.decoration(inst.id(), it));
         // Only a narrow integer becomes a float by one instruction, which can take the decoration.
@@ -59,9 +58,6 @@ impl<'t> Widths<'t> {
 }
 
 impl Scheme for Widths<'_> {
-    const NAME: &'static str = "integer-widths";
-    const FEATURE: Replaceable = Replaceable::ODD_WIDTHS;
-
     fn form(&self, ty: Type) -> Option<Form> {
         let target = self.target;
         match ty.kind {
@@ -82,12 +78,24 @@ impl Scheme for Widths<'_> {
         if ty.lanes > 1 { Err("a vector of such integers is packed in memory") } else { Ok(()) }
     }
 
-    fn load(&self, b: &Builder, pointer: Value, ty: Type, access: Access) -> Value {
-        bits::load(b, pointer, ty, access)
-    }
-
-    fn store(&self, b: &Builder, pointer: Value, value: Value, access: Access) {
-        bits::store(b, pointer, value, access);
+    fn access(&self, b: &Builder, site: Site) -> Result<(), Reason> {
+        let inst = site.inst;
+        let object = b.value(if inst.is(Op::Load) { inst.id() } else { inst.stored_value() });
+        let object = object.filter(|it| self.form(it.ty).is_some() && site.block != 0);
+        let (Some(object), Some(pointer), Some((access, _))) =
+            (object, b.value(inst.pointer()), Access::parse(inst.memory_operands()))
+        else {
+            return Err(UNSUPPORTED);
+        };
+        let loaded = b.before(site, || {
+            if inst.is(Op::Load) {
+                return Some(bits::load(b, pointer, object.ty, access));
+            }
+            bits::store(b, pointer, object, access);
+            None
+        });
+        b.substitute(inst, loaded);
+        Ok(())
     }
 
     fn index(&self, b: &Builder, value: Value, is_signed: bool) -> Value {
@@ -107,17 +115,22 @@ impl Scheme for Widths<'_> {
         Ok(())
     }
 
+    fn error(&self, reason: &str) -> Diagnostic {
+        let message = format!("an integer of an odd width cannot be replaced: {reason}");
+        Diagnostic::error(Code::Width, message)
+    }
+}
+
+impl Replacement for Widths<'_> {
+    const NAME: &'static str = "integer-widths";
+    const FEATURE: Replaceable = Replaceable::ODD_WIDTHS;
+
     fn subject(&self, inst: Inst) -> String {
         format!("i{}", if inst.is(Op::TypeInt) { inst.width() } else { 1 })
     }
 
     fn fault(&self, subject: &str) -> String {
         format!("{subject} is used as an integer, which the module does not enable")
-    }
-
-    fn error(&self, reason: &str) -> Diagnostic {
-        let message = format!("an integer of an odd width cannot be replaced: {reason}");
-        Diagnostic::error(Code::Width, message)
     }
 }
 

@@ -70,7 +70,9 @@ pub mod fuzzing {
     pub use crate::container::exercise::read_and_rebuild;
 }
 
-pub use crate::driver::check::{Checked, Finding};
+pub use crate::driver::check::Checked;
+pub use crate::driver::finding::Finding;
+pub use crate::driver::kernels::{KernelVerdict, Runs};
 pub use crate::driver::settings::Settings;
 pub use api::{check, disassemble, fix, fix_module, inspect, words_from_bytes, write_marker};
 pub use builder::{Builder, Value};
@@ -84,4 +86,4 @@ pub use rspirv;
 pub use rules::{Call, Lowering, Rule};
 pub use spirv;
 pub use spirv_val::Validator;
-pub use target::Relax;
+pub use target::{Device, Relax};

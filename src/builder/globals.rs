@@ -50,7 +50,7 @@ impl Builder<'_> {
             return;
         }
         if self.target.lacks(capability) {
-            self.refuse(format!("needs the capability {capability:?}, which is forbidden"));
+            self.refuse(format!("needs the capability {capability:?}, which the consumer lacks"));
         } else if self.target.is_shader() && !self.target.allows(capability) {
             self.refuse("needs a capability that only OpenCL's kernels have");
         } else {

@@ -13,7 +13,9 @@ use super::inputs::{Limits, entry, or_close, status_for};
 use super::render::{self, Sources};
 use super::status::{BAD_INPUT, DONE, Status};
 use crate::diagnostic::{Code, Diagnostic, Error, Result, Severity};
-use crate::driver::check::{Checked, Finding, check};
+use crate::driver::check::{Checked, check};
+use crate::driver::finding::Finding;
+use crate::driver::kernels::Summary;
 use crate::inputs::baseline::{Baseline, Counted, Identity};
 use crate::inputs::{Found, Met, Other, Selection};
 use crate::module::Version;
@@ -37,7 +39,7 @@ enum Format {
 Examples:
   spirv-mend check build/
   spirv-mend check libkernels.so --json --allow-import my_helper
-  spirv-mend check build/ --target-env vulkan1.1 --forbid Float64 --max-version 1.2
+  spirv-mend check dpnp.whl --device device.json
   spirv-mend check build/ --baseline known.json --format sarif > findings.sarif")]
 pub(super) struct Check {
     /// Modules, containers and folders; - is standard input
@@ -75,6 +77,7 @@ impl Check {
             baseline: self.baseline.as_deref().map(Baseline::read).transpose()?.unwrap_or_default(),
             status: DONE,
             tally: text::Tally::default(),
+            summary: options.profile.has_limits().then(Summary::default),
             report: Document::of("check"),
             sarif: sarif::Log::new(self.baseline.is_some()),
         };
@@ -112,6 +115,8 @@ struct Run<'a> {
     baseline: Baseline,
     status: Status,
     tally: text::Tally,
+    /// Only if there is a device or a limit to judge the kernels by.
+    summary: Option<Summary>,
     report: Document,
     sarif: sarif::Log,
 }
@@ -131,6 +136,9 @@ impl Run<'_> {
             self.take(found.file, &found.title(), identity, finding, has_verdict);
         }
         self.tally.module(&checked.findings);
+        if let Some(summary) = &mut self.summary {
+            summary.add(&checked.kernels);
+        }
         if !checked.is_ok() {
             self.status = self.status.max(BAD_INPUT);
         }
@@ -200,12 +208,16 @@ impl Run<'_> {
         let Check { baseline, paths, format, .. } = self.command;
         let gone: Option<Vec<Counted>> = baseline.as_ref().map(|_| self.baseline.left_under(paths));
         text::mention(gone.as_deref().filter(|_| *format != Format::Json).unwrap_or_default());
+        let summary = self.summary.as_ref();
+        let fields = gone.map(|gone| ("baseline", json!({ "gone": gone })));
+        let fields =
+            Vec::from_iter(fields.into_iter().chain(summary.map(|it| ("summary", json!(it)))));
         render::print_text(&match format {
-            Format::Text => format!("{}\n", self.tally),
-            Format::Json => {
-                self.report.end(self.status == DONE, gone.map(|gone| json!({ "gone": gone })))
+            Format::Text => {
+                format!("{}\n{}", self.tally, summary.map(text::kernels).unwrap_or_default())
             }
-            Format::Sarif => self.sarif.text(self.status),
+            Format::Json => self.report.end(self.status == DONE, &fields),
+            Format::Sarif => self.sarif.text(self.status, summary),
         })?;
         Ok(self.status)
     }

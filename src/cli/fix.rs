@@ -10,7 +10,7 @@ use super::inputs::{Limits, entry, tell};
 use super::render::{self, Sources};
 use super::status::{DONE, Status, fail};
 use crate::container::{self, Part};
-use crate::diagnostic::{Result, counted};
+use crate::diagnostic::{Code, Diagnostic, Result, Severity, counted};
 use crate::driver::fix::unmatched_rules;
 use crate::inputs::{Found, Input, Met, Scan, Selection};
 use crate::module::Module;
@@ -102,7 +102,9 @@ impl<'a> Run<'a> {
         drop((input, bytes));
         let mut mended = module.map_err(Error::from).and_then(|module| mend(module, self.options));
         if let Ok((_, report)) = &mut mended {
+            let unmatched = take_unmatched_kernels(report);
             report.warnings.extend(unmatched_rules(report, self.options));
+            mended = refuse(unmatched).and(mended);
         }
         self.list(Entry::new(1, &place, None), mended.as_ref().map(|it| &it.1));
         match mended {
@@ -117,10 +119,22 @@ impl<'a> Run<'a> {
         let (Fix { input: path, limits, .. }, options) = (self.command, self.options);
         let work = |found: &Found| {
             let dump = options.dump.subfolder(&format!("module-{}", found.index));
-            let (module, report) = mend(found.module()?, &Options { dump, ..options.clone() })?;
-            Ok((module.is_edited().then(|| module.to_bytes()), report))
+            match mend(found.module()?, &Options { dump, ..options.clone() }) {
+                Ok((module, report)) => Ok((module.is_edited().then(|| module.to_bytes()), report)),
+                // A module cannot be taken out of its file, and the others should still run.
+                Err(error) if error.diagnostics().iter().any(|it| it.kind == Code::Dropped) => {
+                    let reasons = error
+                        .diagnostics()
+                        .iter()
+                        .map(|it| it.clone().with_severity(Severity::Warning));
+                    Ok((None, Report { warnings: reasons.collect(), ..Report::default() }))
+                }
+                Err(error) => Err(error),
+            }
         };
         let (mut status, mut modules) = (DONE, Vec::new());
+        // The kernel names that no module so far has.
+        let mut unmatched: Option<Vec<Diagnostic>> = None;
         let mut total = Report { validated: true, ..Report::default() };
         let mut sink = |met: Met<Result<(Option<Vec<u8>>, Report)>>| {
             match met {
@@ -132,7 +146,9 @@ impl<'a> Run<'a> {
                     self.list(entry(found), Err(&error));
                     status = status.max(fail(&error, &found.title(), Sources::Hide));
                 }
-                Met::Module(found, Ok((module, report))) => {
+                Met::Module(found, Ok((module, mut report))) => {
+                    let own = take_unmatched_kernels(&mut report);
+                    unmatched.get_or_insert_with(|| own.clone()).retain(|it| own.contains(it));
                     self.list(entry(found), Ok(&report));
                     if module.is_some() && found.is_read_only {
                         return Err(container::read_only(&found.title()));
@@ -154,6 +170,7 @@ impl<'a> Run<'a> {
             return Ok(status);
         }
 
+        refuse(unmatched.unwrap_or_default())?;
         total.warnings = unmatched_rules(&total, options);
         total
             .warnings
@@ -176,7 +193,7 @@ impl<'a> Run<'a> {
 
     fn draft_report(&self, ok: bool) -> Result<Option<Draft<'a>>> {
         let content =
-            |out: &mut dyn Write| write!(out, "{}{}", self.entries, self.report.end(ok, None));
+            |out: &mut dyn Write| write!(out, "{}{}", self.entries, self.report.end(ok, &[]));
         self.command.report.as_deref().map(|path| Draft::new(path, None, content)).transpose()
     }
 
@@ -203,4 +220,15 @@ impl<'a> Run<'a> {
 fn mend(mut module: Module, options: &Options) -> Result<(Module, Report)> {
     let report = crate::driver::fix::fix(&mut module, Author::User, options)?;
     Ok((module, report))
+}
+
+/// Takes out the warnings of `--only-kernel` and `--rename-kernel` that match nothing.
+fn take_unmatched_kernels(report: &mut Report) -> Vec<Diagnostic> {
+    report.warnings.extract_if(.., |it| it.kind == Code::NoMatch).collect()
+}
+
+/// `fix` has the whole input, so a kernel name that matches nothing in it is a mistake.
+fn refuse(unmatched: Vec<Diagnostic>) -> Result<()> {
+    let errors = Vec::from_iter(unmatched.into_iter().map(|it| it.with_severity(Severity::Error)));
+    Error::unless_empty(errors)
 }

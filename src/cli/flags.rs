@@ -29,7 +29,13 @@ pub(super) struct GateFlags {
     /// Give up on spirv-val after this long on one module [default: 20, and 20 for each MiB]
     #[arg(long, value_name = "SECONDS")]
     spirv_val_timeout: Option<NonZeroU32>,
-    /// A capability or an extension that the consumer lacks
+    /// What the module must run on: a preset, or the JSON of clinfo, vulkaninfo or a Vulkan profile
+    #[arg(long, value_name = "FILE|NAME")]
+    device: Option<PathBuf>,
+    /// Choose among the file's devices by a part of the name
+    #[arg(long, value_name = "TEXT")]
+    device_name: Option<String>,
+    /// Something that the consumer lacks, such as Float64, cl_khr_fp16 or shaderInt8
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     forbid: Vec<String>,
     #[command(flatten)]
@@ -65,13 +71,23 @@ impl FromArgMatches for RelaxFlags {
 
 impl GateFlags {
     pub(super) fn settings(&self) -> Settings {
-        let Self { validate, spirv_val, target_env, spirv_val_timeout, forbid, relaxed } =
-            self.clone();
+        let Self {
+            validate,
+            spirv_val,
+            target_env,
+            spirv_val_timeout,
+            device,
+            device_name,
+            forbid,
+            relaxed,
+        } = self.clone();
         Settings {
             validate,
             spirv_val,
             target_env,
             spirv_val_timeout,
+            device,
+            device_name,
             forbid,
             relaxed: relaxed.0,
             ..Settings::default()
@@ -115,6 +131,15 @@ pub(super) struct RewriteFlags {
     /// Remove what the module can do without
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]
     strip: Vec<Strip>,
+    /// Keep only the entry points that match, and what they reach; * is any text
+    #[arg(long, value_name = "PATTERN")]
+    only_kernel: Vec<String>,
+    /// Drop each entry point that cannot be fitted, and name it
+    #[arg(long)]
+    drop_unsupported: bool,
+    /// Give an entry point another name
+    #[arg(long, value_name = "OLD=NEW", value_parser = pair)]
+    rename_kernel: Vec<(String, String)>,
     /// Turn off the named repairs, or all of them
     #[arg(long, value_name = "NAME", value_delimiter = ',', num_args = 0..=1, require_equals = true, default_missing_value = "all")]
     no_repair: Vec<String>,
@@ -147,6 +172,9 @@ impl RewriteFlags {
             trap: flags.trap,
             expand: flags.expand,
             strip: flags.strip,
+            only_kernel: flags.only_kernel,
+            drop_unsupported: flags.drop_unsupported,
+            rename_kernel: flags.rename_kernel,
             no_repair: flags.no_repair,
             max_version: flags.max_version,
             lower_version: flags.lower_version,

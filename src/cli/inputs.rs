@@ -110,7 +110,7 @@ pub(super) fn status_for(Other { file, diagnostic, .. }: &Other, paths: &[PathBu
 pub(super) fn or_close(outcome: Result<()>, report: &mut Document) -> Result<()> {
     if let Some(error) = outcome.as_ref().err().filter(|_| report.has_begun()) {
         error.diagnostics().iter().for_each(|it| report.other("", &it.clone().into()));
-        render::print_text(&report.end(false, None))?;
+        render::print_text(&report.end(false, &[]))?;
     }
     outcome
 }

@@ -100,7 +100,7 @@ impl Inspect {
         });
         or_close(outcome, &mut report)?;
         match self.json {
-            true => render::print_text(&report.end(status == DONE, None))?,
+            true => render::print_text(&report.end(status == DONE, &[]))?,
             false => render::print(|out| match &modules[..] {
                 [only] => detail::write(&mut Page::new(out), only),
                 all => overview::write(&mut Page::new(out), all, selection.is_narrowed()),

@@ -2,6 +2,7 @@
 
 mod cc;
 mod check;
+mod devices;
 mod dis;
 mod emit;
 mod environment;
@@ -36,6 +37,7 @@ Examples:
   spirv-mend shim ~/shim && PATH=~/shim:$PATH make
   spirv-mend fix k.spv -o k.spv
   spirv-mend check build/
+  spirv-mend fix k.spv -o k.spv --device rusticl --drop-unsupported
   spirv-mend inspect libkernels.so --kernel saxpy
   spirv-mend rules prefetch
 
@@ -61,6 +63,7 @@ enum Command {
     Extract(extract::Extract),
     Dis(dis::Dis),
     Rules(rules::Rules),
+    Devices(devices::Devices),
     /// Print a completion script for a shell
     Completions {
         shell: clap_complete::Shell,
@@ -90,6 +93,7 @@ fn run() -> Result<Status> {
         Command::Extract(command) => command.run(),
         Command::Dis(command) => command.run(),
         Command::Rules(command) => command.run(),
+        Command::Devices(command) => command.run(),
         Command::StandIn(command) => command.run(),
         Command::Worker { library } => validator_pool::serve(&library)
             .map(|()| DONE)

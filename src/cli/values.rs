@@ -32,6 +32,7 @@ values! {
         Hints = "hints": "Assume, expect, alias scopes, loop controls, optnone, and the no-wrap and fast-math extensions",
         Nonsemantic = "nonsemantic": "Every NonSemantic instruction set",
         Debug = "debug": "Names, sources, line information and debug records",
+        Unused = "unused": "Functions, variables, types and imports that no kernel and no export needs",
     }
     Trap {
         Report = "report": "A kernel prints a line that tells the host, and the work-item stops",

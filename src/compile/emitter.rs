@@ -1,7 +1,7 @@
 //! Turns LLVM IR into a validated module: prepares and marks it, runs the producer, and mends the
 //! result.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::path::Path;
 
 use super::attempt::{Attempt, Setup};
@@ -10,12 +10,13 @@ use super::outcome::{self, Product};
 use super::process::Failure;
 use super::producer::Producer;
 use super::source::Source;
-use super::{finish, unmarked, weak};
+use super::{device, finish, unmarked, weak};
 use crate::diagnostic::{Code, Diagnostic, Error, Report};
 use crate::ir::ProducerFacts;
 use crate::module::Module;
 use crate::options::Options;
 use crate::os::files::Scratch;
+use crate::target::Profile;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Emitter<'a> {
@@ -44,10 +45,44 @@ impl Emitter<'_> {
         producer: &Producer,
         scratch: &Scratch,
     ) -> Result<Emitted, Failure> {
+        let fitted = device::with_extensions(producer, &self.options.profile);
+        let trial = fitted.and_then(|it| self.emit_fitting(source, &it, scratch).ok());
+        trial.map_or_else(|| self.emit_fitting(source, producer, scratch), Ok)
+    }
+
+    /// Has the producer leave off what the consumer lacks. If it cannot, the passes have to cope.
+    fn emit_fitting(
+        &self,
+        source: &Source,
+        producer: &Producer,
+        scratch: &Scratch,
+    ) -> Result<Emitted, Failure> {
+        let fitted = RefCell::new(None);
+        let is_final = |module: &Module, profile: &Profile| {
+            fitted.replace(device::without_lacking(producer, module, profile));
+            fitted.borrow().is_none()
+        };
+        let first = self.emit_once(source, producer, scratch, &is_final);
+        let Some(fitted) = fitted.take() else { return first };
+        self.emit_fitting(source, &fitted, scratch)
+            .or_else(|_| self.emit_once(source, producer, scratch, &|_, _| true))
+    }
+
+    /// Mends the producer's module only if `is_final` says that it is the one to keep.
+    fn emit_once(
+        &self,
+        source: &Source,
+        producer: &Producer,
+        scratch: &Scratch,
+        is_final: &dyn Fn(&Module, &Profile) -> bool,
+    ) -> Result<Emitted, Failure> {
         let (options, output) = (self.options, &scratch.path().join("produced.spv"));
         let finish = |attempt: Attempt, options: &Options| {
             let mut module = read_output(output, &producer.name())?;
             options.dump.module("producer", &module)?;
+            if !is_final(&module, &attempt.profile) {
+                return Ok(Product { module, report: Report::default(), attempt });
+            }
             let mut options = finish::options_for(&attempt, options);
             options.is_for_linking = self.is_for_linking;
             let finish = if self.keep_markers { finish::keep_markers } else { finish::fix };

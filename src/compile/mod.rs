@@ -3,6 +3,7 @@
 
 mod attempt;
 pub(crate) mod clang;
+mod device;
 mod emitter;
 mod explain;
 mod finish;

@@ -175,6 +175,8 @@ impl Producer {
     /// writes that into the module.
     pub(super) fn profile(&self, triple_of_ir: Option<&str>, profile: &Profile) -> Profile {
         let mut profile = profile.clone();
+        // An extension of the device helps only if the producer may use it.
+        profile.enabled.retain(|it| self.allows(it));
         for extension in self.extensions() {
             match extension.split_at_checked(1) {
                 Some(("+", name)) if name != "all" => profile.enabled.push(name.into()),
@@ -213,6 +215,28 @@ impl Producer {
             None => self.push_llvm_option(&format!("--spirv-ext={extension}")),
         }
         self
+    }
+
+    /// Whether the arguments turn an extension off, by its name or with all.
+    pub(super) fn turns_off(&self, extension: &str) -> bool {
+        self.extensions()
+            .iter()
+            .filter_map(|it| it.strip_prefix('-'))
+            .any(|it| it == extension || it == "all")
+    }
+
+    /// The same translator with a lower limit. The backend takes its version from the triple alone.
+    pub(super) fn with_max_version(&self, limit: Version) -> Option<Self> {
+        let is_lower = self.is_translator() && self.max_version().is_none_or(|old| limit < old);
+        let mut lowered = is_lower.then(|| self.clone())?;
+        match self.options("spirv-max-version").pop() {
+            Some((index, old)) => {
+                lowered.args[index] =
+                    self.args[index].to_string_lossy().replace(&old, &limit.to_string()).into();
+            }
+            None => lowered.push_llvm_option(&format!("--spirv-max-version={limit}")),
+        }
+        Some(lowered)
     }
 
     /// The same producer, told to import the intrinsics that it does not know.

@@ -19,6 +19,7 @@ mod padding;
 mod raw;
 mod reader;
 mod rebuild;
+mod room;
 mod search;
 mod symbols;
 #[cfg(test)]

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::padding::padded;
+use super::room::shrunk;
 use super::{Content, Layout, Part, integrity, joined};
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::os::files::Bytes;
@@ -39,14 +40,26 @@ impl Part {
         match &self.content {
             Content::Other(_) => Ok(None),
             Content::Module => match (modules.next().flatten(), room) {
-                (Some(module), Some(room)) if module.len() > room => Err(no_room(module.len())),
                 (Some(module), Some(room)) => {
-                    padded(&module, room)?.map(Some).ok_or_else(|| no_room(module.len()))
+                    let module = shrunk(module, room)?;
+                    let fitted = if module.len() > room { None } else { padded(&module, room)? };
+                    fitted.map(Some).ok_or_else(|| no_room(module.len()))
                 }
                 (module, _) => Ok(module),
             },
             Content::Compressed(format, inner) => {
-                let plain = inner.replace(&place, modules, Size::Free)?;
+                let mut own = Vec::new();
+                let plain = inner.replace(
+                    &place,
+                    &mut modules.inspect(|it| own.push(it.clone())),
+                    Size::Free,
+                )?;
+                if let Ok(packed) = plain.map(|plain| format.pack(&plain, room)).transpose() {
+                    return Ok(packed);
+                }
+                let smaller = own.into_iter().map(|it| it.map(|it| shrunk(it, 0)).transpose());
+                let smaller = smaller.collect::<Result<Vec<_>>>()?;
+                let plain = inner.replace(&place, &mut smaller.into_iter(), Size::Free)?;
                 plain.map(|plain| format.pack(&plain, room).map_err(no_room)).transpose()
             }
             Content::Group(parts, layout) => {

@@ -21,6 +21,8 @@ pub enum Action {
     Repaired,
     /// Something was removed on request.
     Stripped,
+    /// A kernel got another name.
+    Renamed,
 }
 
 impl fmt::Display for Action {

@@ -7,61 +7,15 @@ use std::fmt;
 
 use rustc_hash::FxHashSet;
 
+use super::finding::Finding;
 use super::fix;
+use super::kernels::{self, KernelVerdict};
 use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Log, Result, Rewrite, Severity};
 use crate::module::Module;
 use crate::options::{Gate, Options};
 use crate::passes;
 use crate::target::Target;
 use crate::validate::{self, Author, Judgement, Validity};
-
-/// One fault of a module, or a remark on it.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Finding {
-    /// What it is, and where.
-    pub diagnostic: Diagnostic,
-    /// Whether `fix` cures it.
-    pub is_fixable: bool,
-    /// Whether a baseline has it.
-    pub(crate) is_known: bool,
-}
-
-impl Finding {
-    fn new(diagnostic: Diagnostic, is_fixable: bool) -> Self {
-        Self { diagnostic, is_fixable, is_known: false }
-    }
-
-    /// The diagnostic, and what `fix` can do about it.
-    pub(crate) fn with_outlook(&self) -> Diagnostic {
-        let Self { diagnostic, is_fixable, .. } = self;
-        let flags = match (diagnostic.kind, &diagnostic.subject) {
-            (Code::Forbidden, Some(name)) => format!(" --forbid {name}"),
-            (Code::Version, _) => " --lower-version".into(),
-            _ => String::new(),
-        };
-        let is_of_module =
-            !matches!(diagnostic.kind, Code::Io | Code::Validator | Code::NoSpirv | Code::Unopened);
-        match (is_fixable, diagnostic.is_error() && is_of_module) {
-            (true, _) => diagnostic.clone().help(format!("`spirv-mend fix{flags}` cures this")),
-            (false, true) => {
-                diagnostic.clone().note("`spirv-mend fix` does not cure this by itself")
-            }
-            (false, false) => diagnostic.clone(),
-        }
-    }
-
-    /// Whether it fails the check.
-    pub(crate) fn fails(&self) -> bool {
-        self.diagnostic.is_error() && !self.is_known
-    }
-}
-
-impl From<Diagnostic> for Finding {
-    fn from(diagnostic: Diagnostic) -> Self {
-        Self::new(diagnostic, false)
-    }
-}
 
 /// What [`check`](crate::check()) found.
 #[derive(Clone, Debug, Default)]
@@ -71,6 +25,8 @@ pub struct Checked {
     pub findings: Vec<Finding>,
     /// Whether spirv-val ran and accepted the module.
     pub validated: bool,
+    /// Which entry points run on the consumer. Empty unless a device or a limit was given.
+    pub kernels: Vec<KernelVerdict>,
 }
 
 impl Checked {
@@ -81,7 +37,7 @@ impl Checked {
 
     pub(crate) fn failed(error: &Error) -> Self {
         let findings = error.diagnostics().iter().cloned().map(Finding::from);
-        Self { findings: findings.collect(), validated: false }
+        Self { findings: findings.collect(), ..Self::default() }
     }
 }
 
@@ -97,7 +53,8 @@ impl fmt::Display for Checked {
 
 /// Fails only if the options or another program are at fault, and not the module.
 pub(crate) fn check(module: Module, options: &Options) -> Result<Checked> {
-    let mut checked = Checked::default();
+    let (mut checked, has_limits) = (Checked::default(), options.profile.has_limits());
+    let names = Vec::from_iter(module.entry_points().filter(|_| has_limits).map(|it| it.name()));
     match examine(module, options, &mut checked) {
         Err(error) if error.is_setup_error() && !error.is_validator_failure() => return Err(error),
         Err(error) => checked.findings.extend(Checked::failed(&error).findings),
@@ -109,6 +66,7 @@ pub(crate) fn check(module: Module, options: &Options) -> Result<Checked> {
             invalidity.severity = Severity::Warning;
         }
     }
+    checked.kernels = kernels::verdicts(names, &checked.findings);
     Ok(checked)
 }
 
@@ -117,6 +75,8 @@ fn examine(mut module: Module, options: &Options, checked: &mut Checked) -> Resu
     let plain = &Options {
         profile: options.profile.without_limits(),
         strip: Vec::new(),
+        only_kernels: Vec::new(),
+        renamed_kernels: Vec::new(),
         ..options.clone()
     };
     let target = &Target::new(&module, &plain.profile);
@@ -125,13 +85,13 @@ fn examine(mut module: Module, options: &Options, checked: &mut Checked) -> Resu
     checked.findings = findings_of_passes(log, &module, target, plain)?;
 
     // The verdict is on the input. Only if that is invalid does it matter what the edits cured.
-    let validator = options.validator_for(target, &module).filter(|_| module.is_edited());
+    let fitting = &Target::new(&module, &options.profile);
+    let validator = options.validator_for(fitting, &module).filter(|_| module.is_edited());
     let input_fault = validator.map(|it| validate::first_input_fault(&module, &it));
     let is_settled = matches!(input_fault, Some(Ok(None) | Err(_)));
     let judging =
         &Options { gate: options.gate.clone().filter(|_| !is_settled), ..options.clone() };
-    let Judgement { mut findings, validity } =
-        validate::judge(&module, &Target::new(&module, &options.profile), judging, None)?;
+    let Judgement { mut findings, validity } = validate::judge(&module, fitting, judging, None)?;
 
     // A pass that failed has named each call that it left.
     findings.retain(|it| !(has_failed && it.kind == Code::Leftover));
@@ -175,9 +135,9 @@ fn findings_of_passes(
     Ok(cured.chain(uncured.map(Finding::from)).collect())
 }
 
-/// Whether it is about something that `--forbid` or the limit on the version rules out.
+/// Whether it is about something that the device, `--forbid` or the limit on the version rules out.
 fn is_breach(diagnostic: &Diagnostic) -> bool {
-    matches!(diagnostic.kind, Code::Forbidden | Code::Version)
+    matches!(diagnostic.kind, Code::Forbidden | Code::Device | Code::Version)
 }
 
 /// Runs `fix` with the target's limits, to tell which of the `breaches` remain after it.
@@ -189,19 +149,17 @@ fn findings_of_limits(
     if breaches.is_empty() {
         return Vec::new();
     }
+    let options = &Options { drops_unsupported: false, ..options.clone() };
     let failure = fix::fix(&mut module.clone(), Author::User, options).err();
-    let remaining = failure.iter().flat_map(Error::diagnostics);
-    let remaining = Vec::from_iter(remaining.filter(|it| is_breach(it)));
-    let is_gone = |breach: &Diagnostic| {
-        let is_same = |it: &&Diagnostic| {
-            it.subject == breach.subject
-                && (breach.function.is_none() || it.function == breach.function)
-        };
-        !remaining.iter().any(is_same)
-    };
+    let all = failure.iter().flat_map(Error::diagnostics);
+    let remaining = Vec::from_iter(all.filter(|it| is_breach(it)));
+    let stays = FxHashSet::from_iter(
+        remaining.iter().flat_map(|it| [(&it.subject, &it.function), (&it.subject, &None)]),
+    );
     // Any other failure may come from the removal of the feature itself.
     let is_fixable =
         failure.as_ref().is_none_or(|it| it.kind() == ErrorKind::Invalid || !remaining.is_empty());
-    let gone = breaches.into_iter().filter(is_gone).map(|it| Finding::new(it, is_fixable));
+    let gone = breaches.iter().filter(|it| !stays.contains(&(&it.subject, &it.function)));
+    let gone = gone.map(|it| Finding::new(it.clone(), is_fixable));
     remaining.iter().map(|&it| it.clone().into()).chain(gone).collect()
 }

@@ -1,6 +1,6 @@
 //! `fix`: runs the passes on a module, and then acts on the judge's findings.
 
-use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Report, Result, Severity};
+use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Report, Result, Severity, demangle};
 use crate::module::Module;
 use crate::names::symbol;
 use crate::options::{Gate, Options};
@@ -12,6 +12,57 @@ use crate::validate::{self, Author, Judgement, Validity};
 
 /// Rewrites a module, and fails unless the result may be written.
 pub(crate) fn fix(module: &mut Module, author: Author, options: &Options) -> Result<Report> {
+    if !options.drops_unsupported {
+        return fix_whole(module, author, options);
+    }
+    // A fault may hide others, so this goes on until what is left can be mended.
+    let (input, mut options, mut notices) = (module.clone(), options.clone(), Vec::new());
+    loop {
+        let error = match fix_whole(module, author, &options) {
+            Ok(report) => {
+                return Ok(Report { warnings: [notices, report.warnings].concat(), ..report });
+            }
+            Err(error) => error,
+        };
+        let known = notices.len();
+        for fault in error
+            .diagnostics()
+            .iter()
+            .filter(|it| it.is_error() && error.kind() != ErrorKind::Rewrite)
+        {
+            for kernel in fault
+                .kernels
+                .iter()
+                .map(|it| name_before_renaming(it, &options))
+                .collect::<Vec<_>>()
+            {
+                if options.dropped_kernels.insert(kernel.clone()) {
+                    let message = format!("dropped the kernel `{kernel}`: {}", fault.message);
+                    let notice = Diagnostic::warning(Code::Dropped, message).about(&kernel);
+                    notices.push(notice.at(fault.location.clone()));
+                }
+            }
+        }
+        let is_left = |name: String| {
+            !options.dropped_kernels.contains(&demangle(&name)) && options.chooses_kernel(&name)
+        };
+        if notices.len() == known {
+            return Err(error);
+        }
+        if !input.entry_points().any(|it| is_left(it.name())) {
+            let nothing = Diagnostic::error(Code::Dropped, "no kernel of the module can be kept");
+            return Err(Error::many(error.kind(), [error.diagnostics(), &[nothing]].concat()));
+        }
+        module.clone_from(&input);
+    }
+}
+
+fn name_before_renaming(kernel: &str, options: &Options) -> String {
+    let renaming = options.renamed_kernels.iter().find(|(_, new)| demangle(new) == kernel);
+    renaming.map_or_else(|| kernel.into(), |(old, _)| demangle(old))
+}
+
+fn fix_whole(module: &mut Module, author: Author, options: &Options) -> Result<Report> {
     let target = &Target::new(module, &options.profile);
     let log = passes::run(module, options, target)?;
     let (mut errors, warnings): (Vec<_>, _) =

@@ -12,7 +12,7 @@ use crate::options::{Expand, Gate, Options, Strip, Trap};
 use crate::passes::repairs;
 use crate::rules::Rule;
 use crate::spirv_val::{Validator, find_program};
-use crate::target::Relax;
+use crate::target::{Device, Relax};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Validate {
@@ -59,6 +59,11 @@ pub struct Settings {
     pub(crate) max_version: Option<Version>,
     pub(crate) lower_version: Option<Version>,
     pub(crate) forbid: Vec<String>,
+    pub(crate) device: Option<PathBuf>,
+    pub(crate) device_name: Option<String>,
+    pub(crate) only_kernel: Vec<String>,
+    pub(crate) rename_kernel: Vec<(String, String)>,
+    pub(crate) drop_unsupported: bool,
     pub(crate) validate: Option<Validate>,
     pub(crate) spirv_val: Option<PathBuf>,
     pub(crate) target_env: Option<String>,
@@ -92,11 +97,16 @@ impl Settings {
                 self.expand
                     .push(one_of([CopyMemorySized, ExtendedArithmetic, IntegerWidths], value)?);
             }
-            "strip" => self.strip.push(one_of([Hints, Nonsemantic, Debug], value)?),
+            "strip" => self.strip.push(one_of([Hints, Nonsemantic, Debug, Unused], value)?),
             "no-repair" => self.no_repair.push(value.into()),
             "max-version" => self.max_version = Some(value.parse()?),
             "lower-version" => self.lower_version = Some(value.parse()?),
             "forbid" => self.forbid.push(value.into()),
+            "device" => self.device = Some(value.into()),
+            "device-name" => self.device_name = Some(value.into()),
+            "only-kernel" => self.only_kernel.push(value.into()),
+            "rename-kernel" => self.rename_kernel.push(pair(value)?),
+            "drop-unsupported" => self.drop_unsupported = value.parse()?,
             "validate" => self.validate = Some(one_of([Strict, New, Off], value)?),
             "spirv-val" => self.spirv_val = Some(value.into()),
             "target-env" => self.target_env = Some(value.into()),
@@ -148,6 +158,15 @@ impl Settings {
             name => options.without_repair(name),
         })?;
         options = self.forbid.iter().try_fold(options, |options, name| options.forbid(name))?;
+        match (&self.device, self.device_name.as_deref()) {
+            (Some(device), choice) => options = options.device(Device::find(device, choice)?),
+            (None, Some(_)) => return Err(Error::usage("`--device-name` needs a `--device`")),
+            (None, None) => {}
+        }
+        options = self.only_kernel.iter().fold(options, |it, pattern| it.only_kernel(pattern));
+        options =
+            self.rename_kernel.iter().fold(options, |it, (old, new)| it.rename_kernel(old, new));
+        options.drops_unsupported = self.drop_unsupported;
         let gate = match self.validate {
             None => default_gate,
             Some(Validate::Strict) => Gate::Strict,

@@ -30,7 +30,7 @@ operands!(word -> u32 {
     target: Name | MemberName | ExecutionMode | ExecutionModeId => 1,
         Decorate | DecorateId | DecorateString | MemberDecorate | MemberDecorateString => 1;
     mode: ExecutionMode | ExecutionModeId => 2;
-    decoration: Decorate | DecorateId => 2, MemberDecorate => 3;
+    decoration: Decorate | DecorateId | DecorateString => 2, MemberDecorate | MemberDecorateString => 3;
     /// The first parameter of a decoration.
     decoration_value: Decorate => 3, MemberDecorate => 4;
     member: MemberName | MemberDecorate => 2;

@@ -113,6 +113,14 @@ pub(crate) fn mentions(symbol: &str, pattern: &str) -> bool {
     matches(&pattern, symbol) || matches(&pattern, &demangle(symbol))
 }
 
+/// Whether a pattern matches a kernel's symbol, its demangled name, or that without the parameters.
+pub(crate) fn matches_kernel(pattern: &str, symbol: &str) -> bool {
+    matches(pattern, symbol) || {
+        let name = demangle(symbol);
+        matches(pattern, &name) || name.split_once('(').is_some_and(|it| matches(pattern, it.0))
+    }
+}
+
 /// Whether a pattern, in which `*` is any text, matches all of a name.
 pub(crate) fn matches(pattern: &str, name: &str) -> bool {
     let Some((start, rest)) = pattern.split_once('*') else { return pattern == name };

@@ -2,12 +2,15 @@
 
 pub(crate) mod dump;
 
+use std::collections::BTreeSet;
+
 use crate::diagnostic::Error;
 use crate::module::{Module, Version};
+use crate::names::symbol;
 use crate::options::dump::Dump;
 use crate::rules::{self, Rule, RuleSet};
 use crate::spirv_val::Validator;
-use crate::target::{Feature, Profile, Relax, Support, Target};
+use crate::target::{Device, Profile, Relax, Support, Target};
 
 /// A valid construct that some drivers refuse, to be replaced with plain instructions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +34,8 @@ pub enum Strip {
     Nonsemantic,
     /// Names, sources, line information and debug records
     Debug,
+    /// Functions, variables, types and imports that no kernel and no export needs
+    Unused,
 }
 
 /// What a trap becomes.
@@ -63,6 +68,11 @@ pub struct Options {
     pub(crate) rules: RuleSet,
     pub(crate) strip: Vec<Strip>,
     pub(crate) trap: Trap,
+    pub(crate) only_kernels: Vec<String>,
+    pub(crate) renamed_kernels: Vec<(String, String)>,
+    pub(crate) drops_unsupported: bool,
+    /// The demangled names of the kernels that an earlier attempt could not fit.
+    pub(crate) dropped_kernels: BTreeSet<String>,
     /// Whether the module is one unit of a later link.
     pub(crate) is_for_linking: bool,
     pub(crate) skipped_repairs: Vec<&'static str>,
@@ -129,6 +139,12 @@ impl Options {
         self.gate.as_ref().map(|(validator, _)| validator.judging_by(target.environment(module)))
     }
 
+    /// Whether `--only-kernel` keeps the kernel that has this symbol.
+    pub(crate) fn chooses_kernel(&self, name: &str) -> bool {
+        self.only_kernels.is_empty()
+            || self.only_kernels.iter().any(|it| symbol::matches_kernel(it, name))
+    }
+
     pub(crate) fn makes_repair(&self, name: &str) -> bool {
         !self.skipped_repairs.contains(&name)
     }
@@ -150,15 +166,41 @@ impl Options {
         self
     }
 
-    /// Names a capability or an extension that the consumer lacks. It is dropped if only hints, odd
-    /// widths or nothing at all use it; any other use is an error.
+    /// Names something that the consumer lacks: a capability or an extension of SPIR-V, or an
+    /// extension or a feature of OpenCL or Vulkan. A use that cannot be removed is an error.
     ///
     /// # Errors
     ///
-    /// [`ErrorKind::Usage`](crate::ErrorKind::Usage) if the name is neither.
+    /// [`ErrorKind::Usage`](crate::ErrorKind::Usage) if the name is none of those.
     pub fn forbid(mut self, name: &str) -> Result<Self, Error> {
-        self.profile.forbid(Feature::named(name)?);
-        Ok(self)
+        self.profile.forbid(name).map(|()| self)
+    }
+
+    /// Fits the module to a device, and fails if something that it lacks cannot be removed.
+    #[must_use]
+    pub fn device(mut self, device: Device) -> Self {
+        self.profile.set_device(device);
+        self
+    }
+
+    /// Keeps only the entry points that match one of the patterns, in which `*` is any text.
+    #[must_use]
+    pub fn only_kernel(mut self, pattern: &str) -> Self {
+        self.only_kernels.push(pattern.into());
+        self
+    }
+
+    /// Gives an entry point another name.
+    #[must_use]
+    pub fn rename_kernel(mut self, old: &str, new: &str) -> Self {
+        self.renamed_kernels.push((old.into(), new.into()));
+        self
+    }
+
+    /// Removes each entry point that would make [`fix`](crate::fix()) fail, and warns of it.
+    #[must_use]
+    pub fn drop_unsupported(self) -> Self {
+        Self { drops_unsupported: true, ..self }
     }
 
     pub(crate) fn limit_version(mut self, limit: Version) -> Self {

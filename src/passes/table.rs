@@ -3,7 +3,7 @@
 use Work::{IfLowered, Repair, RepairIfLowered, Run};
 
 use super::check::{addresses, types};
-use super::fit::{expand, policy, strip, widths};
+use super::fit::{expand, hints, kernels, policy, strip, unused, widths};
 use super::lower::{markers, placeholders, restore, traps};
 use super::order::{Step, step};
 use super::pass::Pass;
@@ -48,6 +48,9 @@ pub(crate) static STEPS: &[Step<Work>] = &[
     // Markers become plain SPIR-V.
     step(Run(restore::WIDTHS), &["declare-placeholders", "duplicate-types"]),
     step(Run(restore::INITIALIZERS), &["declare-placeholders", "duplicate-types"]),
+    step(Run(kernels::SELECT), &["restore-names", "restore-initializers"]),
+    step(Run(kernels::RENAME), &["select-kernels"]),
+    step(Run(unused::EARLY), &["restore-names", "restore-initializers"]),
     step(Repair(shader::long_vectors::REPAIR), &["restore-widths", "chain-types"]),
     step(Run(types::PASS), &["restore-widths", "long-vectors"]),
     step(
@@ -72,6 +75,8 @@ pub(crate) static STEPS: &[Step<Work>] = &[
     step(Repair(shader::misplaced::REPAIR), &["lower"]),
     step(Repair(shader::stage_capabilities::REPAIR), &["long-vectors", "misplaced-decorations"]),
     // What the target lacks goes.
+    step(Run(hints::PASS), &["lower"]),
+    step(Run(unused::LATE), &["lower", "traps", "strip-hints"]),
     step(IfLowered(expand::COPIES), &["empty-copy", "alignment"]),
     step(IfLowered(expand::EXTENDED_ARITHMETIC), &["lower"]),
     step(
@@ -79,7 +84,6 @@ pub(crate) static STEPS: &[Step<Work>] = &[
         &["lower", "traps", "expand-copy-memory-sized", "expand-extended-arithmetic"],
     ),
     step(RepairIfLowered(repair::boolean_operands::REPAIR), &["integer-widths"]),
-    step(Run(strip::HINTS), &["lower"]),
     step(Run(strip::NONSEMANTIC), &[]),
     step(Run(strip::DEBUG), &["lower", "traps"]),
     step(Run(policy::LOWER_VERSION), &[]),

@@ -9,7 +9,9 @@ use serde_json::ser::{Formatter, PrettyFormatter};
 use serde_json::{Value, json};
 
 use crate::diagnostic::{Diagnostic, Error, Location, Report, Rewrite, demangle};
-use crate::driver::check::{Checked, Finding};
+use crate::driver::check::Checked;
+use crate::driver::finding::Finding;
+use crate::driver::kernels::KernelVerdict;
 use crate::inspect::Description;
 
 const SCHEMA: u32 = 1;
@@ -36,7 +38,7 @@ pub fn of_inspect(outcome: Result<&Description, &Error>) -> String {
 
 fn of_one(command: &'static str, entry: Entry, ok: bool) -> String {
     let mut document = Document::of(command);
-    document.before_module() + &entry.text() + &document.end(ok, None)
+    document.before_module() + &entry.text() + &document.end(ok, &[])
 }
 
 /// A report that is streamed, module by module. Each method returns the next piece of its text.
@@ -68,15 +70,13 @@ impl Document {
         self.other.push(json!({ "place": place, "findings": [finding(reason)] }));
     }
 
-    /// The rest of the report, with one more field if there is a `baseline`.
-    pub(crate) fn end(&self, ok: bool, baseline: Option<Value>) -> String {
+    /// The rest of the report, with these further fields.
+    pub(crate) fn end(&self, ok: bool, fields: &[(&str, Value)]) -> String {
         let before = if self.has_modules { "\n  ".into() } else { self.opening() };
-        let baseline =
-            baseline.map(|it| format!("\n  \"baseline\": {},", text(&it, 1))).unwrap_or_default();
-        format!(
-            "{before}],\n  \"other\": {},{baseline}\n  \"ok\": {ok}\n}}\n",
-            text(&self.other, 1)
-        )
+        let fields =
+            fields.iter().map(|(name, value)| format!("\n  \"{name}\": {},", text(value, 1)));
+        let (other, fields) = (text(&self.other, 1), String::from_iter(fields));
+        format!("{before}],\n  \"other\": {other},{fields}\n  \"ok\": {ok}\n}}\n")
     }
 
     fn opening(&self) -> String {
@@ -96,6 +96,8 @@ pub(crate) struct Entry<'a> {
     validated: bool,
     findings: Vec<Value>,
     rewrites: Vec<Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    verdicts: Vec<KernelVerdict>,
     #[serde(flatten)]
     description: Option<&'a Description>,
 }
@@ -109,6 +111,7 @@ impl<'a> Entry<'a> {
             validated: false,
             findings: Vec::new(),
             rewrites: Vec::new(),
+            verdicts: Vec::new(),
             description: None,
         }
     }
@@ -117,8 +120,9 @@ impl<'a> Entry<'a> {
         Self::new(1, "-", None)
     }
 
-    pub(crate) fn checked(self, Checked { findings, validated }: &Checked) -> Self {
-        Self { findings: findings.iter().map(finding).collect(), validated: *validated, ..self }
+    pub(crate) fn checked(self, Checked { findings, validated, kernels }: &Checked) -> Self {
+        let findings = findings.iter().map(finding).collect();
+        Self { findings, validated: *validated, verdicts: kernels.clone(), ..self }
     }
 
     pub(crate) fn fixed(self, outcome: Result<&Report, &Error>) -> Self {

@@ -1,6 +1,6 @@
 //! Chooses the rules by which a module is validated.
 //!
-//! The user's choice comes first. Without one, a kernel, an OpenGL shader and a unit for linking
+//! The user's choice comes first, and then the device's. Without either, a kernel, an OpenGL shader and a unit for linking
 //! are held to SPIR-V's own rules, and any other shader to those of the most lenient Vulkan device.
 
 use std::collections::BTreeSet;
@@ -34,7 +34,8 @@ impl Target {
     /// The rules for `module` as it is now. Lowering its last import makes a shader Vulkan's.
     pub(crate) fn environment(&self, module: &Module) -> Environment {
         let mut relaxed = self.profile.relaxed.clone();
-        if self.profile.environment.is_none() && self.is_for_vulkan(module) {
+        let is_chosen = self.profile.environment.is_some() || self.profile.device.is_some();
+        if !is_chosen && self.is_for_vulkan(module) {
             relaxed.extend([Relax::ScalarBlockLayout, Relax::WorkgroupScalarBlockLayout]);
             // Validators from before 2025 do not know this flag, so it is passed only where needed.
             relaxed
@@ -50,10 +51,18 @@ impl Target {
 
     fn environment_name(&self, module: &Module) -> Option<&str> {
         let has_linkage = module.has_capability(Capability::Linkage);
+        let of_device = self.profile.device.as_ref().and_then(|it| it.environment.as_deref());
         match (&self.profile.environment, &self.profile.environment_of_triple) {
             (Some(chosen), _) => Some(chosen),
             // Vulkan has no linkage, so its rules apply only after the link.
             _ if has_linkage && !module.has(Op::EntryPoint) => None,
+            // A module that is too new for the device has an error of its own for that.
+            _ if of_device.is_some()
+                && self.is_shader()
+                && module.version() <= self.max_version() =>
+            {
+                of_device
+            }
             (None, Some(of_triple)) => Some(of_triple),
             _ if !self.is_shader() || self.is_for_opengl => None,
             _ if has_linkage && module.linkages().next().is_some() => None,

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use spirv::{Capability, Decoration, GroupOperation, Op};
 
 use super::needs::{Need, is_in_core, is_wide_atomic};
-use super::{capabilities_of, extensions, implied};
+use super::{Construct, capabilities_of, extensions, implied};
 use crate::diagnostic::{Error, Result};
 use crate::module::{Inst, Kind, Module};
 
@@ -15,6 +15,7 @@ use crate::module::{Inst, Kind, Module};
 pub(crate) enum Feature {
     Capability(Capability),
     Extension(String),
+    Construct(Construct),
 }
 
 impl Feature {
@@ -29,7 +30,8 @@ impl Feature {
                 "`{name}` is no known extension; if it is spelt right, write `extension:{name}`"
             ))),
             Err(()) => Err(Error::usage(format!(
-                "`{name}` is no capability, such as Float64, and no extension, such as SPV_KHR_expect_assume"
+                "`{name}` is no capability, such as Float64, no extension, such as SPV_KHR_expect_assume, \
+                 and nothing of OpenCL or Vulkan that allows one, such as cl_khr_fp64 or shaderInt8"
             ))),
         }
     }
@@ -47,14 +49,25 @@ impl Feature {
         match self {
             Self::Capability(capability) => format!("{capability:?}"),
             Self::Extension(name) => name.clone(),
+            Self::Construct(construct) => construct.name().into(),
+        }
+    }
+
+    pub(crate) fn kind(&self) -> &'static str {
+        match self {
+            Self::Capability(_) => "capability",
+            Self::Extension(_) => "extension",
+            Self::Construct(_) => "construct",
         }
     }
 }
 
 impl fmt::Display for Feature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let noun = if matches!(self, Self::Capability(_)) { "capability" } else { "extension" };
-        write!(f, "the {noun} {}", self.name())
+        match self {
+            Self::Construct(construct) => f.write_str(construct.noun()),
+            _ => write!(f, "the {} {}", self.kind(), self.name()),
+        }
     }
 }
 
@@ -75,6 +88,7 @@ impl<'m> Loss<'m> {
         let is_declared = match feature {
             Feature::Capability(capability) => all.contains(capability),
             Feature::Extension(name) => module.extensions().any(|it| it == *name),
+            Feature::Construct(it) => return (!it.uses(module).is_empty()).then_some(loss),
         };
         let falls = |base: Capability| {
             Feature::Capability(base) == *feature
@@ -85,9 +99,11 @@ impl<'m> Loss<'m> {
         loss.kept.extend(kept);
         loss.lost.extend(lost.into_iter().map(Feature::Capability));
         // Producers compute with types that they declare only for storage, as under Float16Buffer.
-        let is_for_arithmetic = [Capability::Int8, Capability::Int16, Capability::Float16]
-            .map(Feature::Capability)
-            .contains(feature);
+        let is_for_arithmetic = ARITHMETIC.iter().any(|&(capability, kind)| {
+            let mut types = module.find_any([Op::TypeInt, Op::TypeFloat]);
+            *feature == Feature::Capability(capability)
+                && types.any(|it| module.ty(it.id()).kind == kind)
+        });
         (is_declared || (is_for_arithmetic && !loss.uses().is_empty())).then_some(loss)
     }
 
@@ -98,6 +114,9 @@ impl<'m> Loss<'m> {
 
     /// The instructions that need a lost feature.
     pub(crate) fn uses(&self) -> Vec<Inst<'m>> {
+        if let Feature::Construct(construct) = self.lost[0] {
+            return construct.uses(self.module);
+        }
         let lacks = |inst: Inst, need: &Need| {
             // Which of its capabilities a built-in needs depends on the stage.
             let has_another = !inst.decorates(Decoration::BuiltIn)
@@ -130,6 +149,7 @@ impl<'m> Loss<'m> {
                 !module.has(Op::TypeImage)
             }
             Feature::Capability(it) => is_always_shown(*it),
+            Feature::Construct(_) => true,
             Feature::Extension(name) if is_in_core(name, module.version()) => true,
             Feature::Extension(name) => {
                 (extensions::is_in_grammar(name) && !PERMISSIVE_EXTENSIONS.contains(&name.as_str()))
@@ -190,12 +210,8 @@ impl<'m> Loss<'m> {
             );
         let mut computes = false;
         let mut look_at = |id| {
-            computes |= match module.type_of(id).map(|ty| ty.kind) {
-                Some(Kind::Int(8)) => self.loses(Capability::Int8),
-                Some(Kind::Int(16)) => self.loses(Capability::Int16),
-                Some(Kind::Float(16)) => self.loses(Capability::Float16),
-                _ => false,
-            }
+            let kind = module.type_of(id).map(|ty| ty.kind);
+            computes |= ARITHMETIC.iter().any(|it| Some(it.1) == kind && self.loses(it.0));
         };
         if !only_moves && inst.annotated().is_none() {
             look_at(inst.id());
@@ -204,6 +220,13 @@ impl<'m> Loss<'m> {
         computes
     }
 }
+
+/// The capabilities for computing with the types that others allow in storage.
+pub(super) const ARITHMETIC: [(Capability, Kind); 3] = [
+    (Capability::Int8, Kind::Int(8)),
+    (Capability::Int16, Kind::Int(16)),
+    (Capability::Float16, Kind::Float(16)),
+];
 
 /// These extensions also relax validation rules for instructions that need no extension.
 const PERMISSIVE_EXTENSIONS: [&str; 3] =
@@ -230,6 +253,13 @@ fn is_always_shown(capability: Capability) -> bool {
         &[RoundingModeRTE, RoundingModeRTZ, BitInstructions, DotProduct, FMAKHR],
         &[ExpectAssumeKHR, OptNoneEXT, ArithmeticFenceEXT, MemoryAccessAliasingINTEL],
         &[UnstructuredLoopControlsINTEL, FPGALoopControlsALTERA, CacheControlsINTEL],
+        &[
+            UntypedPointersKHR,
+            FunctionPointersINTEL,
+            VariableLengthArrayINTEL,
+            CooperativeMatrixKHR,
+        ],
+        &[LongCompositesINTEL, FPFastMathModeINTEL, RayQueryKHR],
         &[SubgroupShuffleINTEL, SubgroupBufferBlockIOINTEL, SplitBarrierINTEL, AsmINTEL],
     ];
     SHOWN.iter().any(|row| row.contains(&capability)) || use_beyond_grammar(capability).is_some()
@@ -254,6 +284,9 @@ fn use_beyond_grammar(capability: Capability) -> Option<fn(&Module, Inst) -> boo
         AtomicFloat16MinMaxEXT => is_float_atomic::<16, false>,
         AtomicFloat32MinMaxEXT => is_float_atomic::<32, false>,
         AtomicFloat64MinMaxEXT => is_float_atomic::<64, false>,
+        DotProductInputAll | DotProductInput4x8Bit | DotProductInput4x8BitPacked => {
+            |_, inst| (Op::SDot..=Op::SUDotAccSat).contains(&inst.op())
+        }
         Int4TypeINTEL => has_width::<4>,
         UniformAndStorageBuffer8BitAccess => has_width::<8>,
         UniformAndStorageBuffer16BitAccess => has_width::<16>,

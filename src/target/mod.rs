@@ -1,6 +1,8 @@
 //! What the consumer of a module accepts. Marking, the builder, the passes and the judge all ask
 //! one [`Target`], and decide nothing of the kind for themselves.
 
+mod construct;
+pub(crate) mod device;
 mod environment;
 pub(crate) mod extensions;
 mod features;
@@ -17,6 +19,8 @@ mod triple;
 use rspirv::dr::Operand;
 use spirv::{Capability, Op};
 
+pub(crate) use construct::Construct;
+pub use device::Device;
 pub(crate) use environment::Environment;
 pub(crate) use features::{Feature, Loss};
 pub(crate) use imports::OPENCL_RUNTIME;
@@ -68,7 +72,11 @@ impl Target {
             is_for_opengl: false,
             widths: ALL_WIDTHS | named_widths(&profile),
             support: support - profile.refused,
-            workarounds: flavour.workarounds(),
+            workarounds: profile
+                .device
+                .as_ref()
+                .and_then(|it| it.workarounds)
+                .unwrap_or(flavour.workarounds()),
             profile,
         }
     }
@@ -137,9 +145,10 @@ impl Target {
 
     /// Whether the consumer is said to lack a capability, or one that it implies.
     pub(crate) fn lacks(&self, capability: Capability) -> bool {
-        let lacking = &self.profile.lacking;
-        !lacking.is_empty()
-            && implied(capability).into_iter().any(|it| lacking.contains(&Feature::Capability(it)))
+        self.has_limits()
+            && implied(capability)
+                .into_iter()
+                .any(|it| self.profile.lacks(&Feature::Capability(it)))
     }
 
     /// No rewrite may raise the module's version above this.

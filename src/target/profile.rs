@@ -1,11 +1,14 @@
 //! What the options and a producer's arguments say about the consumer, before any module is read.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
+use super::device::{self, Device};
 use super::features::Feature;
 use super::relax::Relax;
 use super::support::{Flavour, Support};
 use super::triple::vulkan_environment;
+use crate::diagnostic::Result;
 use crate::module::Version;
 
 #[derive(Clone, Debug, Default)]
@@ -21,10 +24,11 @@ pub(crate) struct Profile {
     /// No rewrite may raise a module's version above this.
     pub(super) max_version: Option<Version>,
     /// No result may have a higher version, whatever the input has.
-    pub(super) required_version: Option<Version>,
-    /// The capabilities and extensions that the consumer lacks.
+    pub(crate) required_version: Option<Version>,
+    pub(crate) device: Option<Arc<Device>>,
+    /// The capabilities and extensions that the user forbids, whatever the device has.
     pub(super) lacking: Vec<Feature>,
-    /// The extensions that the user enabled by name. `+all` names none, since clang passes that
+    /// The extensions that the user enabled by name, or that the device has. `+all` names none, since clang passes that
     /// on its own for every HIP build.
     pub(crate) enabled: Vec<String>,
     /// What the consumer refuses although it is valid.
@@ -37,14 +41,48 @@ impl Profile {
     }
 
     pub(crate) fn require_version(&mut self, version: Version) {
-        self.required_version = Some(version);
+        self.required_version = Some(self.required_version.map_or(version, |old| old.min(version)));
         self.limit_version(version);
     }
 
-    pub(crate) fn forbid(&mut self, feature: Feature) {
-        if !self.lacking.contains(&feature) {
-            self.lacking.push(feature);
+    /// Forbids a feature by its name in SPIR-V, or all that rest on a name of OpenCL or Vulkan.
+    pub(crate) fn forbid(&mut self, name: &str) -> Result<()> {
+        let features = match (Feature::named(name), device::features_resting_on(name)) {
+            (Ok(feature), _) => vec![feature],
+            (Err(error), resting) if resting.is_empty() => return Err(error),
+            (_, resting) => resting,
+        };
+        for feature in features {
+            if !self.lacking.contains(&feature) {
+                self.lacking.push(feature);
+            }
         }
+        Ok(())
+    }
+
+    pub(crate) fn set_device(&mut self, device: Device) {
+        self.relaxed.extend(&device.relaxed);
+        self.enabled.extend(device.extensions());
+        if let Some(version) = device.version {
+            self.require_version(version);
+        }
+        self.device = Some(device.into());
+    }
+
+    pub(crate) fn has_limits(&self) -> bool {
+        !self.lacking.is_empty() || self.required_version.is_some() || self.device.is_some()
+    }
+
+    /// Whether the feature is forbidden, or the device is known to lack it.
+    pub(crate) fn lacks(&self, feature: &Feature) -> bool {
+        self.lacking.contains(feature)
+            || self.device.as_ref().is_some_and(|it| it.has(feature) == Some(false))
+    }
+
+    /// Whether there is a device whose description is silent on the feature, and the user is too.
+    pub(crate) fn doubts(&self, feature: &Feature) -> bool {
+        self.device.as_ref().is_some_and(|it| it.has(feature).is_none())
+            && !self.enabled.contains(&feature.name())
     }
 
     /// Sets the environment, and limits rewrites to the versions that the environment takes.
@@ -64,12 +102,13 @@ impl Profile {
 
     /// Whether the extension whose name ends like this is enabled by name.
     pub(crate) fn enables(&self, extension: &str) -> bool {
-        self.enabled.iter().any(|it| it.ends_with(extension))
+        let is_forbidden = |it: &String| self.lacks(&Feature::Extension(it.clone()));
+        self.enabled.iter().any(|it| it.ends_with(extension) && !is_forbidden(it))
     }
 
     /// The same consumer, if it had all that a valid module may use.
     pub(crate) fn without_limits(&self) -> Self {
         let (required_version, lacking, refused) = Default::default();
-        Self { required_version, lacking, refused, ..self.clone() }
+        Self { required_version, lacking, refused, device: None, ..self.clone() }
     }
 }

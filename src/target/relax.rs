@@ -60,6 +60,10 @@ impl Relax {
         &self.flag()[2..]
     }
 
+    pub(crate) fn is_layout(self) -> bool {
+        self < Self::SkipBlockLayout
+    }
+
     pub(crate) fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|it| it.name() == name)
     }

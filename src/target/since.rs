@@ -24,6 +24,7 @@ pub(crate) fn of_instruction(module: &Module, inst: Inst) -> Version {
 pub(super) fn of_feature(feature: &Feature) -> Version {
     match feature {
         Feature::Extension(name) => extensions::required_version(name),
+        Feature::Construct(_) => Version::new(1, 0),
         Feature::Capability(capability) => {
             let all = implied(*capability).into_iter().map(|it| of_enumerant(&it.into()));
             Version::new(1, all.max().unwrap_or(0))

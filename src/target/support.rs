@@ -57,10 +57,10 @@ bitflags::bitflags! {
 }
 
 impl Workarounds {
-    const POCL: Self = Self::HALF_MATH_IN_FLOATS
+    pub(super) const POCL: Self = Self::HALF_MATH_IN_FLOATS
         .union(Self::HALF_CONVERSIONS_BY_LANE)
         .union(Self::SIGNED_ZEROS_BY_HAND);
-    const INTEL_CPU: Self = Self::ATOMICS_IN_NAMED_SPACES;
+    pub(super) const INTEL_CPU: Self = Self::ATOMICS_IN_NAMED_SPACES;
 }
 
 impl Flavour {
@@ -89,7 +89,7 @@ impl Flavour {
             }
     }
 
-    /// A module does not say where it will run, so it needs those of every runtime of its flavour.
+    /// Unless its device is known, a module needs those of every runtime of its flavour.
     pub(super) fn workarounds(self) -> Workarounds {
         match self {
             Self::OpenCl | Self::Amd => Workarounds::POCL | Workarounds::INTEL_CPU,

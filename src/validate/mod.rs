@@ -55,7 +55,11 @@ pub(crate) fn judge(
     let mut findings = Vec::from_iter(leftovers::find(module, target, options)?);
     findings.extend(imports::find(module, target, options, author)?);
     findings.extend(recursion::find(module, target));
-    findings.extend(target.breaches(module));
+    // A later link supplies the imports of a unit.
+    let is_settled_later =
+        |it: &Diagnostic| options.is_for_linking && it.subject.as_deref() == Some("imports");
+    findings.extend(target.breaches(module).into_iter().filter(|it| !is_settled_later(it)));
+    findings.extend(target.doubts(module));
     let validity = match validity(module, target, options, author) {
         Err(error) if error.is_validator_failure() => Validity::Failed(error),
         validity => validity?,

@@ -11,6 +11,7 @@ mod builds;
 mod builtins;
 mod constructs;
 mod containers;
+mod devices;
 mod diagnostics;
 mod effects;
 mod emission;
@@ -73,6 +74,7 @@ fn main() -> std::process::ExitCode {
         integers::register,
         floats::register,
         widths::register,
+        devices::register,
         diagnostics::register,
         pipelines::register,
         hip::register,

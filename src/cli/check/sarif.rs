@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 
 use crate::cli::status::{BAD_SETUP, Status};
 use crate::diagnostic::{Code, Location, printable};
-use crate::driver::check::Finding;
+use crate::driver::finding::Finding;
+use crate::driver::kernels::Summary;
 use crate::inputs::baseline::Identity;
 use crate::os::files;
 use crate::report::json;
@@ -63,16 +64,19 @@ impl Log {
         self.results.push(result);
     }
 
-    pub(super) fn text(self, status: Status) -> String {
+    pub(super) fn text(self, status: Status, summary: Option<&Summary>) -> String {
         let rules = Code::ALL.iter().map(
             |(code, meaning)| json!({ "id": code.name(), "shortDescription": { "text": meaning } }),
         );
         let driver = json!({ "name": "spirv-mend", "version": env!("CARGO_PKG_VERSION"), "rules": Value::from_iter(rules) });
-        let run = json!({
+        let mut run = json!({
             "tool": { "driver": driver },
             "invocations": [{ "executionSuccessful": status != BAD_SETUP, "exitCode": status }],
             "results": self.results,
         });
+        if let Some(summary) = summary {
+            run["properties"] = json!({ "summary": summary });
+        }
         json::text(&json!({ "$schema": SCHEMA, "version": "2.1.0", "runs": [run] }), 0) + "\n"
     }
 }

@@ -4,7 +4,8 @@ use std::fmt;
 
 use crate::cli::render::{self, Sources};
 use crate::diagnostic::{counted, printable};
-use crate::driver::check::Finding;
+use crate::driver::finding::Finding;
+use crate::driver::kernels::{Counts, Summary};
 use crate::inputs::baseline::Counted;
 
 pub(super) fn show(finding: &Finding, place: &str) {
@@ -22,6 +23,23 @@ pub(super) fn mention(gone: &[Counted]) {
     let advice = (!gone.is_empty())
         .then(|| "`--write-baseline` drops what is gone from the baseline\n".into());
     render::relay(lines.chain(advice).collect::<String>().as_bytes());
+}
+
+/// How many kernels run, and a table of the causes, with the worst first.
+pub(super) fn kernels(Summary { kernels, causes }: &Summary) -> String {
+    let Counts { as_it_is, after_fix, never } = *kernels;
+    let total = counted(as_it_is + after_fix + never, "kernel");
+    let mut text =
+        format!("{total}: {as_it_is} run as they are, {after_fix} after `fix`, {never} cannot\n");
+    let mut causes = Vec::from_iter(causes);
+    causes.sort_by_key(|(_, it)| std::cmp::Reverse((it.never, it.after_fix)));
+    if !causes.is_empty() {
+        text += "\n  cannot  after fix  cause\n";
+    }
+    text.extend(causes.iter().map(|(cause, it)| {
+        format!("{:>8} {:>10}  {}\n", it.never, it.after_fix, printable(cause))
+    }));
+    text
 }
 
 /// Displays as the summary line.

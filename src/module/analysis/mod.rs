@@ -11,6 +11,7 @@ mod dependents;
 mod enumerants;
 pub(super) mod graph;
 pub(super) mod layout;
+mod liveness;
 pub(super) mod reachability;
 mod sweep;
 pub(super) mod uses;

@@ -1,42 +1,33 @@
-//! `--strip`: removes hints, non-semantic instructions or debug information.
+//! `--strip`: removes non-semantic instructions or debug information.
 //!
-//! Some drivers refuse a module for an extension that does not affect its results. Each pass removes
-//! the instructions, decorations and operands of its kind, then their capabilities and extensions.
-//! The first two also run if `--forbid` names a feature that they would remove.
-//!
-//! ```text
-//! OpCapability ExpectAssumeKHR
-//! %e = OpExpectKHR %bool %c %true   =>
-//! OpBranchConditional %e %a %b           OpBranchConditional %c %a %b
-//! ```
+//! Each pass removes the instructions of its kind, then their extensions. The first also runs if the
+//! consumer may lack the extension for them.
 
-use rspirv::dr::Operand;
-use spirv::{
-    Capability, Decoration, ExecutionMode, FPFastMathMode, FunctionControl, MemoryAccess, Op,
-};
+use spirv::Op;
 
 use crate::builder::Builder;
 use crate::diagnostic::{Action, Result, Rewrite};
-use crate::module::{ExtSet, Field, IdSet, Inst, Module, Section, Version, Words, encode, grammar};
+use crate::module::{ExtSet, IdSet, Module, Version};
 use crate::options::Strip;
 use crate::passes::pass::{Context, Pass};
-use crate::target::{Feature, Support, Target};
-
-pub(in crate::passes) const HINTS: Pass = Pass {
-    name: "strip-hints",
-    is_due: |module, cx| {
-        let is_hint = |it: &Feature| hint_features(cx.target).contains(it);
-        cx.options.strip.contains(&Strip::Hints) || cx.target.removes_used_feature(module, is_hint)
-    },
-    run: |module, cx| strip(module, cx, "hints", hints),
-};
+use crate::target::Feature;
 
 pub(in crate::passes) const NONSEMANTIC: Pass = Pass {
     name: "strip-nonsemantic",
     is_due: |module, cx| {
-        let is_non_semantic = |it: &Feature| NON_SEMANTIC.contains(&it.name().as_str());
+        let has_any =
+            || module.find(Op::ExtInstImport).any(|it| module.ext_set(it.id()).is_non_semantic());
+        let is_in_core = module.version().min(cx.target.max_version()) >= Version::new(1, 6);
+        let is_lacking = |name: &&str| {
+            let needs_it = if *name == NON_SEMANTIC[0] {
+                !is_in_core
+            } else {
+                module.has(Op::ExtInstWithForwardRefsKHR)
+            };
+            needs_it && cx.target.may_lack(&Feature::Extension((*name).into()))
+        };
         cx.options.strip.contains(&Strip::Nonsemantic)
-            || cx.target.removes_used_feature(module, is_non_semantic)
+            || (cx.target.has_limits() && has_any() && NON_SEMANTIC.iter().any(is_lacking))
     },
     run: |module, cx| strip(module, cx, "nonsemantic", non_semantic),
 };
@@ -49,9 +40,13 @@ pub(in crate::passes) const DEBUG: Pass = Pass {
 
 const NON_SEMANTIC: [&str; 2] =
     ["SPV_KHR_non_semantic_info", "SPV_KHR_relaxed_extended_instruction"];
-const NO_WRAP: &str = "SPV_KHR_no_integer_wrap_decoration";
 
-fn strip(module: &mut Module, cx: &mut Context, what: &str, remove: fn(&Builder)) -> Result<()> {
+pub(super) fn strip(
+    module: &mut Module,
+    cx: &mut Context,
+    what: &str,
+    remove: impl FnOnce(&Builder),
+) -> Result<()> {
     let (b, before) = (Builder::new(module, cx.target), module.len());
     remove(&b);
     if !b.is_idle() {
@@ -90,7 +85,7 @@ pub(crate) fn drop_instruction_sets(b: &Builder, picks: fn(ExtSet) -> bool) {
     }
 }
 
-fn drop_declarations(b: &Builder, features: &[Feature]) {
+pub(super) fn drop_declarations(b: &Builder, features: &[Feature]) {
     let all = b.module.find_any([Op::Capability, Op::Extension]);
     all.filter(|&inst| Feature::declared_by(inst).is_some_and(|it| features.contains(&it)))
         .for_each(|inst| b.remove(inst));
@@ -104,113 +99,6 @@ fn debug(b: &Builder) {
             // Other instruction sets keep text in strings too.
             String => b.drop_if_unused(inst.id()),
             _ => b.remove(inst),
-        }
-    }
-}
-
-/// The capabilities and extensions that serve only hints.
-fn hint_features(target: &Target) -> Vec<Feature> {
-    use Capability::*;
-    let mut capabilities = vec![ExpectAssumeKHR, OptNoneEXT, MemoryAccessAliasingINTEL];
-    capabilities.extend([UnstructuredLoopControlsINTEL, FPGALoopControlsALTERA]);
-    // In a shader, the fast-math extension forbids optimizations, so it is not a hint.
-    if target.supports(Support::IEEE_ARITHMETIC) {
-        capabilities.extend([FPFastMathModeINTEL, FloatControls2]);
-    }
-    let extensions = capabilities.iter().flat_map(|&it| Operand::from(it).required_extensions());
-    let extensions =
-        extensions.chain(["SPV_INTEL_optnone", "SPV_INTEL_fpga_loop_controls", NO_WRAP]);
-    let extensions = extensions.map(|name| Feature::Extension(name.into()));
-    extensions.chain(capabilities.iter().copied().map(Feature::Capability)).collect()
-}
-
-fn hints(b: &Builder) {
-    drop_declarations(b, &hint_features(b.target));
-    if b.target.supports(Support::IEEE_ARITHMETIC) {
-        fast_math(b);
-    }
-    // Before 1.4 the no-wrap decorations need the extension, whether the module declares it or not.
-    if b.module.version() < Version::new(1, 4) || b.module.extensions().any(|it| it == NO_WRAP) {
-        let promises = [Decoration::NoSignedWrap, Decoration::NoUnsignedWrap];
-        promises
-            .into_iter()
-            .flat_map(|it| b.module.decorations(it))
-            .for_each(|inst| b.remove(inst));
-    }
-    b.module.insts().for_each(|inst| strip_hint(b, inst));
-    alias_scopes(b);
-}
-
-fn strip_hint(b: &Builder, inst: Inst) {
-    let optnone = FunctionControl::OPT_NONE_EXT.bits();
-    match inst.op() {
-        Op::AssumeTrueKHR | Op::LoopControlINTEL => b.substitute(inst, None),
-        Op::ExpectKHR => b.substitute(inst, b.value(inst.operand(0))),
-        Op::LoopMerge if inst.control() != 0 => {
-            b.replace(
-                inst,
-                &encode(Op::LoopMerge, &[inst.merge_block(), inst.continue_target(), 0]),
-            );
-        }
-        Op::Function if inst.control() & optnone != 0 => {
-            b.replace(inst, &inst.with_word(3, inst.control() & !optnone));
-        }
-        _ => {}
-    }
-}
-
-/// Removes the alias scopes, and the decorations and memory operands that name them.
-pub(in crate::passes) fn alias_scopes(b: &Builder) {
-    use Op::*;
-    let aliasing = [Decoration::AliasScopeINTEL as u32, Decoration::NoAliasINTEL as u32];
-    for inst in b.module.insts() {
-        match inst.op() {
-            AliasDomainDeclINTEL | AliasScopeDeclINTEL | AliasScopeListDeclINTEL => {
-                b.substitute(inst, None)
-            }
-            Decorate | DecorateId if aliasing.contains(&inst.decoration()) => b.remove(inst),
-            Load | Store | CopyMemory | CopyMemorySized => drop_alias_operands(b, inst),
-            _ => {}
-        }
-    }
-}
-
-fn drop_alias_operands(b: &Builder, inst: Inst) {
-    let aliasing =
-        (MemoryAccess::ALIAS_SCOPE_INTEL_MASK | MemoryAccess::NO_ALIAS_INTEL_MASK).bits();
-    let is_alias_list = |id| b.module.def(id).is_some_and(|it| it.is(Op::AliasScopeListDeclINTEL));
-    let mut operands = Words::new();
-    b.module.walk(inst, |field, at| match (field, inst.words[at.start]) {
-        (Field::Other(grammar::OperandKind::MemoryAccess), mask) => operands.push(mask & !aliasing),
-        (Field::Id, id) if is_alias_list(id) => {}
-        _ => operands.extend_from_slice(&inst.words[at]),
-    });
-    if operands[..] != *inst.from(1) {
-        b.replace(inst, &encode(inst.op(), &operands));
-    }
-}
-
-/// Removes the fast-math flags and modes that need an extension. `FloatControls2` also allows the
-/// decoration on more than arithmetic, so under it every such decoration goes.
-fn fast_math(b: &Builder) {
-    let module = b.module;
-    let core = FPFastMathMode::FAST.bits() * 2 - 1;
-    let has_controls = module.has_capability(Capability::FloatControls2);
-    for inst in module.decorations(Decoration::FPFastMathMode) {
-        match inst.decoration_value() & core {
-            flags if flags == 0 || has_controls => b.remove(inst),
-            flags if flags != inst.decoration_value() => b.replace(inst, &inst.with_word(3, flags)),
-            _ => {}
-        }
-    }
-    let mut kernels = IdSet::new(module.bound());
-    let modes = module.find_any([Op::ExecutionMode, Op::ExecutionModeId]);
-    for mode in modes.filter(|mode| mode.mode() == ExecutionMode::FPFastMathDefault as u32) {
-        // The default may have forbidden contraction, which is allowed without it.
-        b.substitute(mode, None);
-        if kernels.insert(mode.target()) {
-            let strict = [mode.target(), ExecutionMode::ContractionOff as u32];
-            b.append(Section::EntryPoints, &encode(Op::ExecutionMode, &strict));
         }
     }
 }

@@ -22,7 +22,7 @@ use crate::diagnostic::{Action, Code, Diagnostic, Error, Log, Result};
 use crate::marker::{self, Callee, Marker, Origin};
 use crate::module::{Id, Module, Symbols};
 use crate::names::symbol;
-use crate::passes::fit::strip;
+use crate::passes::fit::hints;
 use crate::passes::fit::type_capabilities::TypeCapabilities;
 use crate::passes::pass::{Context, Pass};
 use crate::rules::{Call, Effects, Environment, Lowering, Rule, Signature, no_rule};
@@ -71,7 +71,7 @@ fn run(module: &mut Module, cx: &mut Context) -> Result<()> {
     cx.traps = traps;
     if rules.values().flatten().any(|it| it.effects.contains(Effects::BOUNDS_ALIAS_SCOPES)) {
         let b = Builder::new(module, cx.target);
-        strip::alias_scopes(&b);
+        hints::alias_scopes(&b);
         module.commit(b.finish())?;
     }
     Ok(())

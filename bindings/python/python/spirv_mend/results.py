@@ -56,12 +56,22 @@ class Fixed:
 
 
 @dataclass(frozen=True)
+class Verdict:
+    """Whether a kernel runs on the device: "as-it-is", "after-fix" or "never"."""
+
+    name: str
+    runs: str
+    causes: list[str]
+
+
+@dataclass(frozen=True)
 class Checked:
     """The faults of a module. It is true if none of them is an error."""
 
     ok: bool
     diagnostics: list[Diagnostic]
     validated: bool
+    verdicts: list[Verdict]
     text: str = field(repr=False)
     json: str = field(repr=False)
 
@@ -166,7 +176,7 @@ def _load(kind: type[T], report: str, **others: object) -> T:
     document = json.loads(report)
     (module,) = document["modules"]
     others |= {"ok": document["ok"], "diagnostics": module["findings"], "json": report}
-    return cast(T, _typed(kind, module | others))
+    return cast(T, _typed(kind, {"verdicts": []} | module | others))
 
 
 def _typed(kind: Any, value: Any) -> Any:

@@ -49,7 +49,7 @@ impl Builder<'_> {
         if self.globals.borrow().capabilities.contains(&(capability as u32)) {
             return;
         }
-        if self.target.lacks(capability) {
+        if self.target.lacks(capability) && !self.target.can_emulate(capability) {
             self.refuse(format!("needs the capability {capability:?}, which the consumer lacks"));
         } else if self.target.is_shader() && !self.target.allows(capability) {
             self.refuse("needs a capability that only OpenCL's kernels have");

@@ -31,6 +31,7 @@ codes! {
     Validator = "validator": "spirv-val crashed on the module, or gave no verdict in time.",
     Forbidden = "forbidden": "The module declares a capability or an extension that `--forbid` names.",
     Device = "device": "The module needs something that the `--device` lacks.",
+    Emulation = "emulation": "A use of something that the consumer lacks cannot be emulated.",
     Unknown = "unknown": "The module needs something that the description of the `--device` is silent on.",
     Dropped = "dropped": "`--drop-unsupported` removed a kernel, or found none to keep.",
     Version = "version": "The module needs a newer SPIR-V than `--max-version` or `--lower-version` allows.",

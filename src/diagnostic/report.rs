@@ -21,6 +21,8 @@ pub enum Action {
     Repaired,
     /// Something was removed on request.
     Stripped,
+    /// A type or a feature that the consumer lacks became code that does without it.
+    Emulated,
     /// A kernel got another name.
     Renamed,
 }

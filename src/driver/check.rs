@@ -137,7 +137,7 @@ fn findings_of_passes(
 
 /// Whether it is about something that the device, `--forbid` or the limit on the version rules out.
 fn is_breach(diagnostic: &Diagnostic) -> bool {
-    matches!(diagnostic.kind, Code::Forbidden | Code::Device | Code::Version)
+    matches!(diagnostic.kind, Code::Forbidden | Code::Device | Code::Version | Code::Emulation)
 }
 
 /// Runs `fix` with the target's limits, to tell which of the `breaches` remain after it.

@@ -69,7 +69,7 @@ fn fix_whole(module: &mut Module, author: Author, options: &Options) -> Result<R
         log.diagnostics.into_iter().partition(Diagnostic::is_error);
     if !errors.is_empty() {
         // There is no result to judge, but one run should name all that the target lacks.
-        errors.extend(target.breaches(module));
+        errors.extend(target.breaches_beyond_emulation(module));
         return Err(unsupported(errors));
     }
 

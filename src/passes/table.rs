@@ -78,6 +78,15 @@ pub(crate) static STEPS: &[Step<Work>] = &[
     step(Run(hints::PASS), &["lower"]),
     step(Run(unused::LATE), &["lower", "traps", "strip-hints"]),
     step(IfLowered(expand::COPIES), &["empty-copy", "alignment"]),
+    // Emulation of operations.
+
+    // Emulation of pointers.
+
+    // Emulation of math functions.
+
+    // Emulation of floats.
+
+    // Emulation of integers.
     step(IfLowered(expand::EXTENDED_ARITHMETIC), &["lower"]),
     step(
         IfLowered(widths::PASS),

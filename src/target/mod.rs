@@ -3,6 +3,7 @@
 
 mod construct;
 pub(crate) mod device;
+pub(crate) mod emulation;
 mod environment;
 pub(crate) mod extensions;
 mod features;

@@ -107,6 +107,19 @@ impl Target {
     /// An error for each function that needs what the consumer lacks. A feature that no function
     /// uses gets one error for the module.
     pub(crate) fn breaches(&self, module: &Module) -> Vec<Diagnostic> {
+        self.breaches_where(module, |_| true)
+    }
+
+    /// The same for a module whose passes have not all run, without what those would have removed.
+    pub(crate) fn breaches_beyond_emulation(&self, module: &Module) -> Vec<Diagnostic> {
+        let is_emulated = |it: &Feature| match it {
+            Feature::Capability(capability) => self.can_emulate(*capability),
+            other => *other == Feature::Construct(Construct::WorkGroupFunctions),
+        };
+        self.breaches_where(module, |breach| !breach.loss.lost.iter().any(is_emulated))
+    }
+
+    fn breaches_where(&self, module: &Module, counts: impl Fn(&Breach) -> bool) -> Vec<Diagnostic> {
         if let Some(mismatch) = self.mismatch(module) {
             return vec![mismatch];
         }
@@ -124,7 +137,7 @@ impl Target {
                     );
                 }
             };
-        for breach in self.refused_features(module) {
+        for breach in self.refused_features(module).into_iter().filter(counts) {
             report(self.describe(&breach), &breach.uses);
         }
         let Some(limit) = self.required_version() else { return errors };

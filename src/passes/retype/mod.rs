@@ -32,7 +32,7 @@ pub(crate) use scheme::{Form, Reason, Replacement, Scheme, UNSUPPORTED, join_pai
 use super::pass::Context;
 use super::repair::duplicate_types;
 use crate::builder::Builder;
-use crate::diagnostic::{Action, Diagnostic, Error, Result};
+use crate::diagnostic::{Diagnostic, Error, Result, Rewrite};
 use crate::module::{Inst, Module, Site, Symbols, Type};
 
 /// Replaces the scheme's types. The scheme also gets the instructions at the positions in
@@ -45,21 +45,22 @@ pub(super) fn run<S: Replacement>(
 ) -> Result<()> {
     let declared = module.find_any([Op::TypeInt, Op::TypeVector]);
     let replaced = Vec::from_iter(declared.filter(|it| scheme.form(module.ty(it.id())).is_some()));
-    let drops_feature = !cx.target.supports(S::FEATURE.support);
-    let has_feature = || S::FEATURE.is_declared(module) || S::FEATURE.is_requested(module);
-    if replaced.is_empty() && claimed.is_empty() && !(drops_feature && has_feature()) {
+    let dropped = S::FEATURE.filter(|it| !cx.target.supports(it.support));
+    let has_feature =
+        dropped.as_ref().is_some_and(|it| it.is_declared(module) || it.is_requested(module));
+    if replaced.is_empty() && claimed.is_empty() && !has_feature {
         return Ok(());
     }
 
     let (b, symbols) = (Builder::new(module, cx.target), Symbols::new(module));
-    if drops_feature {
-        S::FEATURE.declarations(module, cx.target).for_each(|inst| b.remove(inst));
-    }
+    dropped
+        .iter()
+        .flat_map(|it| it.declarations(module, cx.target))
+        .for_each(|inst| b.remove(inst));
     let scalars = module.sites(replaced.iter().copied().filter(|it| !it.is(Op::TypeVector)));
     for site in scalars.chain(first_in_each_function(module, claimed)) {
-        let subject = scheme.subject(site.inst);
-        let rewrite = symbols.rewrite(Action::Expanded, S::NAME, &subject, site);
-        cx.log.rewrites.push(rewrite.curing(Diagnostic::defect(S::NAME, &scheme.fault(&subject))));
+        let (location, function) = (module.location(site), symbols.name(site.function));
+        cx.log.rewrites.push(Rewrite { location, function, ..scheme.record(site.inst) });
     }
     let types = Vec::from_iter(replaced.iter().map(|it| module.ty(it.id())));
     let errors = rewrite(&b, scheme, &types, claimed).into_iter();

@@ -3,7 +3,7 @@
 use spirv::Op;
 
 use crate::builder::{Builder, Value};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Rewrite};
 use crate::module::{Inst, Site, Type};
 use crate::target::Replaceable;
 
@@ -83,12 +83,10 @@ pub(crate) trait Replacement: Scheme {
     /// The rule that reports and errors name.
     const NAME: &str;
 
-    /// What declares the types, and is removed with them.
-    const FEATURE: Replaceable;
+    /// The extension that declares the types, and is removed with them. `drop-forbidden` removes a
+    /// plain capability.
+    const FEATURE: Option<Replaceable> = None;
 
-    /// The report's name for a replaced scalar type, or for what a claimed instruction works on.
-    fn subject(&self, inst: Inst) -> String;
-
-    /// What `check` says of a module that has a [`subject`](Self::subject).
-    fn fault(&self, subject: &str) -> String;
+    /// The record of replacing the scalar type that `inst` declares, or what a claimed one works on.
+    fn record(&self, inst: Inst) -> Rewrite;
 }

@@ -6,7 +6,7 @@ use super::arithmetic::{self, ON_INTEGERS, Operation};
 use super::bits;
 use super::number::{HighBits, Number, is_wide};
 use crate::builder::{Access, Builder, Value};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Action, Code, Diagnostic, Rewrite};
 use crate::module::{ExtSet, Inst, Kind, Section, Site, Type, literal_bits};
 use crate::passes::retype::{self, Form, Reason, Replacement, Scheme, UNSUPPORTED};
 use crate::target::{Replaceable, Support, Target};
@@ -123,14 +123,13 @@ impl Scheme for Widths<'_> {
 
 impl Replacement for Widths<'_> {
     const NAME: &'static str = "integer-widths";
-    const FEATURE: Replaceable = Replaceable::ODD_WIDTHS;
+    const FEATURE: Option<Replaceable> = Some(Replaceable::ODD_WIDTHS);
 
-    fn subject(&self, inst: Inst) -> String {
-        format!("i{}", if inst.is(Op::TypeInt) { inst.width() } else { 1 })
-    }
-
-    fn fault(&self, subject: &str) -> String {
-        format!("{subject} is used as an integer, which the module does not enable")
+    fn record(&self, inst: Inst) -> Rewrite {
+        let subject = format!("i{}", if inst.is(Op::TypeInt) { inst.width() } else { 1 });
+        let fault = format!("{subject} is used as an integer, which the module does not enable");
+        Rewrite::new(Action::Expanded, Self::NAME, subject)
+            .curing(Diagnostic::defect(Self::NAME, &fault))
     }
 }
 

@@ -29,3 +29,19 @@ pub(crate) struct Context<'a> {
     /// By result id, what each marker calls that does not return. `lower` leaves these for `traps`.
     pub(crate) traps: FxHashMap<Id, Rc<Callee>>,
 }
+
+impl Context<'_> {
+    /// Runs part of a pass for another target.
+    pub(super) fn for_target<R>(
+        &mut self,
+        target: &Target,
+        run: impl FnOnce(&mut Context) -> R,
+    ) -> R {
+        let (log, traps) = (std::mem::take(&mut self.log), std::mem::take(&mut self.traps));
+        let mut inner =
+            Context { options: self.options, target, input_bound: self.input_bound, log, traps };
+        let result = run(&mut inner);
+        (self.log, self.traps) = (inner.log, inner.traps);
+        result
+    }
+}

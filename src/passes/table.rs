@@ -3,6 +3,7 @@
 use Work::{IfLowered, Repair, RepairIfLowered, Run};
 
 use super::check::{addresses, types};
+use super::emulate::buffers;
 use super::fit::{expand, hints, kernels, policy, strip, unused, widths};
 use super::lower::{markers, placeholders, restore, traps};
 use super::order::{Step, step};
@@ -87,6 +88,7 @@ pub(crate) static STEPS: &[Step<Work>] = &[
     // Emulation of floats.
 
     // Emulation of integers.
+    step(IfLowered(buffers::PASS), &["lower", "expand-copy-memory-sized"]),
     step(IfLowered(expand::EXTENDED_ARITHMETIC), &["lower"]),
     step(
         IfLowered(widths::PASS),

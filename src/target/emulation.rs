@@ -3,32 +3,37 @@
 //! The builder may declare such a feature although it is lacking. The pass for it then removes every
 //! use, and `drop-forbidden` removes the declaration.
 
-use spirv::{Capability, Op};
+use spirv::{Capability, Op, StorageClass};
 
 use super::features::{ARITHMETIC, Loss};
 use super::{Feature, Target};
 use crate::module::{Kind, Module};
 
-/// The capabilities that let a shader's buffers hold numbers of this many bits. Its inputs and
-/// outputs count too.
-pub(crate) fn storage_capabilities(bits: u32) -> &'static [Capability] {
+/// The capability that lets a shader keep numbers of this many bits in a storage class.
+pub(crate) fn storage_capability(class: StorageClass, bits: u32) -> Option<Capability> {
     use Capability::*;
-    match bits {
-        8 => &[
-            StorageBuffer8BitAccess,
-            UniformAndStorageBuffer8BitAccess,
-            StoragePushConstant8,
+    let [narrow, half] = match class {
+        StorageClass::StorageBuffer | StorageClass::PhysicalStorageBuffer => {
+            [StorageBuffer8BitAccess, StorageBuffer16BitAccess]
+        }
+        StorageClass::Uniform => {
+            [UniformAndStorageBuffer8BitAccess, UniformAndStorageBuffer16BitAccess]
+        }
+        StorageClass::PushConstant => [StoragePushConstant8, StoragePushConstant16],
+        StorageClass::Workgroup => [
             WorkgroupMemoryExplicitLayout8BitAccessKHR,
-        ],
-        16 => &[
-            StorageBuffer16BitAccess,
-            UniformAndStorageBuffer16BitAccess,
-            StoragePushConstant16,
             WorkgroupMemoryExplicitLayout16BitAccessKHR,
-            StorageInputOutput16,
         ],
-        _ => &[],
-    }
+        _ => return None,
+    };
+    [(8, narrow), (16, half)].into_iter().find(|it| it.0 == bits).map(|it| it.1)
+}
+
+fn storage_capabilities(bits: u32) -> impl Iterator<Item = Capability> {
+    use StorageClass::*;
+    [StorageBuffer, Uniform, PushConstant, Workgroup]
+        .into_iter()
+        .filter_map(move |it| storage_capability(it, bits))
 }
 
 impl Target {
@@ -41,8 +46,15 @@ impl Target {
             AtomicFloat16MinMaxEXT | AtomicFloat32MinMaxEXT | AtomicFloat64MinMaxEXT => true,
             Int8 | Int16 | Int64 => self.is_shader(),
             GenericPointer => !self.is_shader(),
-            _ => [8, 16].iter().any(|&bits| storage_capabilities(bits).contains(&capability)),
+            _ => [8, 16].iter().any(|&bits| storage_capabilities(bits).any(|it| it == capability)),
         }
+    }
+
+    /// The same target, for which the integer widths that have to be replaced are odd ones.
+    pub(crate) fn without_replaced_widths(&self, module: &Module) -> Self {
+        let replaced =
+            [8, 16, 64].into_iter().filter(|&bits| self.replaces(module, Kind::Int(bits)));
+        Self { widths: replaced.fold(self.widths, |kept, bits| kept & !bits), ..self.clone() }
     }
 
     /// Whether the numbers of this kind in `module` have to be held in another type.
@@ -65,9 +77,8 @@ impl Target {
             loss.is_some_and(|it| !it.uses().is_empty())
         };
         let is_lacking = self.lacks(capability);
-        let loses_storage = storage_capabilities(bits)
-            .iter()
-            .any(|&it| module.has_capability(it) && self.lacks(it));
+        let loses_storage =
+            storage_capabilities(bits).any(|it| module.has_capability(it) && self.lacks(it));
         self.can_emulate(capability)
             && ((is_lacking && computes())
                 || (loses_storage && (is_lacking || !module.has_capability(capability))))

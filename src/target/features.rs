@@ -4,7 +4,7 @@ use std::fmt;
 
 use rspirv::dr::Operand;
 use rustc_hash::FxHashSet;
-use spirv::{Capability, Decoration, GroupOperation, Op};
+use spirv::{Capability, Decoration, GroupOperation, Op, StorageClass};
 
 use super::needs::{Need, is_in_core, is_wide_atomic};
 use super::{Construct, capabilities_of, extensions, implied};
@@ -198,7 +198,7 @@ impl<'m> Loss<'m> {
         let module = self.module;
         let any_of = Need::of_type(module, inst).capabilities;
         if let Some((&general, storage)) = any_of.split_first() {
-            return storage.iter().any(|&it| self.loses(it) && it != Capability::Float16Buffer)
+            return storage.iter().any(|&it| self.loses(it) && is_stored_under(module, inst, it))
                 || (any_of.iter().any(|&it| self.loses(it))
                     && !self.kept.contains(&general)
                     && !storage.iter().any(|it| self.kept.contains(it)));
@@ -228,6 +228,27 @@ pub(super) const ARITHMETIC: [(Capability, Kind); 3] = [
     (Capability::Float16, Kind::Float(16)),
 ];
 
+/// Whether `inst` declares a narrow number that lies in the memory which this capability is for.
+fn is_stored_under(module: &Module, inst: Inst, capability: Capability) -> bool {
+    use Capability::*;
+    use StorageClass::*;
+    let (bits, classes): (u32, &[StorageClass]) = match capability {
+        StorageBuffer8BitAccess => (8, &[StorageBuffer, PhysicalStorageBuffer, Uniform]),
+        StorageBuffer16BitAccess => (16, &[StorageBuffer, PhysicalStorageBuffer, Uniform]),
+        UniformAndStorageBuffer8BitAccess => (8, &[Uniform]),
+        UniformAndStorageBuffer16BitAccess => (16, &[Uniform]),
+        StoragePushConstant8 => (8, &[PushConstant]),
+        StoragePushConstant16 => (16, &[PushConstant]),
+        WorkgroupMemoryExplicitLayout8BitAccessKHR => (8, &[Workgroup]),
+        WorkgroupMemoryExplicitLayout16BitAccessKHR => (16, &[Workgroup]),
+        StorageInputOutput16 => (16, &[Input, Output]),
+        _ => return false,
+    };
+    let is_held =
+        || module.with_members(module.pointees(|it| classes.contains(&it))).contains(inst.id());
+    inst.width() == bits && (module.has(Op::TypeUntypedPointerKHR) || is_held())
+}
+
 /// These extensions also relax validation rules for instructions that need no extension.
 const PERMISSIVE_EXTENSIONS: [&str; 3] =
     ["SPV_AMD_shader_ballot", "SPV_EXT_physical_storage_buffer", "SPV_KHR_physical_storage_buffer"];
@@ -238,7 +259,12 @@ fn is_always_shown(capability: Capability) -> bool {
     use Capability::*;
     const SHOWN: &[&[Capability]] = &[
         &[Int8, Int16, Int64, Float16, Float16Buffer, Float64, Vector16, Matrix],
-        &[StorageBuffer8BitAccess, StoragePushConstant8],
+        &[
+            StorageBuffer8BitAccess,
+            StoragePushConstant8,
+            WorkgroupMemoryExplicitLayout8BitAccessKHR,
+        ],
+        &[WorkgroupMemoryExplicitLayout16BitAccessKHR],
         &[StorageBuffer16BitAccess, StoragePushConstant16, StorageInputOutput16],
         &[GenericPointer, Groups, DeviceEnqueue, LiteralSampler, Pipes, PipeStorage],
         &[NamedBarrier, SubgroupDispatch, UniformDecoration],
@@ -288,8 +314,12 @@ fn use_beyond_grammar(capability: Capability) -> Option<fn(&Module, Inst) -> boo
             |_, inst| (Op::SDot..=Op::SUDotAccSat).contains(&inst.op())
         }
         Int4TypeINTEL => has_width::<4>,
-        UniformAndStorageBuffer8BitAccess => has_width::<8>,
-        UniformAndStorageBuffer16BitAccess => has_width::<16>,
+        UniformAndStorageBuffer8BitAccess => {
+            |module, inst| is_stored_under(module, inst, UniformAndStorageBuffer8BitAccess)
+        }
+        UniformAndStorageBuffer16BitAccess => {
+            |module, inst| is_stored_under(module, inst, UniformAndStorageBuffer16BitAccess)
+        }
         ArbitraryPrecisionIntegersALTERA => {
             |_, inst| inst.is(Op::TypeInt) && !matches!(inst.width(), 8 | 16 | 32 | 64)
         }

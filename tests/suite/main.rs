@@ -15,6 +15,7 @@ mod devices;
 mod diagnostics;
 mod effects;
 mod emission;
+mod emulated_integers;
 mod files;
 mod floats;
 mod folders;
@@ -87,6 +88,7 @@ fn main() -> std::process::ExitCode {
         policy::register,
         baseline::register,
         folders::register,
+        emulated_integers::register,
         files::register,
         signals::register,
         containers::register,

@@ -114,6 +114,7 @@ impl<'m> Purity<'m> {
             | TypeFloat
             | TypeVector
             | TypeArray
+            | TypeRuntimeArray
             | TypePointer
             | TypeFunction
             | TypeUntypedPointerKHR => true,

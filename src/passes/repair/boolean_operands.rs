@@ -29,5 +29,5 @@ fn run(cx: &mut Context) {
     for site in retype::first_in_each_function(module, &found) {
         cx.repaired(site.inst, REPAIR.defect);
     }
-    cx.retype(&Widths::new(target), &[], &found);
+    cx.retype(&Widths::new(module, target), &[], &found);
 }

@@ -84,6 +84,9 @@ impl<'b, 'm, S: Scheme> Rewriter<'b, 'm, S> {
         match inst.op() {
             TypeInt | TypeVector => declarations::redefine_type(b, inst, form(b.ty(inst.id()))?),
             Constant | SpecConstant => declarations::redefine_constant(b, inst, form(ty)?)?,
+            TypeArray if b.module.type_of(inst.operand(1)).is_some_and(|it| self.is_split(it)) => {
+                declarations::redefine_length(b, inst).ok_or(UNSUPPORTED)?;
+            }
             Function if self.kernels.contains(site.function) => kernels::retype(b, scheme, site)?,
             FunctionCall if self.kernels.contains(inst.callee()) => kernels::call(b, scheme, site),
             // `Zext` and `Sext` promise high bits that a form need not keep.
@@ -182,9 +185,9 @@ impl<'b, 'm, S: Scheme> Rewriter<'b, 'm, S> {
 /// Whether an opcode only names a type or passes values on, and so works for any form.
 fn is_transparent(op: Op) -> bool {
     use Op::*;
-    matches!(op, TypeStruct | TypeArray | TypePointer | TypeFunction)
+    matches!(op, TypeStruct | TypeArray | TypeRuntimeArray | TypePointer | TypeFunction)
         || matches!(op, ConstantNull | ConstantComposite | SpecConstantComposite | Undef)
-        || matches!(op, Variable | UntypedVariableKHR | Phi | CopyObject)
+        || matches!(op, Variable | UntypedVariableKHR | Phi | CopyObject | CopyLogical)
         || matches!(op, Function | FunctionParameter | ReturnValue)
         || matches!(op, FunctionCall | FunctionPointerCallINTEL)
         || matches!(op, VectorShuffle | CompositeConstruct | CompositeExtract | CompositeInsert)

@@ -12,6 +12,9 @@
 //!                                 %q = OpUDiv %u64 %m %ten
 //! ```
 //!
+//! A shader's integers of 8, 16 and 64 bits are replaced in the same way if the consumer lacks them.
+//! By then `buffer-words` has taken them out of the memory that the host sees.
+//!
 //! Rules write arithmetic on `i1` as on any other width, so that is rewritten here too. Where the
 //! input has such arithmetic, it is a defect, which the repair `boolean-operands` mends.
 
@@ -20,6 +23,7 @@ mod bits;
 pub(in crate::passes) mod booleans;
 mod number;
 mod scheme;
+mod shader;
 mod wide;
 
 pub(in crate::passes) use bits::cast;
@@ -45,5 +49,7 @@ fn run(module: &mut Module, cx: &mut Context) -> Result<()> {
         from_rules = booleans::used_as_integers(module);
         from_rules.retain(|&at| module.inst(at).result().is_some_and(|id| id >= cx.input_bound));
     }
-    retype::run(module, cx, &Widths::new(cx.target), &from_rules)
+    let target = &cx.target.without_replaced_widths(module);
+    let scheme = Widths::new(module, target);
+    cx.for_target(target, |cx| retype::run(module, cx, &scheme, &from_rules))
 }

@@ -1,27 +1,47 @@
 //! The forms of odd widths, and the instructions that compute with them.
 
-use spirv::{Decoration, Op, OpenclStd100Op as Cl};
+use spirv::{Decoration, Op, OpenclStd100Op as Cl, StorageClass};
 
 use super::arithmetic::{self, ON_INTEGERS, Operation};
-use super::bits;
 use super::number::{HighBits, Number, is_wide};
+use super::{bits, shader};
 use crate::builder::{Access, Builder, Value};
 use crate::diagnostic::{Action, Code, Diagnostic, Rewrite};
-use crate::module::{ExtSet, Inst, Kind, Section, Site, Type, literal_bits};
+use crate::module::{ExtSet, IdSet, Inst, Kind, Module, Section, Site, Type, literal_bits};
 use crate::passes::retype::{self, Form, Reason, Replacement, Scheme, UNSUPPORTED};
 use crate::target::{Replaceable, Support, Target};
 
 pub(in crate::passes) struct Widths<'t> {
     target: &'t Target,
+    /// The types in a shader's memory that another stage or the host sees.
+    exposed: IdSet,
 }
 
 impl<'t> Widths<'t> {
-    pub(in crate::passes) fn new(target: &'t Target) -> Self {
-        Self { target }
+    pub(in crate::passes) fn new(module: &Module, target: &'t Target) -> Self {
+        use StorageClass::*;
+        let is_exposed = |it: &Inst| {
+            !matches!(it.class(), Some(Function | Private | Workgroup | TaskPayloadWorkgroupEXT))
+        };
+        let variables = module.variables().take_while(|_| target.is_shader()).filter(is_exposed);
+        let types = variables
+            .map(|it| module.def(it.type_id()).map_or(0, Inst::pointee).max(it.data_type()));
+        let by_address = module
+            .pointees(|class| class == PhysicalStorageBuffer)
+            .take_while(|_| target.is_shader());
+        Self { target, exposed: module.with_members(types.chain(by_address)) }
+    }
+
+    /// Whether a type is replaced only because this consumer lacks it.
+    fn is_emulated(&self, bits: u32) -> bool {
+        self.target.has_limits() && matches!(bits, 8 | 16 | 64)
     }
 
     /// Writes the code for an instruction that has a result.
     fn evaluate(&self, b: &Builder, inst: Inst) -> Result<Value, Reason> {
+        if let Some(value) = shader::evaluate(b, inst) {
+            return Ok(value);
+        }
         let (operation, operands) = match inst.op() {
             Op::ExtInst if b.module.set_of(inst) == Some(ExtSet::OpenCl) => {
                 let op = Cl::from_u32(inst.number()).ok_or(UNSUPPORTED)?;
@@ -71,14 +91,27 @@ impl Scheme for Widths<'_> {
     }
 
     fn check_type(&self, ty: Type) -> Result<(), Reason> {
-        if ty.bits() > Target::WIDEST { Err("it is wider than 128 bits") } else { Ok(()) }
+        match ty.bits() {
+            bits if bits > Target::WIDEST => Err("it is wider than 128 bits"),
+            _ if self.form(ty).is_none() => Ok(()),
+            bits if bits > 2 * self.target.word_bits() => {
+                Err("it is more than twice as wide as the widest that the consumer has")
+            }
+            _ if self.exposed.contains(ty.id) => Err("it is part of the shader's interface"),
+            _ => Ok(()),
+        }
     }
 
     fn check_in_memory(&self, ty: Type) -> Result<(), Reason> {
-        if ty.lanes > 1 { Err("a vector of such integers is packed in memory") } else { Ok(()) }
+        let is_packed = ty.lanes > 1 && self.target.has_addresses();
+        if is_packed { Err("a vector of such integers is packed in memory") } else { Ok(()) }
     }
 
     fn access(&self, b: &Builder, site: Site) -> Result<(), Reason> {
+        // A shader's own memory has no layout, and so can hold the form.
+        if !self.target.has_addresses() {
+            return Ok(());
+        }
         let inst = site.inst;
         let object = b.value(if inst.is(Op::Load) { inst.id() } else { inst.stored_value() });
         let object = object.filter(|it| self.form(it.ty).is_some() && site.block != 0);
@@ -116,8 +149,16 @@ impl Scheme for Widths<'_> {
     }
 
     fn error(&self, reason: &str) -> Diagnostic {
-        let message = format!("an integer of an odd width cannot be replaced: {reason}");
-        Diagnostic::error(Code::Width, message)
+        match self.target.is_shader() && self.target.has_limits() {
+            true => Diagnostic::error(
+                Code::Emulation,
+                format!("an integer of a lacking width cannot be emulated: {reason}"),
+            ),
+            false => Diagnostic::error(
+                Code::Width,
+                format!("an integer of an odd width cannot be replaced: {reason}"),
+            ),
+        }
     }
 }
 
@@ -126,6 +167,10 @@ impl Replacement for Widths<'_> {
     const FEATURE: Option<Replaceable> = Some(Replaceable::ODD_WIDTHS);
 
     fn record(&self, inst: Inst) -> Rewrite {
+        if self.is_emulated(inst.width()) {
+            let rule = format!("{}-bit integers", inst.width());
+            return Rewrite::new(Action::Emulated, &rule, format!("i{}", inst.width()));
+        }
         let subject = format!("i{}", if inst.is(Op::TypeInt) { inst.width() } else { 1 });
         let fault = format!("{subject} is used as an integer, which the module does not enable");
         Rewrite::new(Action::Expanded, Self::NAME, subject)

@@ -1,0 +1,3 @@
+//! The passes that emulate a type or a feature that the consumer lacks.
+
+pub(super) mod buffers;

@@ -299,6 +299,10 @@ fn use_beyond_grammar(capability: Capability) -> Option<fn(&Module, Inst) -> boo
             if ADDS { &[Op::AtomicFAddEXT] } else { &[Op::AtomicFMinEXT, Op::AtomicFMaxEXT] };
         ops.contains(&inst.op()) && module.ty(inst.type_id()).bits() == BITS
     }
+    fn is_integer_dot<const IS_PACKED: bool>(module: &Module, inst: Inst) -> bool {
+        (Op::SDot..=Op::SUDotAccSat).contains(&inst.op())
+            && module.type_of(inst.operand(0)).is_some_and(|it| (it.lanes == 1) == IS_PACKED)
+    }
     fn has_width<const BITS: u32>(_: &Module, inst: Inst) -> bool {
         inst.width() == BITS
     }
@@ -310,9 +314,8 @@ fn use_beyond_grammar(capability: Capability) -> Option<fn(&Module, Inst) -> boo
         AtomicFloat16MinMaxEXT => is_float_atomic::<16, false>,
         AtomicFloat32MinMaxEXT => is_float_atomic::<32, false>,
         AtomicFloat64MinMaxEXT => is_float_atomic::<64, false>,
-        DotProductInputAll | DotProductInput4x8Bit | DotProductInput4x8BitPacked => {
-            |_, inst| (Op::SDot..=Op::SUDotAccSat).contains(&inst.op())
-        }
+        DotProductInputAll | DotProductInput4x8Bit => is_integer_dot::<false>,
+        DotProductInput4x8BitPacked => is_integer_dot::<true>,
         Int4TypeINTEL => has_width::<4>,
         UniformAndStorageBuffer8BitAccess => {
             |module, inst| is_stored_under(module, inst, UniformAndStorageBuffer8BitAccess)

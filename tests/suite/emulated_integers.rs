@@ -14,6 +14,7 @@ pub fn register(suite: &mut Suite) {
         suite,
         ["glslang", "spirv-val"],
         what_is_only_stored_stays,
+        a_device_that_multiplies_bytes_may_lack_them,
         what_the_host_would_see_is_refused
     );
 }
@@ -69,4 +70,10 @@ fn what_the_host_would_see_is_refused(work: &Work) {
         compile(work, stage, &format!("{TYPES}{source}"));
         work.mend("fix in.spv -o k.spv --forbid Int64").exits(1).says(cause);
     }
+}
+
+fn a_device_that_multiplies_bytes_may_lack_them(work: &Work) {
+    compile(work, "comp", &text_of(crate::support::fixture("emulation/integers/int8_buffer.comp")));
+    work.mend("fix in.spv -o k.spv --device swiftshader").ok();
+    assert!(!work.dis("k.spv").contains("Int8"));
 }

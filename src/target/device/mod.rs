@@ -129,9 +129,10 @@ impl Device {
         device
     }
 
-    /// A device that has a capability has those that it implies.
+    /// An OpenCL device that has a capability has those that it implies. Vulkan has a feature for each:
+    /// SwiftShader has `DotProductInput4x8Bit`, and lacks `Int8`.
     fn settle(&mut self, feature: Feature, has_it: bool) {
-        if let (Feature::Capability(capability), true) = (&feature, has_it) {
+        if let (Feature::Capability(capability), true) = (&feature, has_it && !self.takes_shaders) {
             self.verdicts
                 .extend(implied(*capability).into_iter().map(|it| (Feature::Capability(it), true)));
         }

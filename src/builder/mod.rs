@@ -21,6 +21,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 
 use spirv::{Capability, Decoration, GlslStd450Op, Op, OpenclStd100Op};
 
+pub(crate) use arithmetic::Operand;
 pub(crate) use atomic::{Order, Update};
 pub(crate) use memory::Access;
 pub(crate) use splice::{Rewritten, merge_last_choice};
@@ -181,7 +182,7 @@ impl<'m> Builder<'m> {
     }
 
     /// Writes a `GLSL.std.450` instruction whose result has the type of its first operand.
-    fn glsl(&self, op: GlslStd450Op, operands: &[Value]) -> Value {
+    pub(crate) fn glsl(&self, op: GlslStd450Op, operands: &[Value]) -> Value {
         self.extended("GLSL.std.450", op as u32, operands[0].ty, operands.iter().map(|it| it.id))
     }
 

@@ -3,6 +3,7 @@
 use Work::{IfLowered, Repair, RepairIfLowered, Run};
 
 use super::check::{addresses, types};
+use super::emulate::double_math;
 use super::fit::{expand, hints, kernels, policy, strip, unused, widths};
 use super::lower::{markers, placeholders, restore, traps};
 use super::order::{Step, step};
@@ -83,7 +84,7 @@ pub(crate) static STEPS: &[Step<Work>] = &[
     // Emulation of pointers.
 
     // Emulation of math functions.
-
+    step(IfLowered(double_math::PASS), &["lower"]),
     // Emulation of floats.
 
     // Emulation of integers.

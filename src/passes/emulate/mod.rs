@@ -1,0 +1,3 @@
+//! The passes that emulate what the consumer lacks.
+
+pub(super) mod double_math;

@@ -14,4 +14,7 @@ void main() {
     d[5] = reflect(v, up).y;
     d[6] = refract(-up, up, 0.5lf).y;
     d[7] = normalize(v).x;
+    dmat3 m = dmat3(v, 0, up, 0, 1, 1, 2);
+    d[8] = determinant(m);
+    d[9] = inverse(m)[0].y;
 }

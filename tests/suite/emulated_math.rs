@@ -21,7 +21,7 @@ const ROWS: &[Row] = &[
     ("cbrt(x)", 2, |x, _, _| x.cbrt()),
     ("hypot(x, y)", 4, |x, y, _| x.hypot(y)),
     ("sincos(x, &d)", 4, |x, _, _| x.sin()),
-    ("d", 4, |x, _, _| x.cos()),
+    ("d", 4, |x, _, _| libm::cos(x)),
     ("acos(x)", 4, |x, _, _| x.acos()),
     ("atan2(x, y)", 6, |x, y, _| x.atan2(y)),
     ("sinh(x)", 4, |x, _, _| x.sinh()),
@@ -73,8 +73,8 @@ pub fn register(suite: &mut Suite) {
         work.copy(&["emulation/double_functions.comp"]);
         work.sh("glslang --target-env vulkan1.2 double_functions.comp -o s.spv").ok();
         work.mend("fix s.spv -o soft.spv --forbid Float64").ok();
-        let output = work.dispatch("soft.spv", &bytes(&[3.0, 4.0, 1.0]), 16);
-        let expected = bytes(&[5.0, 8.0, 0.25, 4.0, 1.0, -4.0, -1.0, 0.6]);
+        let output = work.dispatch("soft.spv", &bytes(&[3.0, 4.0, 1.0]), 20);
+        let expected = bytes(&[5.0, 8.0, 0.25, 4.0, 1.0, -4.0, -1.0, 0.6, 6.0, -4.0 / 3.0]);
         assert_eq!(output, crate::support::words(&expected));
     });
 }

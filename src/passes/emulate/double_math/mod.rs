@@ -17,6 +17,7 @@ mod basic;
 mod exact;
 mod exponential;
 mod geometry;
+mod matrices;
 mod special;
 mod table;
 
@@ -77,8 +78,8 @@ fn function_of<'m>(module: &Module, inst: Inst<'m>) -> Option<(&'static str, &'m
         }
     };
     let first = operands.first().and_then(|&it| module.type_of(it));
-    let has_doubles =
-        module.ty(inst.type_id()).kind == DOUBLE || first.is_some_and(|it| it.kind == DOUBLE);
+    let holds_doubles = |ty: Type| ty.kind == DOUBLE || matrices::shape(module, ty).is_some();
+    let has_doubles = holds_doubles(module.ty(inst.type_id())) || first.is_some_and(holds_doubles);
     let is_left =
         || NATIVE.contains(&name) || ["vload", "vstore"].iter().any(|it| name.starts_with(it));
     (has_doubles && !is_left()).then_some((name, operands))
@@ -120,6 +121,7 @@ fn apply(b: &Math, key: &'static str, form: Form, ty: Type, args: &[Value]) -> O
         (Form::Vectors(arity, f), _) if arity == args.len() => {
             f(b, &args.iter().map(|&it| doubles(it)).collect::<Option<Vec<_>>>()?)?
         }
+        (Form::Matrix(f), &[x]) => return b.coerce(f(b, x)?, ty),
         (Form::UnaryPair(second, f), &[x, ref slot @ ..]) => {
             let call = |x| b.shared_pair(key, second, [x], |[x]| f(b, x));
             return deliver(b, ty, doubles(x)?.into_iter().map(call).collect(), slot);

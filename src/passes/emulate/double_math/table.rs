@@ -7,7 +7,7 @@ use Form::*;
 use super::angles::{self, atan2, atan2pi, half_turns, other_leg, radians};
 use super::basic::Math;
 use super::exponential::{self, LN_OF_2, LN_OF_10, TO_BASE_2, TO_BASE_10, exp_of_pair, scaled_log};
-use super::{DOUBLE, exact, geometry, special};
+use super::{DOUBLE, exact, geometry, matrices, special};
 use crate::builder::Value;
 use crate::module::Kind;
 
@@ -30,6 +30,7 @@ pub(super) enum Form {
     BinaryPair(Kind, fn(&Math, Value, Value) -> [Value; 2]),
     /// Takes this many whole vectors of one length.
     Vectors(usize, OfVectors),
+    Matrix(fn(&Math, Value) -> Option<Value>),
 }
 
 /// What software floats do themselves, besides loads and stores.
@@ -114,4 +115,6 @@ pub(super) static FUNCTIONS: &[(&str, Form)] = &[
     ("FaceForward", Vectors(3, |b, it| Some(geometry::face_forward(b, &it[0], &it[1], &it[2])))),
     ("Reflect", Vectors(2, |b, it| Some(geometry::reflect(b, &it[0], &it[1])))),
     ("Refract", Vectors(3, |b, it| Some(geometry::refract(b, &it[0], &it[1], it[2][0])))),
+    ("Determinant", Matrix(matrices::determinant)),
+    ("MatrixInverse", Matrix(matrices::inverse)),
 ];

@@ -4,6 +4,7 @@ use Work::{IfLowered, Repair, RepairIfLowered, Run};
 
 use super::check::{addresses, types};
 use super::emulate::buffers;
+use super::emulate::double_math;
 use super::fit::{expand, hints, kernels, policy, strip, unused, widths};
 use super::lower::{markers, placeholders, restore, traps};
 use super::order::{Step, step};
@@ -84,7 +85,7 @@ pub(crate) static STEPS: &[Step<Work>] = &[
     // Emulation of pointers.
 
     // Emulation of math functions.
-
+    step(IfLowered(double_math::PASS), &["lower"]),
     // Emulation of floats.
 
     // Emulation of integers.

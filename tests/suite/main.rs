@@ -16,6 +16,7 @@ mod diagnostics;
 mod effects;
 mod emission;
 mod emulated_integers;
+mod emulated_math;
 mod files;
 mod floats;
 mod folders;
@@ -59,6 +60,7 @@ fn main() -> std::process::ExitCode {
         named::register,
         rules::register,
         emission::register,
+        emulated_math::register,
         constructs::register,
         quirks::register,
         symbols::register,

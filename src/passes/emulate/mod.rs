@@ -1,3 +1,4 @@
 //! The passes that emulate a type or a feature that the consumer lacks.
 
 pub(super) mod buffers;
+pub(super) mod double_math;

@@ -17,6 +17,18 @@ pub(crate) struct Order {
 }
 
 impl Order {
+    /// The order that an instruction's operands give. One that is not constant counts as the strongest.
+    pub(crate) fn of_operands(b: &Builder, scope: Value, semantics: Value) -> Self {
+        use MemorySemantics as M;
+        let scope = b.constant(scope).and_then(|it| Scope::from_u32(it as u32));
+        let orderings = M::ACQUIRE | M::RELEASE | M::ACQUIRE_RELEASE | M::SEQUENTIALLY_CONSISTENT;
+        let stated = b.constant(semantics).map(|it| M::from_bits_truncate(it as u32) & orderings);
+        Self {
+            scope: scope.unwrap_or(Scope::CrossDevice),
+            ordering: stated.unwrap_or(M::SEQUENTIALLY_CONSISTENT),
+        }
+    }
+
     pub(crate) fn relaxed(self) -> Self {
         Self { ordering: MemorySemantics::RELAXED, ..self }
     }
@@ -52,6 +64,25 @@ pub(crate) enum Update<'a> {
     },
 }
 
+/// The extension and the capability that `op` needs on floats of this type.
+pub(crate) fn float_atomic_feature(op: Op, ty: Type) -> Option<(&'static str, Capability)> {
+    use Capability::*;
+    const ADD: &str = "SPV_EXT_shader_atomic_float_add";
+    const ADD_HALVES: &str = "SPV_EXT_shader_atomic_float16_add";
+    const MIN_MAX: &str = "SPV_EXT_shader_atomic_float_min_max";
+    Some(match (op, ty.kind) {
+        (Op::AtomicFAddEXT, Kind::Float(16)) => (ADD_HALVES, AtomicFloat16AddEXT),
+        (Op::AtomicFAddEXT, Kind::Float(32)) => (ADD, AtomicFloat32AddEXT),
+        (Op::AtomicFAddEXT, Kind::Float(64)) => (ADD, AtomicFloat64AddEXT),
+        (Op::AtomicFMinEXT | Op::AtomicFMaxEXT, Kind::Float(bits)) => match bits {
+            16 => (MIN_MAX, AtomicFloat16MinMaxEXT),
+            32 => (MIN_MAX, AtomicFloat32MinMaxEXT),
+            _ => (MIN_MAX, AtomicFloat64MinMaxEXT),
+        },
+        _ => return None,
+    })
+}
+
 impl Builder<'_> {
     /// Gives the value of type `ty` that was in memory, unless `update` is a store.
     pub(crate) fn atomic(&self, pointer: Value, ty: Type, order: Order, update: Update) -> Value {
@@ -84,23 +115,9 @@ impl Builder<'_> {
 
     /// The extension and the capability for `op` on floats, if that extension is enabled by name.
     pub(crate) fn float_atomic(&self, op: Op, ty: Type) -> Option<(&'static str, Capability)> {
-        use Capability::*;
-        const ADD: &str = "SPV_EXT_shader_atomic_float_add";
-        const ADD_HALVES: &str = "SPV_EXT_shader_atomic_float16_add";
-        const MIN_MAX: &str = "SPV_EXT_shader_atomic_float_min_max";
-        let (extension, capability) = match (op, ty.kind) {
-            (Op::AtomicFAddEXT, Kind::Float(16)) => (ADD_HALVES, AtomicFloat16AddEXT),
-            (Op::AtomicFAddEXT, Kind::Float(32)) => (ADD, AtomicFloat32AddEXT),
-            (Op::AtomicFAddEXT, Kind::Float(64)) => (ADD, AtomicFloat64AddEXT),
-            (Op::AtomicFMinEXT | Op::AtomicFMaxEXT, Kind::Float(bits)) => match bits {
-                16 => (MIN_MAX, AtomicFloat16MinMaxEXT),
-                32 => (MIN_MAX, AtomicFloat32MinMaxEXT),
-                _ => (MIN_MAX, AtomicFloat64MinMaxEXT),
-            },
-            _ => return None,
-        };
-        (ty.lanes == 1 && self.target.enables(extension) && !self.target.lacks(capability))
-            .then_some((extension, capability))
+        float_atomic_feature(op, ty).filter(|&(extension, capability)| {
+            ty.lanes == 1 && self.target.enables(extension) && !self.target.lacks(capability)
+        })
     }
 
     /// Orders the accesses of local and global memory.

@@ -21,7 +21,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 
 use spirv::{Capability, Decoration, GlslStd450Op, Op, OpenclStd100Op};
 
-pub(crate) use atomic::{Order, Update};
+pub(crate) use atomic::{Order, Update, float_atomic_feature};
 pub(crate) use memory::Access;
 pub(crate) use splice::{Rewritten, merge_last_choice};
 

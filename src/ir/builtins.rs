@@ -27,7 +27,7 @@ const ROWS: [Row; 12] = [
     (Quirks::CHANNEL_TYPE, "get_image_channel_data_type", |_| true),
     (Quirks::BARRIER_SCOPE, "work_group_barrier", |it| it.parameters.len() > 1),
     (Quirks::FLOAT_EXCHANGE, "atomic_compare_exchange_*", |it| it.first().element.is_float()),
-    (Quirks::FLOAT_ATOMICS, "atomic_fetch_*", |it| it.first().element.is_float()),
+    (Quirks::FLOAT_ATOMICS, "atomic_fetch_* __spirv_AtomicF*", |it| it.first().element.is_float()),
 ];
 
 /// Parses a mangled name, if a rule exists for that overload.
@@ -76,8 +76,11 @@ fn has_variable_order(function: Value, overload: &Overload) -> bool {
 /// The suffix of the name of the extension that translates this built-in.
 pub(super) fn extension(name: &str) -> Option<&'static str> {
     let overload = overload_of(name)?;
-    match overload.name.strip_prefix("atomic_fetch_") {
-        Some(operation) => float_extension(operation.get(..3)?, overload.first().element.bits()),
+    match ["atomic_fetch_", "__spirv_AtomicF"].iter().find_map(|it| overload.name.strip_prefix(it))
+    {
+        Some(operation) => {
+            float_extension(&operation.get(..3)?.to_lowercase(), overload.first().element.bits())
+        }
         None => overload.name.starts_with("bit").then_some("_bit_instructions"),
     }
 }

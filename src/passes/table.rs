@@ -3,6 +3,7 @@
 use Work::{IfLowered, Repair, RepairIfLowered, Run};
 
 use super::check::{addresses, types};
+use super::emulate::operations;
 use super::fit::{expand, hints, kernels, policy, strip, unused, widths};
 use super::lower::{markers, placeholders, restore, traps};
 use super::order::{Step, step};
@@ -79,7 +80,10 @@ pub(crate) static STEPS: &[Step<Work>] = &[
     step(Run(unused::LATE), &["lower", "traps", "strip-hints"]),
     step(IfLowered(expand::COPIES), &["empty-copy", "alignment"]),
     // Emulation of operations.
-
+    step(IfLowered(operations::untyped::PASS), &["lower", "expand-copy-memory-sized"]),
+    step(IfLowered(operations::atomics::PASS), &["untyped-pointers"]),
+    step(IfLowered(operations::groups::PASS), &["untyped-pointers"]),
+    step(IfLowered(operations::shuffles::PASS), &["untyped-pointers"]),
     // Emulation of pointers.
 
     // Emulation of math functions.

@@ -199,10 +199,10 @@ pub(super) fn minimum(b: &Builder, x: Value, y: Value) -> Value {
     nan_wins(b, x, y, false)
 }
 
-pub(super) fn maximum_number(b: &Builder, x: Value, y: Value) -> Value {
+pub(crate) fn maximum_number(b: &Builder, x: Value, y: Value) -> Value {
     b.select(b.is_nan(y), x, ordered(b, x, y, true))
 }
 
-pub(super) fn minimum_number(b: &Builder, x: Value, y: Value) -> Value {
+pub(crate) fn minimum_number(b: &Builder, x: Value, y: Value) -> Value {
     b.select(b.is_nan(y), x, ordered(b, x, y, false))
 }

@@ -9,7 +9,7 @@ mod call;
 mod complex;
 mod constrained;
 mod fixed_point;
-mod float;
+pub(crate) mod float;
 mod hints;
 mod hipstdpar;
 mod instructions;

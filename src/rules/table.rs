@@ -59,7 +59,7 @@ pub(crate) fn built_in(symbol: &str) -> Option<&'static Rule> {
         rule.names().any(|pattern| symbol::matches(pattern, overload.name))
             && rule.serves.is_some_and(|serves| serves(&overload))
     });
-    rule.filter(|_| opencl_c::is_built_in(symbol))
+    rule.filter(|_| opencl_c::is_built_in(symbol) || overload.name.starts_with("__spirv_"))
 }
 
 #[cfg(test)]

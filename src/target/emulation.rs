@@ -36,7 +36,9 @@ impl Target {
     pub(crate) fn can_emulate(&self, capability: Capability) -> bool {
         use Capability::*;
         match capability {
-            Float16 | Float64 | UntypedPointersKHR => true,
+            Float16 | Float64 => true,
+            UntypedPointersKHR | GroupUniformArithmeticKHR => !self.is_shader(),
+            SubgroupShuffleINTEL | SubgroupBufferBlockIOINTEL => !self.is_shader(),
             AtomicFloat16AddEXT | AtomicFloat32AddEXT | AtomicFloat64AddEXT => true,
             AtomicFloat16MinMaxEXT | AtomicFloat32MinMaxEXT | AtomicFloat64MinMaxEXT => true,
             Int8 | Int16 | Int64 => self.is_shader(),

@@ -50,6 +50,11 @@ impl Module {
         all
     }
 
+    /// Every `OpDecorate` and `OpMemberDecorate` of `id`.
+    pub(crate) fn decorations_with_members(&self, id: Id) -> impl Iterator<Item = Inst<'_>> {
+        self.decorations_between((id, None, 0), (id, Some(u32::MAX), u32::MAX))
+    }
+
     fn decorations_between(
         &self,
         first: Key,

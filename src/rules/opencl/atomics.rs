@@ -56,6 +56,13 @@ pub(super) fn rules() -> Vec<Rule> {
             flag,
             C11,
         ),
+        (
+            "__spirv_AtomicFAddEXT __spirv_AtomicFMinEXT __spirv_AtomicFMaxEXT".into(),
+            "T (ptr, i32, i32, T)",
+            |it| it.first().is_pointer && it.first().element.is_float(),
+            float_instruction,
+            "SPV_EXT_shader_atomic_float_add and _min_max: the instruction of that name",
+        ),
     ];
     let atomics = atomics.map(|(names, signature, serves, lower, basis)| {
         family(&names, signature, serves, lower).doc(BECOMES, basis)
@@ -156,6 +163,13 @@ fn fetch(b: &Builder, call: &Call, overload: &Overload) -> Outcome {
         _ => name.into(),
     };
     modify(b, &operation, call.take(), order(b, call, overload, 0))
+}
+
+/// An instruction of SPIR-V that is written as a call, as SYCL does.
+fn float_instruction(b: &Builder, call: &Call, overload: &Overload) -> Outcome {
+    let [pointer, scope, semantics, x] = call.take();
+    let operation = overload.name.trim_start_matches("__spirv_Atomic").trim_end_matches("EXT");
+    modify(b, &operation.to_lowercase(), [pointer, x], Order::of_operands(b, scope, semantics))
 }
 
 fn count(b: &Builder, call: &Call, overload: &Overload) -> Outcome {

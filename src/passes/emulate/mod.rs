@@ -1,0 +1,3 @@
+//! Passes that emulate what the target lacks.
+
+pub(super) mod operations;

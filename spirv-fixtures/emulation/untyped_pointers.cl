@@ -10,8 +10,8 @@ __attribute__((noinline)) Record doubled(Record record, int index) {
 
 kernel void k(global const uchar *in, global int *out) {
   local int shared[4];
-  event_t copied = async_work_group_copy(shared, (global const int *)in, 4, 0);
-  wait_group_events(1, &copied);
+  shared[in[1]] = ((global const int *)in)[1];
+  barrier(CLK_LOCAL_MEM_FENCE);
   prefetch(in, 4);
   Record record = {1, {in[2], in[3], in[4]}};
   int exponent;

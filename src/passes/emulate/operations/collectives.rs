@@ -1,5 +1,7 @@
 //! Reductions, scans and broadcasts of one scalar, from barriers and local memory or from broadcasts.
 
+use std::cell::Cell;
+
 use rustc_hash::FxHashMap;
 use spirv::{BuiltIn, FunctionControl, GroupOperation, MemorySemantics, Op, Scope, StorageClass};
 
@@ -70,7 +72,7 @@ impl Slots<'_, '_> {
             self.publish(adds, slot, sum);
             [b.shl(distance, 1), sum]
         };
-        b.while_loop([b.word(1), x], |[distance, _]| b.ult(distance, count), step);
+        repeat(b, [b.word(1), x], count, step);
     }
 }
 
@@ -142,9 +144,27 @@ impl<'a, 'm> Collectives<'a, 'm> {
                 slots.barrier();
                 [b.add(start, SLOTS), extend(start, end, sum, part)]
             };
-            b.while_loop(initial, |[start, _]| b.ult(start, size), turn)[1]
+            repeat(b, initial, size, turn)
         })
     }
+}
+
+/// Applies `step` to a counter and a sum until the counter reaches `limit`, and gives the last sum.
+///
+/// The test comes last. PoCL copies all the code that follows a barrier which may be skipped.
+fn repeat(
+    b: &Builder,
+    initial: [Value; 2],
+    limit: Value,
+    step: impl FnOnce([Value; 2]) -> [Value; 2],
+) -> Value {
+    let next = Cell::new(initial);
+    let goes_on = |state| {
+        next.set(step(state));
+        b.ult(next.get()[0], limit)
+    };
+    b.while_loop(initial, goes_on, |_| next.get());
+    next.get()[1]
 }
 
 /// The target's own broadcast, on an integer of at least 32 bits that holds the bits of `x`.

@@ -70,16 +70,19 @@ pub(super) fn of_operand(
     let result = module.ty(inst.type_id());
     let type_of = |index| module.type_of(inst.word(first + index)).ok_or(MALFORMED);
     let pointee = |ty| module.pointee(ty).ok_or(MALFORMED);
+    let typed_pointee = |ty: Type| match untyped.contains(ty.id) {
+        true => Err("copies between untyped pointers, and nothing says how large an element is"),
+        false => pointee(ty),
+    };
     let ty = match (op, place.wrapping_sub(first)) {
         (Load, 0) => result,
         (Store, 0) => type_of(1)?,
         (AtomicStore, 0) => type_of(3)?,
         (AtomicFlagTestAndSet | AtomicFlagClear, 0) => b.int_type(32),
         (_, 0) if inst.scope_word().is_some() => result,
-        (CopyMemory, side @ (0 | 1)) => match type_of(1 - side)? {
-            other if untyped.contains(other.id) => return Err("copies memory of no known size"),
-            other => pointee(other)?,
-        },
+        (CopyMemory, 0) | (GroupAsyncCopy, 2) => typed_pointee(type_of(1)?)?,
+        (CopyMemory, 1) => typed_pointee(type_of(0)?)?,
+        (GroupAsyncCopy, 1) => typed_pointee(type_of(2)?)?,
         (SubgroupBlockReadINTEL, 0) => b.lane_type(result),
         (SubgroupBlockWriteINTEL, 0) => b.lane_type(type_of(1)?),
         (GroupWaitEvents, 2) => module.ty(module.find(TypeEvent).next().ok_or(MALFORMED)?.id()),

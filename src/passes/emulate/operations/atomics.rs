@@ -11,7 +11,7 @@
 //!                                            while seen != old
 //! ```
 
-use spirv::{Capability, Op};
+use spirv::{Capability, MemorySemantics, Op};
 
 use super::aliases::Aliases;
 use super::{Emulated, MALFORMED, lacks_extension, operands, replace_each};
@@ -91,6 +91,14 @@ fn in_kernel(b: &Builder, inst: Inst) -> Emulated {
     let value = |index| b.value(inst.operand(index)).filter(|it| it.ty == ty).ok_or(MALFORMED);
     let perform =
         |update: Update| b.atomic(pointer, ty, Order::of_operands(b, scope, semantics), update);
+    // The builder's atomics order local and global memory, so images need fences.
+    let stated = b.constant(semantics).map(|it| MemorySemantics::from_bits_truncate(it as u32));
+    let fence_images = || {
+        if stated.is_some_and(|it| it.contains(MemorySemantics::IMAGE_MEMORY)) {
+            b.emit(Op::MemoryBarrier, &[scope.id, semantics.id]);
+        }
+    };
+    fence_images();
     let old = match op {
         Op::AtomicLoad => perform(Update::Load),
         Op::AtomicStore => perform(Update::Store(value(3)?)),
@@ -105,6 +113,7 @@ fn in_kernel(b: &Builder, inst: Inst) -> Emulated {
             perform(Update::Modify { compute: &|old| modified(b, op, old, x), native: None })
         }
     };
+    fence_images();
     Ok(inst.result().map(|_| old))
 }
 

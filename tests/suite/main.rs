@@ -17,6 +17,7 @@ mod effects;
 mod emission;
 mod emulated_integers;
 mod emulated_math;
+mod emulated_operations;
 mod files;
 mod floats;
 mod folders;
@@ -77,6 +78,7 @@ fn main() -> std::process::ExitCode {
         integers::register,
         floats::register,
         widths::register,
+        emulated_operations::register,
         devices::register,
         diagnostics::register,
         pipelines::register,

@@ -2,3 +2,4 @@
 
 pub(super) mod buffers;
 pub(super) mod double_math;
+pub(super) mod operations;

@@ -11,7 +11,7 @@ use crate::module::{Id, Section, Type, Words, encode, string_words};
 
 #[derive(Default)]
 pub(super) struct Functions {
-    shared: FxHashMap<(&'static str, Id), Id>,
+    shared: FxHashMap<(String, Id), Id>,
     /// By linkage name: a function and the words of its type, from the result type on.
     linked: Option<FxHashMap<String, (Id, Words)>>,
     /// By function: the variables to declare in it.
@@ -53,7 +53,7 @@ impl Builder<'_> {
     /// one name for the same, even after modules are linked.
     pub(crate) fn shared<const N: usize>(
         &self,
-        name: &'static str,
+        name: &str,
         result: Type,
         args: [Value; N],
         body: impl FnOnce([Value; N]) -> Value,
@@ -65,12 +65,12 @@ impl Builder<'_> {
     pub(crate) fn shared_with<const N: usize>(
         &self,
         control: FunctionControl,
-        name: &'static str,
+        name: &str,
         result: Type,
         args: [Value; N],
         body: impl FnOnce([Value; N]) -> Value,
     ) -> Value {
-        let key = (name, self.function_type(result, args.map(|arg| arg.ty.id)));
+        let key = (name.to_owned(), self.function_type(result, args.map(|arg| arg.ty.id)));
         let known = self.functions.borrow().shared.get(&key).copied();
         let function = known.unwrap_or_else(|| {
             let id = self.fresh_id();

@@ -14,6 +14,7 @@ mod globals;
 mod logical_copy;
 mod memory;
 mod shader;
+mod soft_float;
 mod splice;
 mod variables;
 
@@ -23,6 +24,7 @@ use spirv::{Capability, Decoration, GlslStd450Op, Op, OpenclStd100Op};
 
 pub(crate) use atomic::{Order, Update};
 pub(crate) use memory::Access;
+pub(crate) use soft_float::{Format, Rounding};
 pub(crate) use splice::{Rewritten, merge_last_choice};
 
 use crate::module::{Edits, Id, Kind, Layout, Module, StatedLayout, Type, Words, encode};

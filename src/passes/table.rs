@@ -3,6 +3,7 @@
 use Work::{IfLowered, Repair, RepairIfLowered, Run};
 
 use super::check::{addresses, types};
+use super::emulate::floats;
 use super::fit::{expand, hints, kernels, policy, strip, unused, widths};
 use super::lower::{markers, placeholders, restore, traps};
 use super::order::{Step, step};
@@ -85,7 +86,8 @@ pub(crate) static STEPS: &[Step<Work>] = &[
     // Emulation of math functions.
 
     // Emulation of floats.
-
+    step(IfLowered(floats::DOUBLES), &["lower"]),
+    step(IfLowered(floats::HALVES), &["doubles"]),
     // Emulation of integers.
     step(IfLowered(expand::EXTENDED_ARITHMETIC), &["lower"]),
     step(

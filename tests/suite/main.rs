@@ -15,6 +15,7 @@ mod devices;
 mod diagnostics;
 mod effects;
 mod emission;
+mod emulated_floats;
 mod files;
 mod floats;
 mod folders;
@@ -74,6 +75,7 @@ fn main() -> std::process::ExitCode {
         integers::register,
         floats::register,
         widths::register,
+        emulated_floats::register,
         devices::register,
         diagnostics::register,
         pipelines::register,

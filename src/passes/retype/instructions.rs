@@ -82,7 +82,9 @@ impl<'b, 'm, S: Scheme> Rewriter<'b, 'm, S> {
         let ty = b.ty(inst.result_type().unwrap_or(0));
         let form = |ty| scheme.form(ty).ok_or(UNSUPPORTED);
         match inst.op() {
-            TypeInt | TypeVector => declarations::redefine_type(b, inst, form(b.ty(inst.id()))?),
+            TypeInt | TypeFloat | TypeVector => {
+                declarations::redefine_type(b, inst, form(b.ty(inst.id()))?)
+            }
             Constant | SpecConstant => declarations::redefine_constant(b, inst, form(ty)?)?,
             Function if self.kernels.contains(site.function) => kernels::retype(b, scheme, site)?,
             FunctionCall if self.kernels.contains(inst.callee()) => kernels::call(b, scheme, site),
@@ -101,7 +103,7 @@ impl<'b, 'm, S: Scheme> Rewriter<'b, 'm, S> {
             _ if inst.is_access_chain() => self.widen_indices(site),
             Select if !self.is_split(ty) => {}
             op if is_transparent(op) || inst.annotated().is_some() || b.module.is_debug(inst) => {}
-            _ if site.block == 0 => return Err(UNSUPPORTED),
+            _ if site.block == 0 => scheme.declare(inst)?,
             _ => scheme.compute(b, site)?,
         }
         Ok(())

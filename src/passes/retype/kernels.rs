@@ -28,7 +28,10 @@ fn passed_as(b: &Builder, scheme: &impl Scheme, ty: Type) -> Option<Type> {
 pub(super) fn retype(b: &Builder, scheme: &impl Scheme, site: Site) -> Result<(), Reason> {
     let Some(kernel) = b.module.function(site.function) else { return Ok(()) };
     let parameters = Vec::from_iter(kernel.parameters().map(|it| (it, b.ty(it.type_id()))));
-    if parameters.iter().any(|&(_, ty)| ty.lanes > 1 && scheme.form(ty).is_some()) {
+    let keeps_layout = |ty: Type| {
+        scheme.form(ty).is_none_or(|form| matches!(form, Form::Int(bits) if bits == ty.bits()))
+    };
+    if parameters.iter().any(|&(_, ty)| ty.lanes > 1 && !keeps_layout(ty)) {
         return Err("the layout of a kernel's vector argument would change");
     }
     let vectors = Vec::from_iter(parameters.iter().map(|&(_, ty)| passed_as(b, scheme, ty)));

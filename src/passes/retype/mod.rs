@@ -43,7 +43,7 @@ pub(super) fn run<S: Replacement>(
     scheme: &S,
     claimed: &[usize],
 ) -> Result<()> {
-    let declared = module.find_any([Op::TypeInt, Op::TypeVector]);
+    let declared = module.find_any([Op::TypeInt, Op::TypeFloat, Op::TypeVector]);
     let replaced = Vec::from_iter(declared.filter(|it| scheme.form(module.ty(it.id())).is_some()));
     let dropped = S::FEATURE.filter(|it| !cx.target.supports(it.support));
     let has_feature =

@@ -55,6 +55,11 @@ pub(crate) trait Scheme {
         Ok(())
     }
 
+    /// Accepts a declaration that the engine does not know, if it holds for the form as it is.
+    fn declare(&self, _: Inst) -> Result<(), Reason> {
+        Err(UNSUPPORTED)
+    }
+
     /// Replaces a load or a store of a replaced type, unless memory holds the form as it is.
     fn access(&self, _: &Builder, _: Site) -> Result<(), Reason> {
         Ok(())

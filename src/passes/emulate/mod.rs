@@ -1,0 +1,3 @@
+//! Passes that take the place of what the target lacks.
+
+pub(super) mod floats;

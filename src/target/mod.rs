@@ -32,7 +32,7 @@ pub(crate) use support::{Flavour, Support, Workarounds};
 pub(crate) use triple::vulkan_environment;
 
 use crate::module::grammar::abort;
-use crate::module::{Module, Version};
+use crate::module::{Kind, Module, Version};
 
 /// A [`Profile`], completed by what a module or a triple shows of its consumer.
 #[derive(Clone, Debug)]
@@ -109,6 +109,12 @@ impl Target {
             is_for_opengl: is_shader && environment::is_for_opengl(module),
             ..Self::of_flavour(flavour, profile.clone())
         };
+        // An emulated float is held in the integer of its width.
+        for bits in [16, 64] {
+            if target.replaces(module, Kind::Float(bits)) {
+                target.widths |= bits;
+            }
+        }
         let kept = Replaceable::ALL.map(|it| (it.support, it.is_kept(module, &target)));
         let declared = [
             (Support::ANY_VECTOR_LENGTH, declares(&ANY_VECTOR_LENGTH)),

@@ -126,8 +126,11 @@ fn an_import_keeps_its_signature(work: &Work) {
 
 fn shaders_compute_the_same(work: &Work) {
     let input = bytes(&Vec::from_iter((1..=16u32).map(|it| it.wrapping_mul(0x9e37_79b9))));
-    for (name, bits, rule) in [("double_math.comp", 64, "double"), ("half_buffer.comp", 16, "half")]
-    {
+    for (name, bits, rule) in [
+        ("double_math.comp", 64, "emulated doubles"),
+        ("half_buffer.comp", 16, "emulated halves"),
+        ("half_matrices.comp", 16, "emulated halves"),
+    ] {
         work.copy(&[&format!("emulation/{name}")]);
         work.sh(&format!("glslang -V --target-env vulkan1.2 {name} -o in.spv")).ok();
         work.mend(&format!("fix --forbid Float{bits} in.spv -o k.spv")).ok().says(rule);

@@ -103,7 +103,7 @@ impl<'b, 'm, S: Scheme> Rewriter<'b, 'm, S> {
             _ if inst.is_access_chain() => self.widen_indices(site),
             Select if !self.is_split(ty) => {}
             op if is_transparent(op) || inst.annotated().is_some() || b.module.is_debug(inst) => {}
-            _ if site.block == 0 => scheme.declare(inst)?,
+            _ if site.block == 0 => scheme.declare(b, inst)?,
             _ => scheme.compute(b, site)?,
         }
         Ok(())

@@ -55,8 +55,8 @@ pub(crate) trait Scheme {
         Ok(())
     }
 
-    /// Accepts a declaration that the engine does not know, if it holds for the form as it is.
-    fn declare(&self, _: Inst) -> Result<(), Reason> {
+    /// Keeps or replaces a declaration that the engine does not know.
+    fn declare(&self, _: &Builder, _: Inst) -> Result<(), Reason> {
         Err(UNSUPPORTED)
     }
 

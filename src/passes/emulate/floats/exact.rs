@@ -31,11 +31,7 @@ pub(super) fn compute<const BITS: u32>(
             convert::<BITS>(b, op, x, ty, mode.map(Rounding::from))
         }
         _ if !args.iter().all(|it| is_replaced(it.ty)) => None,
-        (Core(Op::Dot), &[x, y]) => {
-            let pairs = b.lanes(held(x)).into_iter().zip(b.lanes(held(y)));
-            let products = pairs.map(|(x, y)| arithmetic(b, Op::FMul, x, y));
-            products.reduce(|sum, product| arithmetic(b, Op::FAdd, sum, product))
-        }
+        (Core(Op::Dot), &[x, y]) => dot(b, &b.lanes(held(x)), &b.lanes(held(y))),
         _ if args.iter().any(|it| ![1, ty.lanes].contains(&it.ty.lanes)) => None,
         _ => {
             let args = Vec::from_iter(args.iter().map(|&it| held(it)));
@@ -146,7 +142,7 @@ fn scalar(b: &Builder, format: Format, operation: Operation, args: &[Value]) -> 
 
 /// `OpFAdd`, `OpFSub`, `OpFMul` or `OpFDiv`. A float has more than twice the digits of a half, so
 /// rounding to a float first does not change the result.
-fn arithmetic(b: &Builder, op: Op, x: Value, y: Value) -> Value {
+pub(super) fn arithmetic(b: &Builder, op: Op, x: Value, y: Value) -> Value {
     let soft = b.soft_float(Format::binary(x.ty.bits()));
     match op {
         _ if x.ty.bits() == 16 => {
@@ -158,4 +154,10 @@ fn arithmetic(b: &Builder, op: Op, x: Value, y: Value) -> Value {
         Op::FMul => soft.mul(x, y),
         _ => soft.div(x, y),
     }
+}
+
+/// The sum of the products, from the first on.
+pub(super) fn dot(b: &Builder, x: &[Value], y: &[Value]) -> Option<Value> {
+    let products = x.iter().zip(y).map(|(&x, &y)| arithmetic(b, Op::FMul, x, y));
+    products.reduce(|sum, product| arithmetic(b, Op::FAdd, sum, product))
 }

@@ -1,6 +1,6 @@
 //! `vload_half`, `vstore_half` and their kin, as conversions and accesses to 16-bit integers.
 
-use spirv::{FPRoundingMode, Op, OpenclStd100Op as Cl};
+use spirv::{FPRoundingMode, OpenclStd100Op as Cl};
 
 use super::exact::encoding;
 use super::scheme::{Floats, Operation};
@@ -12,12 +12,6 @@ pub(super) struct HalfAccess {
     is_store: bool,
     /// Whether three lanes take the room of four.
     is_aligned: bool,
-}
-
-/// The positions of these instructions. They only point to halves, so the engine passes them over.
-pub(super) fn accesses(module: &Module) -> Vec<usize> {
-    let all = module.find(Op::ExtInst).filter(|&it| HalfAccess::of(module, it).is_some());
-    all.map(|it| it.at).collect()
 }
 
 impl HalfAccess {

@@ -16,9 +16,11 @@
 mod exact;
 mod half_memory;
 mod interface;
+mod matrices;
 mod scheme;
 mod through_floats;
 
+use half_memory::HalfAccess;
 use scheme::Floats;
 
 use crate::diagnostic::Result;
@@ -40,6 +42,11 @@ const fn pass<const BITS: u32>() -> Pass {
 fn run<const BITS: u32>(module: &mut Module, cx: &mut Context) -> Result<()> {
     interface::check(module, &Floats::<BITS>)?;
     module.apply(interface::without_float_controls(module, BITS))?;
-    let claimed = if BITS == 16 { half_memory::accesses(module) } else { Vec::new() };
+    // These may have no operand of a replaced type: only a matrix, or a pointer to halves.
+    let claimed = module.insts().filter(|&it| {
+        matrices::is_operation(module, it, BITS)
+            || (BITS == 16 && HalfAccess::of(module, it).is_some())
+    });
+    let claimed = Vec::from_iter(claimed.map(|it| it.at));
     retype::run(module, cx, &Floats::<BITS>, &claimed)
 }

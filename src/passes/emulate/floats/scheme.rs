@@ -2,7 +2,7 @@
 
 use spirv::{Capability, GlslStd450Op as Glsl, Op, OpenclStd100Op as Cl};
 
-use super::{exact, half_memory, through_floats};
+use super::{exact, half_memory, matrices, through_floats};
 use crate::builder::{Builder, Value};
 use crate::diagnostic::{Action, Code, Diagnostic, Rewrite};
 use crate::module::{ExtSet, Inst, Kind, Module, Site, Type};
@@ -69,7 +69,7 @@ impl<const BITS: u32> Scheme for Floats<BITS> {
         (ty.kind == Kind::Float(BITS)).then_some(Form::Int(BITS))
     }
 
-    fn declare(&self, inst: Inst) -> Result<(), Reason> {
+    fn declare(&self, b: &Builder, inst: Inst) -> Result<(), Reason> {
         use Op::*;
         match (inst.op(), Op::from_u32(inst.operation())) {
             (TypeRuntimeArray, _) => Ok(()),
@@ -77,7 +77,10 @@ impl<const BITS: u32> Scheme for Floats<BITS> {
                 Ok(())
             }
             (SpecConstantOp, _) => Err("a specialization constant computes with them"),
-            (TypeMatrix, _) => Err("a matrix holds them"),
+            (TypeMatrix, _) => {
+                matrices::redefine(b, inst);
+                Ok(())
+            }
             _ => Err("a type that only takes floats holds them"),
         }
     }
@@ -96,6 +99,9 @@ impl<const BITS: u32> Scheme for Floats<BITS> {
         let value = b.before(site, || {
             if let Some(access) = half_memory::HalfAccess::of(b.module, inst) {
                 return access.write::<BITS>(b, inst);
+            }
+            if matrices::is_operation(b.module, inst, BITS) {
+                return matrices::compute::<BITS>(b, inst).map(Some).ok_or(UNSUPPORTED);
             }
             match exact::compute::<BITS>(b, operation, inst) {
                 Some(value) => Ok(Some(value)),

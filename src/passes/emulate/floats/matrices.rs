@@ -1,0 +1,74 @@
+//! Matrices, as arrays of their columns. Indexing and construction are the same for both.
+
+use spirv::Op;
+
+use super::exact::{arithmetic, dot};
+use super::scheme::Floats;
+use crate::builder::{Builder, Value};
+use crate::module::{Id, Inst, Kind, Module, encode};
+
+/// The number of columns, if `ty` is a matrix of floats of this width.
+pub(super) fn columns(module: &Module, ty: Id, bits: u32) -> Option<u32> {
+    let matrix = module.def(ty).filter(|it| it.is(Op::TypeMatrix))?;
+    let is_replaced = module.ty(matrix.operand(0)).kind == Kind::Float(bits);
+    Some(matrix.operand(1)).filter(|count| is_replaced && (2..=4).contains(count))
+}
+
+pub(super) fn redefine(b: &Builder, matrix: Inst) {
+    let [word, length] = std::array::from_fn(|_| b.fresh_id());
+    b.insert(matrix.at, &encode(Op::TypeInt, &[word, 32, 0]));
+    b.insert(matrix.at, &encode(Op::Constant, &[word, length, matrix.operand(1)]));
+    b.replace(matrix, &encode(Op::TypeArray, &[matrix.id(), matrix.operand(0), length]));
+}
+
+/// Whether `inst` computes with such a matrix.
+pub(super) fn is_operation(module: &Module, inst: Inst, bits: u32) -> bool {
+    use Op::*;
+    let values = match inst.op() {
+        ExtInst if !module.is_debug(inst) => inst.arguments(),
+        Transpose | OuterProduct | MatrixTimesScalar => inst.operands(),
+        VectorTimesMatrix | MatrixTimesVector | MatrixTimesMatrix => inst.operands(),
+        _ => return false,
+    };
+    let mut types = values.iter().chain(inst.from(2).first()).filter_map(|&it| module.type_of(it));
+    types.any(|ty| columns(module, ty.id, bits).is_some())
+}
+
+/// The result of such an instruction. `None` for a determinant or an inverse.
+pub(super) fn compute<const BITS: u32>(b: &Builder, inst: Inst) -> Option<Value> {
+    // The numbers of an operand, by column. A vector or a scalar is one column.
+    let read = |index| {
+        let x = b.value(inst.operand(index))?;
+        let parts = match columns(b.module, x.ty.id, BITS) {
+            Some(count) => (0..count).map(|it| b.extract(x, it)).collect(),
+            None => (x.ty.kind == Kind::Float(BITS)).then(|| vec![x])?,
+        };
+        Some(Vec::from_iter(parts.into_iter().map(|it| b.lanes(Floats::<BITS>::held(b, it)))))
+    };
+    let product = |rows: &[Vec<Value>], right: &[Vec<Value>]| -> Option<Vec<Vec<Value>>> {
+        right.iter().map(|column| rows.iter().map(|row| dot(b, row, column)).collect()).collect()
+    };
+    let left = read(0)?;
+    let result = match inst.op() {
+        Op::Transpose => transposed(&left),
+        Op::MatrixTimesScalar => {
+            let factor = read(1)?[0][0];
+            let scale = |&x: &Value| arithmetic(b, Op::FMul, x, factor);
+            left.iter().map(|column| column.iter().map(scale).collect()).collect()
+        }
+        Op::MatrixTimesVector | Op::MatrixTimesMatrix => product(&transposed(&left), &read(1)?)?,
+        Op::VectorTimesMatrix => transposed(&product(&left, &read(1)?)?),
+        Op::OuterProduct => product(&transposed(&left), &transposed(&read(1)?))?,
+        _ => return None,
+    };
+    let mut vectors =
+        result.into_iter().map(|it| b.join_lanes(b.int_lanes(BITS, it.len() as u32), it));
+    match columns(b.module, inst.type_id(), BITS) {
+        Some(_) => Some(b.compose(b.ty(inst.type_id()), vectors)),
+        None => vectors.next(),
+    }
+}
+
+fn transposed(columns: &[Vec<Value>]) -> Vec<Vec<Value>> {
+    (0..columns[0].len()).map(|row| columns.iter().map(|column| column[row]).collect()).collect()
+}

@@ -142,7 +142,7 @@ fn shaders_compute_the_same(work: &Work) {
 fn shaders_are_refused(work: &Work) {
     for (declaration, value, reason) in [
         ("layout(location = 0) in double d;", "d", "input or output"),
-        ("layout(binding = 0) uniform U { dmat2 m; };", "m[0][0]", "a matrix"),
+        ("layout(binding = 0, row_major) uniform U { dmat2 m; };", "m[0][0]", "is row-major"),
     ] {
         let main = format!("void main() {{ gl_Position = vec4({value}); }}");
         work.write("k.vert", format!("#version 460\n{declaration}\n{main}"));

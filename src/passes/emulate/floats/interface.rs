@@ -1,7 +1,8 @@
 //! What a module says about its numbers to the outside: its interface and its float controls.
 
-use spirv::{Decoration, ExecutionMode as Mode, Op, StorageClass};
+use spirv::{ExecutionMode as Mode, Op, StorageClass};
 
+use super::matrices;
 use super::scheme::Floats;
 use crate::diagnostic::{Error, Result};
 use crate::module::{Edits, IdSet, Inst, Kind, Module, Symbols};
@@ -24,11 +25,6 @@ pub(super) fn check<const BITS: u32>(module: &Module, scheme: &Floats<BITS>) -> 
         values.any(|it| module.type_of(it).is_some_and(|ty| holders.contains(ty.id)))
             && module.function(call.callee()).is_some_and(|it| !it.has_body())
     });
-    let laid_out = module.find(Op::MemberDecorate).filter(|it| {
-        let member = module.member_at(it.target(), &[it.member()]);
-        it.decoration() == Decoration::MatrixStride as u32
-            && member.is_some_and(|ty| holders.contains(ty))
-    });
     let modes = module.find(Op::ExecutionMode).filter(|it| match Mode::from_u32(it.mode()) {
         Some(Mode::RoundingModeRTZ) => true,
         Some(Mode::DenormFlushToZero | Mode::RoundingModeRTPINTEL | Mode::RoundingModeRTNINTEL) => {
@@ -37,7 +33,10 @@ pub(super) fn check<const BITS: u32>(module: &Module, scheme: &Floats<BITS>) -> 
         _ => false,
     });
     let faults = (varyings.map(|it| (it, "a shader's input or output holds one")))
-        .chain(laid_out.map(|it| (it, "a matrix of them lies in a buffer")))
+        .chain(
+            matrices::unlike_arrays(module, BITS)
+                .map(|it| (it, "a matrix of them is row-major, or has two strides")),
+        )
         .chain(imported_calls.map(|it| (it, "an imported function takes or returns one")))
         .chain(
             modes.map(|it| (it, "an execution mode asks for directed rounding or for flushing")),

@@ -1,17 +1,54 @@
 //! Matrices, as arrays of their columns. Indexing and construction are the same for both.
 
-use spirv::Op;
+use rustc_hash::FxHashMap;
+use spirv::{Decoration, Op};
 
 use super::exact::{arithmetic, dot};
 use super::scheme::Floats;
 use crate::builder::{Builder, Value};
-use crate::module::{Id, Inst, Kind, Module, encode};
+use crate::module::{Edits, Id, IdSet, Inst, Kind, Module, Section, encode};
 
 /// The number of columns, if `ty` is a matrix of floats of this width.
 pub(super) fn columns(module: &Module, ty: Id, bits: u32) -> Option<u32> {
     let matrix = module.def(ty).filter(|it| it.is(Op::TypeMatrix))?;
     let is_replaced = module.ty(matrix.operand(0)).kind == Kind::Float(bits);
     Some(matrix.operand(1)).filter(|count| is_replaced && (2..=4).contains(count))
+}
+
+/// The decorations of this kind on members that hold such matrices, each with the matrix type.
+fn layouts(module: &Module, bits: u32, kind: Decoration) -> impl Iterator<Item = (Inst<'_>, Id)> {
+    let decorations =
+        module.find(Op::MemberDecorate).filter(move |it| it.decoration() == kind as u32);
+    decorations.filter_map(move |it| {
+        let member = module.member_at(it.target(), &[it.member()])?;
+        let matrix = module.without_arrays(member).0?.id();
+        columns(module, matrix, bits).map(|_| (it, matrix))
+    })
+}
+
+/// The decorations that ask for a layout which one array type cannot have.
+pub(super) fn unlike_arrays(module: &Module, bits: u32) -> impl Iterator<Item = Inst<'_>> {
+    let mut strides = FxHashMap::default();
+    let conflicts = layouts(module, bits, Decoration::MatrixStride).filter(move |&(it, matrix)| {
+        *strides.entry(matrix).or_insert(it.decoration_value()) != it.decoration_value()
+    });
+    layouts(module, bits, Decoration::RowMajor).chain(conflicts).map(|it| it.0)
+}
+
+/// Moves the stride of each matrix from the members that hold it to its type.
+pub(super) fn with_array_strides(module: &Module, bits: u32) -> Edits {
+    let (mut edits, mut done) = (Edits::new(module), IdSet::new(module.bound()));
+    for (stride, matrix) in layouts(module, bits, Decoration::MatrixStride) {
+        edits.remove(stride);
+        if done.insert(matrix) {
+            let operands = [matrix, Decoration::ArrayStride as u32, stride.decoration_value()];
+            edits.append(Section::Annotations, &encode(Op::Decorate, &operands));
+        }
+    }
+    for (order, _) in layouts(module, bits, Decoration::ColMajor) {
+        edits.remove(order);
+    }
+    edits
 }
 
 pub(super) fn redefine(b: &Builder, matrix: Inst) {

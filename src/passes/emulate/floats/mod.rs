@@ -42,6 +42,7 @@ const fn pass<const BITS: u32>() -> Pass {
 fn run<const BITS: u32>(module: &mut Module, cx: &mut Context) -> Result<()> {
     interface::check(module, &Floats::<BITS>)?;
     module.apply(interface::without_float_controls(module, BITS))?;
+    module.apply(matrices::with_array_strides(module, BITS))?;
     // These may have no operand of a replaced type: only a matrix, or a pointer to halves.
     let claimed = module.insts().filter(|&it| {
         matrices::is_operation(module, it, BITS)

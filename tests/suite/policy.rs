@@ -61,11 +61,10 @@ fn a_stray_double_is_found_at_its_line(work: &Work) {
     work.copy(&["gate/stray_double.cl"]);
     let build = format!("clang-22 {OPENCL} -g -c stray_double.cl -o k.spv");
     work.mend(&format!("cc {build}")).ok();
-    for command in ["check k.spv --forbid Float64", "fix k.spv -o out.spv --forbid Float64"] {
-        work.mend(command).exits(1).says("Float64").says("`k`");
-    }
-    assert!(!work.exists("out.spv"));
-    work.mend(&format!("cc --forbid Float64 {build}")).exits(1).says("`k`");
+    work.mend("check k.spv --forbid Float64").exits(1).says("Float64").says("`k`");
+    work.mend("fix k.spv -o out.spv --forbid Float64").ok().says("emulated doubles");
+    work.mend(&format!("cc --forbid Float64 {build}")).ok();
+    assert!(!work.dis("k.spv").contains("Float64"));
 }
 
 fn a_forbidden_width_is_expanded(work: &Work) {

@@ -6,6 +6,7 @@ use super::check::{addresses, types};
 use super::emulate::buffers;
 use super::emulate::double_math;
 use super::emulate::operations;
+use super::emulate::floats;
 use super::fit::{expand, hints, kernels, policy, strip, unused, widths};
 use super::lower::{markers, placeholders, restore, traps};
 use super::order::{Step, step};
@@ -91,7 +92,8 @@ pub(crate) static STEPS: &[Step<Work>] = &[
     // Emulation of math functions.
     step(IfLowered(double_math::PASS), &["lower"]),
     // Emulation of floats.
-
+    step(IfLowered(floats::DOUBLES), &["lower"]),
+    step(IfLowered(floats::HALVES), &["doubles"]),
     // Emulation of integers.
     step(IfLowered(buffers::PASS), &["lower", "expand-copy-memory-sized"]),
     step(IfLowered(expand::EXTENDED_ARITHMETIC), &["lower"]),

@@ -18,6 +18,7 @@ mod emission;
 mod emulated_integers;
 mod emulated_math;
 mod emulated_operations;
+mod emulated_floats;
 mod files;
 mod floats;
 mod folders;
@@ -79,6 +80,7 @@ fn main() -> std::process::ExitCode {
         floats::register,
         widths::register,
         emulated_operations::register,
+        emulated_floats::register,
         devices::register,
         diagnostics::register,
         pipelines::register,

@@ -2,4 +2,5 @@
 
 pub(super) mod buffers;
 pub(super) mod double_math;
+pub(super) mod floats;
 pub(super) mod operations;

@@ -64,7 +64,11 @@ impl Builder<'_> {
         let is_generic = |it: Value| it.ty.points_into(Generic);
         let source = self.value(self.module.uncast(pointer.id)).filter(|_| is_generic(pointer));
         let pointer = source.unwrap_or(pointer);
-        if is_generic(pointer) && self.target.needs(Workarounds::ATOMICS_IN_NAMED_SPACES) {
+        // The emulation of generic pointers chooses the address space itself.
+        if is_generic(pointer)
+            && self.target.needs(Workarounds::ATOMICS_IN_NAMED_SPACES)
+            && !self.target.lacks(Capability::GenericPointer)
+        {
             self.in_each_space(pointer, ty, |place| self.atomic(place, ty, order, update))
         } else if [Function, Private, UniformConstant].iter().any(|&it| pointer.ty.points_into(it))
         {

@@ -1,6 +1,7 @@
 //! Every step that changes SPIR-V. `table.rs` lists them in the order in which they run.
 
 pub(crate) mod check;
+mod emulate;
 pub(crate) mod fit;
 pub(crate) mod lower;
 pub(crate) mod order;

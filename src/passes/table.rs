@@ -3,6 +3,7 @@
 use Work::{IfLowered, Repair, RepairIfLowered, Run};
 
 use super::check::{addresses, types};
+use super::emulate::generic;
 use super::fit::{expand, hints, kernels, policy, strip, unused, widths};
 use super::lower::{markers, placeholders, restore, traps};
 use super::order::{Step, step};
@@ -81,7 +82,11 @@ pub(crate) static STEPS: &[Step<Work>] = &[
     // Emulation of operations.
 
     // Emulation of pointers.
-
+    step(Repair(repair::global_function_variable::REPAIR), &["restore-initializers"]),
+    step(
+        IfLowered(generic::PASS),
+        &["traps", "expand-copy-memory-sized", "global-function-variable"],
+    ),
     // Emulation of math functions.
 
     // Emulation of floats.
@@ -101,7 +106,6 @@ pub(crate) static STEPS: &[Step<Work>] = &[
         &["integer-widths", "strip-hints", "strip-nonsemantic", "lower-version"],
     ),
     // The repairs of types and declarations, which the passes above change.
-    step(Repair(repair::global_function_variable::REPAIR), &["restore-initializers"]),
     step(Repair(repair::pointer_casts::REPAIR), &["lower"]),
     step(Repair(repair::call_types::REPAIR), &["lower"]),
     step(Repair(repair::pointer_operands::REPAIR), &["lower"]),

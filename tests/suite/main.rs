@@ -15,6 +15,7 @@ mod devices;
 mod diagnostics;
 mod effects;
 mod emission;
+mod emulated_pointers;
 mod files;
 mod floats;
 mod folders;
@@ -58,6 +59,7 @@ fn main() -> std::process::ExitCode {
         named::register,
         rules::register,
         emission::register,
+        emulated_pointers::register,
         constructs::register,
         quirks::register,
         symbols::register,

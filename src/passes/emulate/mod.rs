@@ -1,0 +1,3 @@
+//! The passes that emulate what the target lacks.
+
+pub(super) mod generic;

@@ -1,0 +1,49 @@
+//! The emulation of generic pointers.
+
+use crate::support::{OPENCL, RUNTIME, Suite, Work, add, fixture, text_of};
+
+const FIX: &str = "fix --forbid GenericPointer in.spv -o out.spv";
+
+pub fn register(suite: &mut Suite) {
+    add!(
+        suite,
+        ["clang-19", "llvm-spirv-19", "spirv-val", RUNTIME],
+        address_spaces_are_inferred_through_calls_and_variables,
+        tags_pass_through_memory_and_integers
+    );
+    add!(suite, ["clang-19", "llvm-spirv-19", "spirv-val"], only_a_tag_needs_wide_addresses);
+    add!(suite, ["clang-19", "llvm-spirv-19", "spirv-val"], an_import_cannot_take_a_tag);
+}
+
+/// Builds a fixture as `in.spv`, and returns the words that it expects.
+fn build(work: &Work, name: &str, flags: &str) -> String {
+    let source = text_of(fixture(&format!("emulation/{name}.cl")));
+    work.write("k.cl", &source);
+    work.mend(&format!("cc clang-19 {OPENCL} {flags} -c k.cl -o in.spv")).ok();
+    source.lines().find_map(|it| it.strip_prefix("// expect: ")).unwrap().into()
+}
+
+fn address_spaces_are_inferred_through_calls_and_variables(work: &Work) {
+    let expected = build(work, "generic_inferred", "-O0");
+    work.mend(FIX).ok().says("the address space of each access inferred");
+    work.assert_computes("out.spv", &expected);
+}
+
+fn tags_pass_through_memory_and_integers(work: &Work) {
+    let expected = build(work, "generic_tagged", "-O2");
+    work.mend(FIX).ok().says("a test of the tag");
+    work.assert_computes("out.spv", &expected);
+}
+
+fn only_a_tag_needs_wide_addresses(work: &Work) {
+    build(work, "generic_inferred", "-O2 --target=spirv32");
+    work.mend(FIX).ok();
+    build(work, "generic_tagged", "-O2 --target=spirv32");
+    work.mend(FIX).says("only 64-bit addresses have room");
+}
+
+fn an_import_cannot_take_a_tag(work: &Work) {
+    work.write("k.cl", "void other(int *); kernel void k(local int *p) { other(p); }");
+    work.sh(&format!("clang-19 {OPENCL} -c k.cl -o in.spv")).ok();
+    work.mend(FIX).says("the imported function `other` takes or returns one");
+}

@@ -2,7 +2,7 @@
 
 use crate::support::{OPENCL, RUNTIME, Suite, Work, add, fixture, text_of};
 
-const FIX: &str = "fix --forbid GenericPointer in.spv -o out.spv";
+const FIX: &str = "fix --forbid GenericPointer in.spv -o out.spv --report report.json";
 
 pub fn register(suite: &mut Suite) {
     add!(
@@ -23,15 +23,21 @@ fn build(work: &Work, name: &str, flags: &str) -> String {
     source.lines().find_map(|it| it.strip_prefix("// expect: ")).unwrap().into()
 }
 
+/// Emulates `in.spv` as `out.spv`, and returns the report.
+fn report(work: &Work) -> String {
+    work.mend(FIX).ok();
+    String::from_utf8(work.read("report.json")).unwrap()
+}
+
 fn address_spaces_are_inferred_through_calls_and_variables(work: &Work) {
     let expected = build(work, "generic_inferred", "-O0");
-    work.mend(FIX).ok().says("the address space of each access inferred");
+    assert!(report(work).contains("the address space of each access inferred"));
     work.assert_computes("out.spv", &expected);
 }
 
 fn tags_pass_through_memory_and_integers(work: &Work) {
     let expected = build(work, "generic_tagged", "-O2");
-    work.mend(FIX).ok().says("a test of the tag");
+    assert!(report(work).contains("a test of the tag"));
     work.assert_computes("out.spv", &expected);
 }
 

@@ -56,11 +56,11 @@ impl Flow {
     }
 }
 
-/// A library may be given pointers of any class by the modules that it is linked with.
-pub(super) fn infer(module: &Module, is_library: bool) -> Inferred {
+/// `gets_tags` says that other modules may pass tagged pointers to this one, as they may to a library.
+pub(super) fn infer(module: &Module, gets_tags: bool) -> Inferred {
     let mut flow = Flow::default();
     flow.add(ESCAPED, Classes::GLOBAL | Classes::CARRIED);
-    if is_library {
+    if gets_tags {
         flow.add(ESCAPED, Classes::LOCAL | Classes::PRIVATE);
     }
     let (cells, open) = (cells(module), open_functions(module));

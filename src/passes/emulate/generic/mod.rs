@@ -52,7 +52,8 @@ fn run(module: &mut Module, cx: &mut Context) -> Result<()> {
     check_declarations(module)?;
     constants::move_into_code(module)?;
     let is_library = cx.options.is_for_linking || !module.has(Op::EntryPoint);
-    let inferred = versions::specialize(module, is_library)?;
+    let has_tags = cx.target.address_bits == Some(tags::ADDRESS_BITS);
+    let inferred = versions::specialize(module, is_library && has_tags)?;
     values::retype(module, cx.target, &inferred)?;
     let branches = accesses::resolve(module, cx.target, &inferred)?;
     module.apply(declare_carriers(module))?;

@@ -28,14 +28,14 @@ struct Versions {
 }
 
 /// Returns the classes in the module as it is left.
-pub(super) fn specialize(module: &mut Module, is_library: bool) -> Result<Inferred> {
+pub(super) fn specialize(module: &mut Module, gets_tags: bool) -> Result<Inferred> {
     let mut versions = Versions {
         by_arguments: FxHashMap::default(),
         originals: FxHashMap::default(),
         budget: GROWTH * module.len() + EXTRA_INSTRUCTIONS,
     };
     for _ in 0..MOST_ROUNDS {
-        let inferred = infer(module, is_library);
+        let inferred = infer(module, gets_tags);
         let edits = versions.redirect_calls(module, &inferred);
         match edits.is_empty() {
             true if versions.originals.is_empty() => return Ok(inferred),
@@ -45,7 +45,7 @@ pub(super) fn specialize(module: &mut Module, is_library: bool) -> Result<Inferr
     }
     // A version for the vaguer classes of an early round may have lost its callers.
     module.apply(module.without_dead(&module.live(module.offered())))?;
-    Ok(infer(module, is_library))
+    Ok(infer(module, gets_tags))
 }
 
 impl Versions {

@@ -30,7 +30,7 @@ fn report(work: &Work) -> String {
 }
 
 fn address_spaces_are_inferred_through_calls_and_variables(work: &Work) {
-    let expected = build(work, "generic_inferred", "-O0");
+    let expected = build(work, "generic_inferred", "-O0 -g");
     assert!(report(work).contains("the address space of each access inferred"));
     work.assert_computes("out.spv", &expected);
 }

@@ -29,10 +29,10 @@ mod tags;
 mod values;
 mod versions;
 
-use spirv::{Capability, Op, StorageClass};
+use spirv::{Capability, NonsemanticShaderDebuginfo100Op as Debug, Op, StorageClass};
 
 use crate::diagnostic::{Action, Code, Diagnostic, Error, Result, Rewrite};
-use crate::module::{Edits, Id, Inst, Module, Symbols};
+use crate::module::{Edits, ExtSet, Id, Inst, Module, Symbols};
 use crate::passes::pass::{Context, Pass};
 
 const NAME: &str = "generic-pointers";
@@ -113,6 +113,15 @@ fn declare_carriers(module: &Module) -> Edits {
     for inst in module.find_any([Op::TypePointer, Op::TypeForwardPointer]) {
         if inst.word(2) == StorageClass::Generic as u32 {
             edits.replace(inst, &inst.with_word(2, StorageClass::CrossWorkgroup as u32));
+        }
+    }
+    // These two debug sets name a pointer's storage class, which needs its capability.
+    let records = [ExtSet::OpenClDebug, ExtSet::LegacyDebug].map(|set| module.ext_insts(set));
+    for record in records.into_iter().flatten() {
+        if record.number() == Debug::DebugTypePointer as u32
+            && record.word(6) == StorageClass::Generic as u32
+        {
+            edits.replace(record, &record.with_word(6, StorageClass::CrossWorkgroup as u32));
         }
     }
     for cast in module.find(Op::SpecConstantOp).filter(|it| constants::is_cast(*it)) {

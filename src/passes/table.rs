@@ -3,10 +3,7 @@
 use Work::{IfLowered, Repair, RepairIfLowered, Run};
 
 use super::check::{addresses, types};
-use super::emulate::buffers;
-use super::emulate::double_math;
-use super::emulate::operations;
-use super::emulate::floats;
+use super::emulate::{buffers, double_math, floats, generic, operations};
 use super::fit::{expand, hints, kernels, policy, strip, unused, widths};
 use super::lower::{markers, placeholders, restore, traps};
 use super::order::{Step, step};
@@ -88,7 +85,11 @@ pub(crate) static STEPS: &[Step<Work>] = &[
     step(IfLowered(operations::groups::PASS), &["untyped-pointers"]),
     step(IfLowered(operations::shuffles::PASS), &["untyped-pointers"]),
     // Emulation of pointers.
-
+    step(Repair(repair::global_function_variable::REPAIR), &["restore-initializers"]),
+    step(
+        IfLowered(generic::PASS),
+        &["traps", "expand-copy-memory-sized", "global-function-variable"],
+    ),
     // Emulation of math functions.
     step(IfLowered(double_math::PASS), &["lower"]),
     // Emulation of floats.
@@ -110,7 +111,6 @@ pub(crate) static STEPS: &[Step<Work>] = &[
         &["integer-widths", "strip-hints", "strip-nonsemantic", "lower-version"],
     ),
     // The repairs of types and declarations, which the passes above change.
-    step(Repair(repair::global_function_variable::REPAIR), &["restore-initializers"]),
     step(Repair(repair::pointer_casts::REPAIR), &["lower"]),
     step(Repair(repair::call_types::REPAIR), &["lower"]),
     step(Repair(repair::pointer_operands::REPAIR), &["lower"]),

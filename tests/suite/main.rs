@@ -15,10 +15,11 @@ mod devices;
 mod diagnostics;
 mod effects;
 mod emission;
+mod emulated_floats;
 mod emulated_integers;
 mod emulated_math;
 mod emulated_operations;
-mod emulated_floats;
+mod emulated_pointers;
 mod files;
 mod floats;
 mod folders;
@@ -63,6 +64,7 @@ fn main() -> std::process::ExitCode {
         rules::register,
         emission::register,
         emulated_math::register,
+        emulated_pointers::register,
         constructs::register,
         quirks::register,
         symbols::register,

@@ -3,4 +3,5 @@
 pub(super) mod buffers;
 pub(super) mod double_math;
 pub(super) mod floats;
+pub(super) mod generic;
 pub(super) mod operations;

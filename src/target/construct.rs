@@ -1,6 +1,6 @@
 //! What a device may lack although no capability or extension stands for it.
 
-use spirv::{Decoration, Op, Scope};
+use spirv::{Decoration, Op, Scope, StorageClass};
 
 use crate::module::{Inst, Module};
 
@@ -10,15 +10,19 @@ pub(crate) enum Construct {
     WorkGroupFunctions,
     /// Imports other than built-in variables, in a module that is to run.
     Imports,
+    /// Variables in global memory.
+    ProgramScopeVariables,
 }
 
 impl Construct {
-    pub(super) const ALL: [Self; 2] = [Self::WorkGroupFunctions, Self::Imports];
+    pub(super) const ALL: [Self; 3] =
+        [Self::WorkGroupFunctions, Self::Imports, Self::ProgramScopeVariables];
 
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::WorkGroupFunctions => "work-group-functions",
             Self::Imports => "imports",
+            Self::ProgramScopeVariables => "program-scope-variables",
         }
     }
 
@@ -26,6 +30,7 @@ impl Construct {
         match self {
             Self::WorkGroupFunctions => "a collective function of a work-group",
             Self::Imports => "an import",
+            Self::ProgramScopeVariables => "a program-scope variable in global memory",
         }
     }
 
@@ -47,6 +52,10 @@ impl Construct {
                     .filter(|it| module.decoration(it.target(), Decoration::BuiltIn).is_none())
                     .map(|it| it.0)
                     .collect()
+            }
+            Self::ProgramScopeVariables => {
+                let is_global = |it: &Inst| it.class() == Some(StorageClass::CrossWorkgroup);
+                module.variables().filter(is_global).collect()
             }
         }
     }

@@ -53,6 +53,8 @@ bitflags::bitflags! {
         const SIGNED_ZEROS_BY_HAND = 1 << 2;
         /// Atomics on generic pointers link only if the program is built with `-cl-std`.
         const ATOMICS_IN_NAMED_SPACES = 1 << 3;
+        /// A caller misses its callee's write to local memory, if the address came from an integer.
+        const FENCED_LOCAL_CASTS = 1 << 4;
     }
 }
 
@@ -60,7 +62,8 @@ impl Workarounds {
     pub(super) const POCL: Self = Self::HALF_MATH_IN_FLOATS
         .union(Self::HALF_CONVERSIONS_BY_LANE)
         .union(Self::SIGNED_ZEROS_BY_HAND);
-    pub(super) const INTEL_CPU: Self = Self::ATOMICS_IN_NAMED_SPACES;
+    pub(super) const INTEL_CPU: Self =
+        Self::ATOMICS_IN_NAMED_SPACES.union(Self::FENCED_LOCAL_CASTS);
 }
 
 impl Flavour {

@@ -1,6 +1,6 @@
 //! The emulation of generic pointers.
 
-use crate::support::{OPENCL, RUNTIME, Suite, Work, add, fixture, text_of};
+use crate::support::{INTEL, OPENCL, RUNTIME, Suite, Work, add, fixture, text_of};
 
 const FIX: &str = "fix --forbid GenericPointer in.spv -o out.spv --report report.json";
 
@@ -11,6 +11,7 @@ pub fn register(suite: &mut Suite) {
         address_spaces_are_inferred_through_calls_and_variables,
         tags_pass_through_memory_and_integers
     );
+    add!(suite, ["clang-19", "llvm-spirv-19", "spirv-val", INTEL], a_callee_stores_to_local_memory);
     add!(suite, ["clang-19", "llvm-spirv-19", "spirv-val"], only_a_tag_needs_wide_addresses);
     add!(suite, ["clang-19", "llvm-spirv-19", "spirv-val"], an_import_cannot_take_a_tag);
 }
@@ -38,6 +39,13 @@ fn address_spaces_are_inferred_through_calls_and_variables(work: &Work) {
 fn tags_pass_through_memory_and_integers(work: &Work) {
     let expected = build(work, "generic_tagged", "-O2");
     assert!(report(work).contains("a test of the tag"));
+    work.assert_computes("out.spv", &expected);
+}
+
+fn a_callee_stores_to_local_memory(work: &Work) {
+    work.run_on(INTEL);
+    let expected = build(work, "generic_cursor", "-O2");
+    work.mend(FIX).ok();
     work.assert_computes("out.spv", &expected);
 }
 

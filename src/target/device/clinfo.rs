@@ -12,9 +12,10 @@ use crate::target::{Construct, Feature, Workarounds};
 const FEATURE: &str = "__opencl_c_";
 
 /// The queries that answer for an optional feature of OpenCL C, and whether OpenCL 2 requires it.
-const QUERIES: [(&str, &str, bool); 7] = [
+const QUERIES: [(&str, &str, bool); 8] = [
     ("GENERIC_ADDRESS_SPACE_SUPPORT", "generic_address_space", true),
     ("WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT", "work_group_collective_functions", true),
+    ("MAX_GLOBAL_VARIABLE_SIZE", "program_scope_global_variables", true),
     ("PIPE_SUPPORT", "pipes", true),
     ("DEVICE_ENQUEUE_CAPABILITIES", "device_enqueue", true),
     ("MAX_NUM_SUB_GROUPS", "subgroups", false),

@@ -61,6 +61,9 @@ fn dispatch(b: &Builder, inst: Inst, carriers: &[Carrier], is_private: bool) -> 
         return if is_private { plain_access(b, inst) } else { repeat(b, inst) };
     };
     choose(b, inst, carrier.value, &carrier.classes, &|class| {
+        if !inst.is(Op::Load) {
+            tags::announce_write(b, class);
+        }
         let words = inst.with_word(carrier.word, tags::remove(b, carrier.value, class).id);
         let is_private = class == StorageClass::Function && atomic_pointer(inst).is_some();
         dispatch(b, Inst { words: &words, ..inst }, others, is_private)

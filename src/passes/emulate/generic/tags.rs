@@ -4,10 +4,11 @@
 //! stays as the host knows it, with 00 or 11 there. Null is 0 in a carrier, whereas in local and
 //! private memory 0 may be a valid address and null another number.
 
-use spirv::{Op, StorageClass};
+use spirv::{MemorySemantics, Op, Scope, StorageClass};
 
-use crate::builder::{Builder, Value};
+use crate::builder::{Builder, Order, Value};
 use crate::module::Type;
+use crate::target::Workarounds;
 
 pub(super) const ADDRESS_BITS: u32 = 64;
 const SHIFT: u32 = ADDRESS_BITS - 2;
@@ -68,5 +69,16 @@ pub(super) fn remove_if(
     ty: Type,
 ) -> Value {
     let address = b.sub(b.address(carrier), tag(class) << SHIFT);
+    announce_write(b, class);
     b.op(Op::ConvertUToPtr, ty, &[b.select(condition, address, b.address(b.null(ty)))])
+}
+
+/// Tells the driver's optimizer that this function may write through an untagged pointer.
+pub(super) fn announce_write(b: &Builder, class: StorageClass) {
+    if class == StorageClass::Workgroup && b.target.needs(Workarounds::FENCED_LOCAL_CASTS) {
+        b.memory_barrier(Order {
+            scope: Scope::Workgroup,
+            ordering: MemorySemantics::ACQUIRE_RELEASE,
+        });
+    }
 }

@@ -171,15 +171,17 @@ pub(super) fn to_float(b: &Builder, x: Wide, ty: Type, is_signed: bool) -> Value
     }
     let sign = is_signed.then(|| is_negative(b, x));
     let x = sign.map_or(x, |sign| negate_if(b, sign, x));
-    // Convert the leading bits that fit in one half. With a sticky bit for all that was shifted out,
-    // they round as the whole number does.
-    let excess = b.sub(b.int(x[0].ty, x[0].ty.bits().into()), b.opencl(Cl::clz, x[1].ty, &[x[1]]));
+    // Convert the leading bits that fit in a signed half: SwiftShader rounds an unsigned one twice.
+    // With a sticky bit for all that was shifted out, they round as the whole number does.
+    let most = b.int(x[0].ty, (b.target.word_bits() + 1).into());
+    let excess = b.sub(most, b.umin(count_bits(b, Cl::clz, x)[0], most));
     let leading = shift_right(b, Op::ShiftRightLogical, x, excess);
-    let is_inexact = b.ne(shift_left(b, leading, excess)[0], x[0]);
-    let rounded = b.op(Op::ConvertUToF, ty, &[b.or(leading[0], b.zext(is_inexact, excess.ty))]);
-    let half_scale =
-        b.op(Op::ConvertUToF, ty, &[b.shl(b.int(excess.ty, 1), b.and(b.sub(excess, 1), top(b)))]);
-    let magnitude = b.select(b.eq(excess, 0), rounded, b.fmul(b.fmul(rounded, half_scale), 2.0));
+    let is_inexact = compare(b, Op::INotEqual, shift_left(b, leading, excess), x);
+    let convert = |half: Value| b.op(Op::ConvertSToF, ty, &[half]);
+    let rounded = convert(b.or(leading[0], b.zext(is_inexact, excess.ty)));
+    let power = |exponent: Value| convert(b.shl(b.int(excess.ty, 1), exponent));
+    let part = b.lshr(excess, 1);
+    let magnitude = b.fmul(b.fmul(rounded, power(part)), power(b.sub(excess, part)));
     sign.map_or(magnitude, |sign| b.select(sign, b.op(Op::FNegate, ty, &[magnitude]), magnitude))
 }
 

@@ -74,11 +74,10 @@ pub(super) fn remove_if(
 }
 
 /// Tells the driver's optimizer that this function may write through an untagged pointer.
+///
+/// The fence orders nothing. With one that does, rusticl loses the accesses around it.
 pub(super) fn announce_write(b: &Builder, class: StorageClass) {
     if class == StorageClass::Workgroup && b.target.needs(Workarounds::FENCED_LOCAL_CASTS) {
-        b.memory_barrier(Order {
-            scope: Scope::Workgroup,
-            ordering: MemorySemantics::ACQUIRE_RELEASE,
-        });
+        b.memory_barrier(Order { scope: Scope::Workgroup, ordering: MemorySemantics::RELAXED });
     }
 }

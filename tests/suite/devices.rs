@@ -21,7 +21,12 @@ pub fn register(suite: &mut Suite) {
         ["clang-19", "llvm-spirv-19", "spirv-val", RUNTIME],
         kernels_are_judged_and_dropped_one_by_one
     );
-    add!(suite, ["clang-19", "llvm-spirv-19", "spirv-val"], kernels_are_chosen_and_renamed);
+    add!(
+        suite,
+        ["clang-19", "llvm-spirv-19", "spirv-val"],
+        kernels_are_chosen_and_renamed,
+        a_program_scope_variable_may_be_lacking
+    );
     add!(suite, ["llvm-spirv-19", "spirv-val"], the_producer_uses_what_the_device_has);
     add!(
         suite,
@@ -201,4 +206,11 @@ fn the_producer_leaves_off_what_the_device_lacks(work: &Work) {
     work.mend(emit).ok().never_says("untyped");
     assert!(!work.dis("k.spv").contains("Untyped"));
     work.assert_computes("k.spv", "3020100");
+}
+
+fn a_program_scope_variable_may_be_lacking(work: &Work) {
+    work.write("k.cl", "global int count = 1; kernel void k(global int *p) { *p = count++; }");
+    work.sh(&format!("clang-19 {OPENCL} -O2 -c k.cl -o k.spv")).ok();
+    work.mend("check k.spv --device pocl").ok();
+    work.mend("check k.spv --device rusticl").exits(1).says("a program-scope variable");
 }

@@ -60,7 +60,9 @@ impl Row {
         match self.kind {
             "capability" => self.name.parse().ok().map(Feature::Capability),
             "extension" => Some(Feature::Extension(self.name.into())),
-            "construct" => Some(Feature::Construct(Construct::WorkGroupFunctions)),
+            "construct" => {
+                Construct::ALL.into_iter().find(|it| it.name() == self.name).map(Feature::Construct)
+            }
             _ => None,
         }
     }

@@ -44,6 +44,9 @@ pub(super) struct EmitFlags {
     /// The result will be linked: do not warn of what it uses and does not define
     #[arg(long)]
     for_linking: bool,
+    /// The private memory of each work-item for recursion and for arrays of a dynamic size
+    #[arg(long, value_name = "BYTES", default_value_t = 8192, value_parser = clap::value_parser!(u32).range(1..=1 << 30))]
+    stack_size: u32,
     /// The libLLVM to prepare the IR with, or none to give the producer the IR as it is
     #[arg(long, value_name = "FILE")]
     libllvm: Option<PathBuf>,
@@ -67,6 +70,7 @@ impl EmitFlags {
             front_end: None,
             keep_markers: self.keep_markers,
             is_for_linking: self.for_linking,
+            stack_size: self.stack_size,
             allows_in_process: !self.no_in_process,
         }
     }

@@ -25,6 +25,7 @@ pub(super) struct Setup<'a> {
     pub(super) producer: &'a Producer,
     pub(super) options: &'a Options,
     pub(super) is_for_linking: bool,
+    pub(super) stack_size: u32,
     pub(super) allows_in_process: bool,
     pub(super) scratch: &'a Scratch,
     pub(super) output: &'a Path,
@@ -76,6 +77,7 @@ impl<'a> Setup<'a> {
             target,
             producer: self.producer,
             is_for_linking: self.is_for_linking,
+            stack_size: self.stack_size,
             findings: Default::default(),
         }
     }

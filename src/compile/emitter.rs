@@ -11,7 +11,7 @@ use super::process::Failure;
 use super::producer::Producer;
 use super::source::Source;
 use super::{device, finish, unmarked, weak};
-use crate::diagnostic::{Code, Diagnostic, Error, Report};
+use crate::diagnostic::{Code, Error, Report};
 use crate::ir::ProducerFacts;
 use crate::module::Module;
 use crate::options::Options;
@@ -27,6 +27,8 @@ pub(crate) struct Emitter<'a> {
     pub(crate) keep_markers: bool,
     /// Whether the result will be linked, so that it may use what it does not define.
     pub(crate) is_for_linking: bool,
+    /// The bytes that recursion and dynamic allocas may use.
+    pub(crate) stack_size: u32,
     /// Whether clang's backend may run from the loaded libLLVM, instead of in a new clang.
     pub(crate) allows_in_process: bool,
 }
@@ -100,6 +102,7 @@ impl Emitter<'_> {
                     producer,
                     options,
                     is_for_linking: self.is_for_linking,
+                    stack_size: self.stack_size,
                     allows_in_process: self.allows_in_process,
                     scratch,
                     output,
@@ -112,25 +115,16 @@ impl Emitter<'_> {
                 unmarked::produce(source, producer, output, options, &finish)?
             }
         };
-        self.drop_needless_warnings(&mut report, warns_of_recursion(&attempt.findings));
+        self.drop_needless_warnings(&mut report);
         report.warnings.splice(..0, attempt.findings);
         report.ir_passes = attempt.ir_passes;
         Ok(Emitted { module, report, messages: attempt.exit.messages })
     }
 
-    /// Drops the judge's warnings of imports that a later link may supply, and of recursion that an
-    /// earlier step has reported.
-    pub(super) fn drop_needless_warnings(&self, report: &mut Report, is_recursion_reported: bool) {
-        report.warnings.retain(|it| match it.kind {
-            Code::Import => !self.is_for_linking,
-            Code::Recursion => !is_recursion_reported,
-            _ => true,
-        });
+    /// Drops the judge's warnings of imports that a later link may supply.
+    pub(super) fn drop_needless_warnings(&self, report: &mut Report) {
+        report.warnings.retain(|it| !(it.kind == Code::Import && self.is_for_linking));
     }
-}
-
-pub(super) fn warns_of_recursion(warnings: &[Diagnostic]) -> bool {
-    warnings.iter().any(|it| it.kind == Code::Recursion)
 }
 
 pub(super) fn read_output(output: &Path, program: &str) -> Result<Module, Error> {

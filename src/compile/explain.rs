@@ -119,7 +119,7 @@ impl FailureSearch<'_> {
             let middle = passing.midpoint(failing);
             *if fails_with(middle)? { &mut failing } else { &mut passing } = middle;
         }
-        Ok(Some(Place::of(&ir, &suspects::call_graph(&ir), functions[passing])))
+        Ok(Some(Place::of(&ir, &ir.call_graph(), functions[passing])))
     }
 }
 

@@ -2,11 +2,13 @@
 
 use crate::diagnostic::{Diagnostic, Location, demangle};
 use crate::ir::quirks::Family;
-use crate::ir::{IrContext, Types, UnsupportedType, is_empty_assembly, is_reserved, placeholder};
+use crate::ir::{
+    IrContext, Types, UnsupportedType, is_empty_assembly, is_reserved, is_variadic, placeholder,
+    stack_intrinsic,
+};
 use crate::llvm::{Ir, Kind, Space, Value, opcode};
 use crate::marker::Facts;
 use crate::module::Graph;
-use crate::names::symbol;
 
 /// The name of the marker that stands for a value whose instruction is hidden.
 pub(super) const HIDDEN: &str = "hidden";
@@ -61,15 +63,6 @@ impl Place {
     }
 }
 
-pub(super) fn call_graph(ir: &Ir) -> Graph<Value<'_>> {
-    Graph::new(ir.calls().into_iter().map(|it| (it.caller, it.callee)))
-}
-
-fn saves_or_restores_stack(instruction: Value) -> bool {
-    let name = instruction.callee().map(Value::name).unwrap_or_default();
-    matches!(symbol::stem(&name), "llvm.stacksave" | "llvm.stackrestore")
-}
-
 fn in_call(call: Value, cx: &IrContext) -> Option<Suspect> {
     let (called, name) = (call.called()?, call.called()?.name());
     let is_translator = || cx.producer.version().0 == Family::Translator;
@@ -80,7 +73,7 @@ fn in_call(call: Value, cx: &IrContext) -> Option<Suspect> {
         let is_prepared = name.starts_with("llvm.masked.");
         cx.options.rules.claims(&name, &cx.target)
             && cx.options.rules.get(&name).is_none()
-            && !(is_producers_own || is_prepared || saves_or_restores_stack(call))
+            && !(is_producers_own || is_prepared || stack_intrinsic(call).is_some())
     };
     let is_built_in =
         || !called.has_body() && (name.contains("printf") || cx.options.rules.get(&name).is_some());
@@ -136,7 +129,7 @@ fn variables(ir: &Ir) -> impl Iterator<Item = Value<'_>> {
 
 /// Each suspect instruction and variable, and in each function the first use of each suspect type.
 pub(super) fn find(ir: &Ir, cx: &IrContext) -> Vec<Occurrence> {
-    let (types, calls, mut occurrences) = (Types::new(&cx.target), call_graph(ir), Vec::new());
+    let (types, calls, mut occurrences) = (Types::new(&cx.target), ir.call_graph(), Vec::new());
     for owner in variables(ir).chain(ir.functions()) {
         let mut found: Vec<(Suspect, Option<Location>)> = Vec::new();
         for value in
@@ -166,7 +159,7 @@ pub(super) fn hide(ir: &Ir, hidden: &[&Suspect], cx: &IrContext) {
     let types = Types::new(&cx.target);
     let is_hidden = |&value: &Value| {
         suspect_in(value, &types, cx).is_some_and(|it| hidden.contains(&&it))
-            || (hidden.contains(&&Suspect::DynamicAlloca) && saves_or_restores_stack(value))
+            || (hidden.contains(&&Suspect::DynamicAlloca) && stack_intrinsic(value).is_some())
     };
     let mut emptied = Vec::new();
     for instruction in
@@ -192,10 +185,6 @@ pub(super) fn hide(ir: &Ir, hidden: &[&Suspect], cx: &IrContext) {
         ir.erase_unused(variable);
     }
     empty(ir, &emptied);
-}
-
-fn is_variadic(function: Value) -> bool {
-    function.object_type().is_some_and(|ty| ty.is_variadic())
 }
 
 /// Replaces the bodies of these functions with `unreachable`.

@@ -15,12 +15,17 @@ use super::signatures;
 use crate::diagnostic::Result;
 use crate::llvm::{Ir, Kind, Value};
 
-/// Also runs for pointer initializers, because their pass does not resolve aliases.
+/// Also runs for the quirks whose passes do not resolve aliases.
 pub(crate) const PASS: Pass = Pass::prepare(
     "aliases",
     |cx| {
         cx.survey.all.contains(Quirks::ALIASES)
-            && cx.is_affected_by(Quirks::ALIASES | Quirks::POINTER_INITIALIZERS)
+            && cx.is_affected_by(
+                Quirks::ALIASES
+                    | Quirks::POINTER_INITIALIZERS
+                    | Quirks::INDIRECT_CALLS
+                    | Quirks::VARIADICS,
+            )
     },
     run,
 );

@@ -38,6 +38,8 @@ pub(crate) struct IrContext<'a> {
     pub(crate) producer: &'a dyn ProducerFacts,
     /// Whether other modules may define what this one imports, and use what it exports.
     pub(crate) is_for_linking: bool,
+    /// The bytes that recursion and dynamic allocas may use.
+    pub(crate) stack_size: u32,
     pub(crate) survey: Survey,
     /// Warnings, and errors after which the producer still runs, so that all are reported together.
     pub(crate) findings: RefCell<Vec<Diagnostic>>,

@@ -1,5 +1,7 @@
 //! Detects the quirks that affect one instruction or one global.
 
+use std::cell::OnceCell;
+
 use rustc_hash::FxHashSet;
 
 use super::quirks::Quirks;
@@ -80,6 +82,7 @@ pub(super) fn of_variable(variable: Value, types: &Types) -> Quirks {
     of_memory(ty, types)
         | of_linkage(variable)
         | when(variable.initializer().is_some_and(is_too_long), Quirks::LONG_ARRAYS)
+        | when(referenced_constants.iter().any(|it| it.is(Kind::Label)), Quirks::COMPUTED_GOTOS)
         | when(has_addresses, Quirks::POINTER_INITIALIZERS)
         | when([Space::PRIVATE, Space::GENERIC].contains(&space), Quirks::VARIABLE_SPACES)
         | when(variable.is_thread_local() && variable.is_used(), Quirks::THREAD_LOCALS)
@@ -114,6 +117,7 @@ pub(super) fn of_function(function: Value, types: &Types) -> Quirks {
         | when(function.has_attribute("nonlazybind"), Quirks::LAZY_BINDING)
         | when(is_address_taken(function), Quirks::FUNCTION_ADDRESSES)
         | when(is_tested_weak_import(function), Quirks::WEAK_IMPORTS)
+        | when(is_variadic(function) && function.has_body(), Quirks::VARIADICS)
         | of_name(function)
         | of_linkage(function)
         | when(!calls_past_dimensions(function).is_empty(), Quirks::DIMENSIONS)
@@ -135,6 +139,7 @@ pub(super) fn of_instruction(instruction: Value, types: &Types) -> Quirks {
                     operand.referenced_constants().into_iter().filter(|it| !it.is_global());
                 quirks |= expressions.map(|it| of_operation(it, types)).collect();
             }
+            Kind::Label => quirks |= Quirks::COMPUTED_GOTOS,
             Kind::Assembly => {
                 quirks |= when(is_empty_assembly(instruction), Quirks::EMPTY_ASSEMBLY)
             }
@@ -154,6 +159,8 @@ fn of_operation(operation: Value, types: &Types) -> Quirks {
             operation.object_type().map(|it| of_memory(it, types)).unwrap_or_default()
                 | when(is_overaligned(operation), Quirks::LARGE_ALIGNMENTS)
         }
+        opcode::INDIRECT_BRANCH => Quirks::COMPUTED_GOTOS,
+        opcode::VA_ARG => Quirks::VARIADICS,
         opcode::FENCE => Quirks::ORDERINGS,
         opcode::LOAD => when(loads_leading_pointer(operation), Quirks::LEADING_POINTERS),
         opcode::SWITCH if takes_boolean() => Quirks::BOOLEAN_SWITCH,
@@ -171,6 +178,8 @@ fn of_operation(operation: Value, types: &Types) -> Quirks {
         ),
         opcode::CALL | opcode::INVOKE => {
             when(!cast_by_value_arguments(operation).is_empty(), Quirks::BY_VALUE_CASTS)
+                | when(is_indirect_call(operation), Quirks::INDIRECT_CALLS)
+                | of_callee(operation)
         }
         opcode::ICMP if !takes_boolean() || matches!(operation.predicate(), Some("eq" | "ne")) => {
             Quirks::empty()
@@ -186,10 +195,83 @@ fn of_operation(operation: Value, types: &Types) -> Quirks {
     types.quirks(ty)
         | by_opcode
         | when(alloca_count(operation).is_some(), Quirks::COUNTED_ALLOCAS)
+        | when(operation.is(Kind::Label), Quirks::COMPUTED_GOTOS)
         | when(is_null_cast(operation), Quirks::NULL_CASTS)
         | when(is_kernel_call(operation), Quirks::KERNEL_CALLS)
         | Atomic::of(operation).map(|it| it.quirks()).unwrap_or_default()
         | when(boolean_indices(operation).next().is_some(), Quirks::BOOLEAN_ARITHMETIC)
+}
+
+/// The quirks of a call because of what it calls.
+fn of_callee(call: Value) -> Quirks {
+    let name = call.callee().filter(|it| !it.has_body()).map(Value::name).unwrap_or_default();
+    let is_runtimes = name == "printf" || symbol::is_intrinsic(&name);
+    let passes_more = !is_runtimes && call.called_type().is_some_and(Type::is_variadic);
+    when(passes_more || name.starts_with("llvm.va_"), Quirks::VARIADICS)
+        | when(is_stack_intrinsic(&name), Quirks::DYNAMIC_ALLOCAS)
+}
+
+pub(crate) fn is_variadic(function: Value) -> bool {
+    function.object_type().is_some_and(Type::is_variadic)
+}
+
+pub(super) fn is_indirect_call(instruction: Value) -> bool {
+    instruction.called().is_some_and(|it| !it.is_global() && !it.is(Kind::Assembly))
+}
+
+pub(super) fn is_lifetime(instruction: Value) -> bool {
+    instruction.callee().is_some_and(|it| it.name().starts_with("llvm.lifetime."))
+}
+
+fn is_stack_intrinsic(name: &str) -> bool {
+    name.starts_with("llvm.stacksave") || name.starts_with("llvm.stackrestore")
+}
+
+/// The callee of an instruction that saves or restores the stack.
+pub(crate) fn stack_intrinsic(instruction: Value<'_>) -> Option<Value<'_>> {
+    instruction.callee().filter(|it| is_stack_intrinsic(&it.name()))
+}
+
+/// The allocas that no single variable can stand for: those whose count is not constant, and those
+/// in a loop whose address may outlive the iteration.
+pub(super) fn dynamic_allocas<'ir>(function: Value<'ir>) -> Vec<Value<'ir>> {
+    let (entry, in_loops) = (function.blocks().next(), OnceCell::new());
+    let repeats = |block| {
+        let (repeats, indices) = in_loops.get_or_init(|| {
+            let (cfg, indices) = function.cfg();
+            (cfg.repeats(), indices)
+        });
+        repeats[indices[&block]]
+    };
+    let is_dynamic = |&alloca: &Value<'ir>| {
+        !alloca.operand(0).is(Kind::Integer)
+            || (Some(alloca.block()) != entry && may_escape(alloca) && repeats(alloca.block()))
+    };
+    function.instructions().filter(|it| it.has_opcode(opcode::ALLOCA)).filter(is_dynamic).collect()
+}
+
+/// Whether an address has a use other than an access, and no marker limits its lifetime.
+fn may_escape(address: Value) -> bool {
+    let uses = uses_beyond_accesses(address);
+    let is_intrinsic = |it: &Value| it.callee().is_some_and(|it| symbol::is_intrinsic(&it.name()));
+    !uses.iter().any(|&it| is_lifetime(it)) && !uses.iter().all(is_intrinsic)
+}
+
+/// The users of an address, or of one that is derived from it, which neither access nor call it.
+fn uses_beyond_accesses(address: Value<'_>) -> Vec<Value<'_>> {
+    let (mut pending, mut seen, mut found) = (vec![address], FxHashSet::default(), Vec::new());
+    while let Some(address) = pending.pop() {
+        for user in address.users().into_iter().filter(|&it| seen.insert((it, address))) {
+            match user.opcode() {
+                Some(opcode) if DERIVING.contains(&opcode) => pending.push(user),
+                Some(opcode::LOAD) => {}
+                Some(opcode::STORE) if user.operand(0) != address => {}
+                _ if user.is_call() && !user.arguments().contains(&address) => {}
+                _ => found.push(user),
+            }
+        }
+    }
+    found
 }
 
 /// The positions of the operands that are indices of type `i1`.
@@ -309,20 +391,7 @@ pub(super) fn is_address_taken(function: Value) -> bool {
 
 /// Whether a global is `extern_weak`, and the program can tell if its address is null.
 pub(super) fn is_tested_weak_import(global: Value) -> bool {
-    let mut pending = Vec::from_iter(global.is_weak_import().then_some(global));
-    let mut seen = FxHashSet::default();
-    while let Some(address) = pending.pop() {
-        for user in address.users().into_iter().filter(|&it| seen.insert(it)) {
-            match user.opcode() {
-                Some(opcode) if DERIVING.contains(&opcode) => pending.push(user),
-                Some(opcode::LOAD) => {}
-                Some(opcode::STORE) if user.operand(0) != address => {}
-                _ if user.is_call() && !user.arguments().contains(&address) => {}
-                _ => return true,
-            }
-        }
-    }
-    false
+    global.is_weak_import() && !uses_beyond_accesses(global).is_empty()
 }
 
 /// The quirks that affect a definition because its name resembles a built-in's.

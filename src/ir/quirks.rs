@@ -278,7 +278,34 @@ quirks! {
     FUNCTION_ADDRESSES = "function-addresses" {
         versions: MEASURED,
         fault: "Without an extension, the address of a function is refused or compares as null.",
-        cure: Cure::Safe("It becomes a number if nothing is called through a pointer."),
+        cure: Cure::Safe("It becomes a number."),
+    }
+    INDIRECT_CALLS = "indirect-calls" {
+        versions: MEASURED,
+        fault: "An indirect call is refused, or needs an extension that few runtimes have.",
+        cure: Cure::Safe("It becomes a switch over the program's functions, unless the extension is enabled by name."),
+        extension: Some("_function_pointers"),
+    }
+    COMPUTED_GOTOS = "computed-gotos" {
+        versions: MEASURED,
+        fault: "The address of a label, and a jump to one, are refused.",
+        cure: Cure::Safe("The label becomes a number, and the jump a switch."),
+    }
+    VARIADICS = "variadics" {
+        versions: &[T15, T19, T21, T22, B21, B22],
+        fault: "A variadic function is refused or invalid.",
+        cure: Cure::Safe("Its arguments are passed in a private buffer, on every producer."),
+    }
+    RECURSION = "recursion" {
+        versions: MEASURED,
+        fault: "Recursion is translated as it is, although OpenCL forbids it.",
+        cure: Cure::Safe("Each cycle of calls becomes a loop over an explicit stack."),
+    }
+    DYNAMIC_ALLOCAS = "dynamic-allocas" {
+        versions: MEASURED,
+        fault: "An `alloca` whose size is not constant is refused. One in a loop gives the same memory each time.",
+        cure: Cure::Safe("It moves to an explicit stack, unless the extension is enabled by name."),
+        extension: Some("_variable_length_array"),
     }
     WEAK_IMPORTS = "weak-imports" {
         versions: MEASURED,

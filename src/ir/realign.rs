@@ -9,11 +9,11 @@
 //! ```
 
 use super::context::IrContext;
-use super::detect::is_overaligned;
+use super::detect::{is_lifetime, is_overaligned};
 use super::pass::Pass;
 use super::quirks::Quirks;
 use crate::diagnostic::Result;
-use crate::llvm::{Ir, Value, opcode};
+use crate::llvm::{Ir, Value};
 
 pub(crate) const PASS: Pass =
     Pass::prepare("realign", |cx| cx.is_affected_by(Quirks::LARGE_ALIGNMENTS), run);
@@ -25,13 +25,11 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
         .flat_map(Value::instructions);
     for variable in Vec::from_iter(code.filter(|&it| is_overaligned(it))) {
         let Some(bytes) = padded_size(ir, variable) else { continue };
-        let (at, size) = (ir.before(variable), ir.size_type());
-        let room = at.alloca(ir.int(8).array(bytes), 1);
-        let negated = at.binary(opcode::SUB, size.null(), at.reinterpret(room, size));
-        let gap = at.binary(opcode::AND, negated, size.number(variable.alignment() - 1));
+        let at = ir.before(variable);
+        let start = at.rounded_up(at.alloca(ir.int(8).array(bytes), 1), variable.alignment());
         // Only an `alloca` may have a lifetime.
         variable.users().into_iter().filter(|&it| is_lifetime(it)).for_each(|it| ir.erase(it));
-        ir.replace(variable, at.reinterpret(at.moved(room, gap), variable.ty()));
+        ir.replace(variable, at.reinterpret(start, variable.ty()));
     }
     Ok(())
 }
@@ -40,8 +38,4 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
 fn padded_size(ir: &Ir, variable: Value) -> Option<u32> {
     let (count, each) = (variable.operand(0).bits()?, ir.size_of(variable.object_type()?));
     u32::try_from(count.checked_mul(each.into())?).ok()?.checked_add(variable.alignment())
-}
-
-fn is_lifetime(user: Value) -> bool {
-    user.callee().is_some_and(|it| it.name().starts_with("llvm.lifetime."))
 }

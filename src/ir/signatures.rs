@@ -42,6 +42,10 @@ const MEMORY_ATTRIBUTES: [&str; 7] = [
     "speculatable",
 ];
 
+pub(super) fn drop_memory_attributes(owner: Value) {
+    MEMORY_ATTRIBUTES.iter().for_each(|attribute| owner.set_attribute(attribute, false));
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Passing<'ir> {
     Unchanged,
@@ -133,7 +137,7 @@ fn is_passed_in_place(owner: Value, index: usize) -> bool {
 }
 
 /// Whether a callee's signature must not change, because a rule or the runtime implements it.
-fn is_fixed(callee: Value, cx: &IrContext) -> bool {
+pub(super) fn is_fixed(callee: Value, cx: &IrContext) -> bool {
     if !callee.is(Kind::Function) || callee.has_body() {
         return callee.is(Kind::Assembly);
     }
@@ -213,14 +217,16 @@ pub(super) fn forward(ir: &Ir, function: Value, target: Value) {
     at.ret(Some(call));
 }
 
-/// A function that replaces `old`, and takes pointers of these types after its parameters.
+/// A function that replaces `old`, and takes pointers of these types after its parameters. They take
+/// the place of any variadic ones.
 pub(super) fn append_parameters<'ir>(
     ir: &'ir Ir,
     old: Value<'ir>,
     pointers: impl Iterator<Item = Type<'ir>>,
 ) -> Value<'ir> {
     let unchanged = Plan::unchanged(old.object_type().unwrap_or(old.ty()));
-    let new = Plan { appended: pointers.collect(), ..unchanged }.rebuild(ir, old);
+    let new =
+        Plan { appended: pointers.collect(), is_variadic: false, ..unchanged }.rebuild(ir, old);
     ir.replace(old, new.as_pointer(old.ty()));
     new
 }
@@ -233,7 +239,11 @@ pub(super) fn append_arguments<'ir>(
     pointers: Vec<Value<'ir>>,
 ) {
     let unchanged = Plan::unchanged(old.called_type().unwrap_or(old.ty()));
-    let plan = Plan { appended: pointers.iter().map(|it| it.ty()).collect(), ..unchanged };
+    let plan = Plan {
+        appended: pointers.iter().map(|it| it.ty()).collect(),
+        is_variadic: false,
+        ..unchanged
+    };
     plan.call(ir, old, callee, pointers);
 }
 
@@ -302,12 +312,16 @@ impl<'ir> Plan<'ir> {
         new.copy_attributes(Place::Function, old, Place::Function);
         if !self.appended.is_empty() || self.passings().any(|it| matches!(it, Passing::InMemory(_)))
         {
-            MEMORY_ATTRIBUTES.iter().for_each(|attribute| new.set_attribute(attribute, false));
+            drop_memory_attributes(new);
         }
         if self.result.1 == Passing::Unchanged {
             new.copy_attributes(Place::Result, old, Place::Result);
         }
-        let count = if old.is_call() { old.arguments().len() } else { self.parameters.len() };
+        let count = if old.is_call() && self.is_variadic {
+            old.arguments().len()
+        } else {
+            self.parameters.len()
+        };
         for (index, moved) in (0..count).zip(self.shift()..) {
             match self.parameters.get(index) {
                 Some((_, Passing::As(_))) => {}
@@ -326,12 +340,14 @@ impl<'ir> Plan<'ir> {
             _ => None,
         };
         let result = slot(self.result);
-        let args = old.arguments().into_iter().enumerate().map(|(index, arg)| {
-            match self.parameters.get(index) {
-                Some(&(ty, passing)) => send(&at, arg, passing, slot((ty, passing))),
-                None => arg,
-            }
-        });
+        let count = if self.is_variadic { usize::MAX } else { self.parameters.len() };
+        let args =
+            old.arguments().into_iter().take(count).enumerate().map(|(index, arg)| {
+                match self.parameters.get(index) {
+                    Some(&(ty, passing)) => send(&at, arg, passing, slot((ty, passing))),
+                    None => arg,
+                }
+            });
         let args = Vec::from_iter(result.into_iter().chain(args).chain(appended));
         let ty = self.function_type(ir);
         let callee =

@@ -1,6 +1,6 @@
 //! Finds, in one walk over the IR, the quirks that would affect it.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::quirks::Quirks;
 use super::types::Types;
@@ -34,13 +34,21 @@ impl Survey {
         all.set(Quirks::DATA_ONLY, exports_data && ir.definitions().is_empty());
         let (mut by_function, mut declarations) = (FxHashMap::default(), Vec::new());
         let mut updates_atomically = false;
+        let recursive = FxHashSet::from_iter(ir.call_graph().cycles(ir.definitions()).concat());
         for function in ir.functions() {
+            let mut allocas = 0;
             let code = function.instructions().map(|it| {
+                let opcode = it.opcode().unwrap_or_default();
                 updates_atomically |=
-                    matches!(it.opcode(), Some(opcode::ATOMIC_RMW | opcode::COMPARE_EXCHANGE));
+                    matches!(opcode, opcode::ATOMIC_RMW | opcode::COMPARE_EXCHANGE);
+                allocas += usize::from(opcode == opcode::ALLOCA);
                 detect::of_instruction(it, &types)
             });
-            let quirks = detect::of_function(function, &types) | code.collect();
+            let mut quirks = detect::of_function(function, &types) | code.collect();
+            quirks.set(Quirks::RECURSION, recursive.contains(&function));
+            if allocas > 0 && !detect::dynamic_allocas(function).is_empty() {
+                quirks |= Quirks::DYNAMIC_ALLOCAS;
+            }
             all |= quirks;
             match function.has_body() {
                 true => by_function.extend([(function.key(), quirks)]),

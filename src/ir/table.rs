@@ -1,10 +1,11 @@
 //! The passes that run before the producer, in order.
 
+use super::control::{allocas, function_pointers, labels, recursion, variadics};
 use super::pass::Pass;
 use super::{
     aliases, assembly, atomics, bodies, by_value, calls, constructors, dimensions, expressions,
-    function_addresses, functions, instructions, layouts, own_functions, prepare, realign,
-    recursion, signatures, split, thread_locals, variables, weak_imports, wide_constants,
+    functions, instructions, layouts, own_functions, prepare, realign, signatures, split,
+    thread_locals, variables, weak_imports, wide_constants,
 };
 use super::{counted_allocas, kernel_calls, linkage, long_arrays, null_casts, reserved_lists};
 use crate::passes::order::{Step, step};
@@ -17,15 +18,25 @@ pub(crate) static STEPS: &[Step<Pass>] = &[
     step(linkage::COPIES, &[]),
     step(linkage::HIDDEN, &["available-externally"]),
     step(weak_imports::PASS, &[]),
-    step(function_addresses::ALL, &["constructors", "weak-imports"]),
+    step(function_pointers::ALL, &["constructors", "weak-imports"]),
     step(prepare::UNWINDING, &[]),
     step(functions::HANDLERS, &["unwinding"]),
     step(functions::TIDY, &["unwinding"]),
     step(aliases::PASS, &[]),
     step(kernel_calls::PASS, &["unwinding", "aliases"]),
     step(linkage::DATA_ONLY, &["aliases"]),
-    step(function_addresses::PASS, &["constructors", "weak-imports", "tidy-functions", "aliases"]),
-    step(thread_locals::PASS, &["unwinding", "aliases"]),
+    step(by_value::PASS, &["unwinding"]),
+    // Control flow and the stack. Afterwards each call is direct, and none is recursive.
+    step(labels::PASS, &[]),
+    step(variadics::PASS, &["aliases", "by-value"]),
+    step(
+        function_pointers::PASS,
+        &["constructors", "weak-imports", "tidy-functions", "aliases", "variadics"],
+    ),
+    step(thread_locals::PASS, &["function-addresses"]),
+    step(recursion::TAIL_CALLS, &["computed-gotos", "function-addresses"]),
+    step(recursion::PASS, &["tail-calls", "thread-locals"]),
+    step(allocas::PASS, &["computed-gotos", "recursion"]),
     step(dimensions::PASS, &["unwinding"]),
     // Expansions of instructions, whose results the later passes legalize.
     step(assembly::PASS, &["unwinding"]),
@@ -35,7 +46,6 @@ pub(crate) static STEPS: &[Step<Pass>] = &[
     step(prepare::SWITCHES, &[]),
     step(atomics::ALL, &[]),
     step(atomics::PASS, &[]),
-    step(by_value::PASS, &["unwinding"]),
     step(counted_allocas::PASS, &[]),
     // Type legalization. Each pass removes one kind of type, and may create the later kinds.
     step(long_arrays::PASS, &[]),
@@ -60,8 +70,7 @@ pub(crate) static STEPS: &[Step<Pass>] = &[
     step(wide_constants::PASS, &["mark-instructions"]),
     step(calls::NEEDED, &["object-sizes", "weak-imports", "contain-widths"]),
     step(bodies::PASS, &["mark-calls", "mark-instructions"]),
-    step(recursion::PASS, &["aliases"]),
-    step(own_functions::PASS, &["mark-calls", "check-recursion"]),
+    step(own_functions::PASS, &["mark-calls"]),
 ];
 
 pub(crate) fn retries() -> impl Iterator<Item = &'static Pass> {

@@ -21,14 +21,12 @@ use super::quirks::Quirks;
 use super::signatures;
 use crate::diagnostic::{Code, Diagnostic, Error, Result, demangle};
 use crate::llvm::{Access, Ir, Kind, Space, Value};
-use crate::module::Graph;
 
 pub(crate) const PASS: Pass =
     Pass::prepare("thread-locals", |cx| cx.is_affected_by(Quirks::THREAD_LOCALS), run);
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
-    let calls = ir.calls();
-    let graph = Graph::new(calls.iter().map(|it| (it.caller, it.callee)));
+    let (calls, graph) = (ir.calls(), ir.call_graph());
     let live = graph.reached_from(ir.functions().filter(|it| it.is_kernel()));
     // A constant may as well be shared.
     let variables = Vec::from_iter(

@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::ffi::terminated;
 use super::functions::Ref;
 use super::ir::{Ir, Pending};
+use super::opcode;
 use super::types::Type;
 use super::value::{Kind, Value};
 use crate::diagnostic::{Error, Result};
@@ -27,7 +28,7 @@ impl Ir {
     }
 
     pub(crate) fn set_operand(&self, instruction: Value, index: usize, new: Value) {
-        assert!(instruction.is(Kind::Instruction) && index < instruction.operands().count());
+        assert!(instruction.is(Kind::Instruction) && index < instruction.operand_count());
         self.change([instruction.ty(), new.ty()]);
         llvm!(self.llvm, SetOperand(instruction.raw, index as c_uint, new.raw));
     }
@@ -40,6 +41,35 @@ impl Ir {
             self.change([old.ty()]).replaced.push((old.raw, new.raw));
         }
         self.erase_unused(old);
+    }
+
+    /// Gives the uses of an instruction or a parameter `new` at once, and has the commit erase it.
+    pub(crate) fn redirect(&self, old: Value, new: Value) {
+        assert!(old.ty() == new.ty() && !old.is_constant());
+        self.erase_unused(old);
+        llvm!(self.llvm, ReplaceAllUsesWith(old.raw, new.raw));
+    }
+
+    /// Has the commit give the uses of a constant expression or a label `new`. That remakes the
+    /// constants around `old`, so any of those that is replaced too must come first.
+    pub(crate) fn replace_constant(&self, old: Value, new: Value) {
+        assert!(matches!(old.kind(), Kind::Expression | Kind::Label));
+        assert!(old.ty() == new.ty() && new.is_constant());
+        self.change([old.ty()]).replaced.push((old.raw, new.raw));
+    }
+
+    /// Removes what an instruction promises about its function's frame, its scopes and its loops.
+    pub(crate) fn drop_promises(&self, instruction: Value) {
+        assert!(instruction.is(Kind::Instruction));
+        self.change([instruction.ty()]);
+        for name in ["alias.scope", "noalias", "llvm.loop", "llvm.access.group"] {
+            let (text, length) = (name.as_ptr().cast(), name.len() as c_uint);
+            let kind = llvm!(self.llvm, GetMDKindIDInContext(self.context, text, length));
+            llvm!(self.llvm, SetMetadata(instruction.raw, kind, null_mut()));
+        }
+        if instruction.has_opcode(opcode::CALL) {
+            llvm!(self.llvm, SetTailCall(instruction.raw, 0));
+        }
     }
 
     /// Has the commit erase an instruction, and leave any uses undefined.

@@ -1,6 +1,6 @@
 //! Builds instructions with LLVM's `IRBuilder`, which folds those whose operands are all constant.
 
-use std::ffi::{c_int, c_uint};
+use std::ffi::c_int;
 
 use super::functions::{Ref, Text};
 use super::ir::Ir;
@@ -31,7 +31,7 @@ impl Drop for Cursor<'_> {
 }
 
 impl Ir {
-    fn cursor(&self) -> Cursor<'_> {
+    pub(super) fn cursor(&self) -> Cursor<'_> {
         Cursor { ir: self, builder: llvm!(self.llvm, CreateBuilderInContext(self.context)) }
     }
 
@@ -43,37 +43,10 @@ impl Ir {
         at
     }
 
-    /// At the last place where an operand of an instruction can be computed.
-    pub(crate) fn before_use(&self, user: Value, operand: usize) -> Cursor<'_> {
-        if !user.has_opcode(opcode::PHI) {
-            return self.before(user);
-        }
-        assert!(operand < user.operands().count());
-        let block = llvm!(self.llvm, GetIncomingBlock(user.raw, operand as c_uint));
-        self.before(self.value(llvm!(self.llvm, GetBasicBlockTerminator(block))))
-    }
-
     /// At the start of a function's code, after its variables.
     pub(crate) fn at_start(&self, function: Value) -> Cursor<'_> {
         let first = function.instructions().find(|it| !it.has_opcode(opcode::ALLOCA));
         self.before(first.expect("a block ends with a terminator"))
-    }
-
-    /// In a new first block of a function. Its old blocks become unreachable.
-    pub(crate) fn define(&self, function: Value) -> Cursor<'_> {
-        assert!(function.is(Kind::Function));
-        self.change([function.ty()]);
-        let block = match function.blocks().next() {
-            Some(first) => {
-                llvm!(self.llvm, InsertBasicBlockInContext(self.context, first, UNNAMED))
-            }
-            None => {
-                llvm!(self.llvm, AppendBasicBlockInContext(self.context, function.raw, UNNAMED))
-            }
-        };
-        let at = self.cursor();
-        llvm!(self.llvm, PositionBuilderAtEnd(at.builder, block));
-        at
     }
 }
 

@@ -115,6 +115,10 @@ functions! {
     GetDebugLocLine(Ref) -> c_uint;
     GetDebugLocColumn(Ref) -> c_uint;
     InstructionEraseFromParent(Ref);
+    InstructionRemoveFromParent(Ref);
+    SetTailCall(Ref, c_int);
+    GetMDKindIDInContext(Ref, Text, c_uint) -> c_uint;
+    SetMetadata(Ref, c_uint, Ref);
 
     TypeOf(Ref) -> Ref;
     GlobalGetValueType(Ref) -> Ref;
@@ -204,6 +208,11 @@ functions! {
     InsertBasicBlockInContext(Ref, Ref, Text) -> Ref;
     RemoveBasicBlockFromParent(Ref);
     AppendExistingBasicBlock(Ref, Ref);
+    BasicBlockAsValue(Ref) -> Ref;
+    BlockAddress(Ref, Ref) -> Ref;
+    GetNumSuccessors(Ref) -> c_uint;
+    GetSuccessor(Ref, c_uint) -> Ref;
+    SetSuccessor(Ref, c_uint, Ref);
 
     CreateBuilderInContext(Ref) -> Ref;
     DisposeBuilder(Ref);
@@ -229,6 +238,11 @@ functions! {
     BuildMemCpy(Ref, Ref, c_uint, Ref, c_uint, Ref) -> Ref;
     BuildAtomicCmpXchg(Ref, Ref, Ref, Ref, c_int, c_int, c_int) -> Ref;
     BuildCall2(Ref, Ref, Ref, *mut Ref, c_uint, Text) -> Ref;
+    InsertIntoBuilder(Ref, Ref);
+    BuildBr(Ref, Ref) -> Ref;
+    BuildCondBr(Ref, Ref, Ref, Ref) -> Ref;
+    BuildSwitch(Ref, Ref, Ref, c_uint) -> Ref;
+    AddCase(Ref, Ref, Ref);
     BuildRet(Ref, Ref) -> Ref;
     BuildRetVoid(Ref) -> Ref;
     BuildUnreachable(Ref) -> Ref;

@@ -3,6 +3,7 @@
 use std::ffi::{c_int, c_uint};
 use std::ptr::{null, null_mut};
 
+use super::blocks::Block;
 use super::ffi::{c_string, chain, terminated};
 use super::functions::Ref;
 use super::ir::Ir;
@@ -72,7 +73,7 @@ impl<'ir> Value<'ir> {
         self.is(Kind::Variable) && llvm!(self.llvm, IsGlobalConstant(self.raw)) == 0
     }
 
-    fn if_function(self, first: impl FnOnce() -> Ref) -> Ref {
+    pub(super) fn if_function(self, first: impl FnOnce() -> Ref) -> Ref {
         if self.is(Kind::Function) { first() } else { null_mut() }
     }
 
@@ -81,19 +82,9 @@ impl<'ir> Value<'ir> {
         chain(first, move |it| llvm!(self.llvm, GetNextParam(it))).map(move |raw| self.other(raw))
     }
 
-    pub(super) fn blocks(self) -> impl Iterator<Item = Ref> {
-        let first = self.if_function(|| llvm!(self.llvm, GetFirstBasicBlock(self.raw)));
-        chain(first, move |block| llvm!(self.llvm, GetNextBasicBlock(block)))
-    }
-
     /// The instructions of a function. Collect them first if any are added on the way.
     pub(crate) fn instructions(self) -> impl Iterator<Item = Self> {
-        let instructions = self.blocks().flat_map(move |block| {
-            chain(llvm!(self.llvm, GetFirstInstruction(block)), move |it| {
-                llvm!(self.llvm, GetNextInstruction(it))
-            })
-        });
-        instructions.map(move |raw| self.other(raw))
+        self.blocks().flat_map(Block::instructions)
     }
 
     pub(crate) fn has_body(self) -> bool {
@@ -130,6 +121,22 @@ impl Ir {
             }
         }
         Some(self.value(function)).filter(|it| it.object_type() == Some(ty))
+    }
+
+    /// Declares a `spir_func` function that only this module sees. LLVM makes its name unique.
+    pub(crate) fn internal_function(
+        &self,
+        name: &str,
+        result: Type,
+        parameters: &[Type],
+    ) -> Value<'_> {
+        let (ty, symbol) = (result.function(parameters, false), c_string(name));
+        self.change([ty]);
+        let function =
+            self.value(llvm!(self.llvm, AddFunction(self.module, symbol.as_ptr(), ty.raw)));
+        llvm!(self.llvm, SetFunctionCallConv(function.raw, SPIR_FUNC));
+        self.make_internal(function);
+        function
     }
 
     /// Declares a function that takes over the name, the linkage and the metadata of `old`, and
@@ -234,16 +241,6 @@ impl Ir {
         self.change([variable.ty()]);
         llvm!(self.llvm, SetInitializer(variable.raw, null_mut()));
         llvm!(self.llvm, SetLinkage(variable.raw, EXTERNAL));
-    }
-
-    /// Gives `new` the code of `old`, whose parameters it goes on to use until they are replaced.
-    pub(crate) fn move_body(&self, old: Value, new: Value) {
-        assert!(new.is(Kind::Function) && !new.has_body());
-        self.change([old.ty(), new.ty()]);
-        for block in Vec::from_iter(old.blocks()) {
-            llvm!(self.llvm, RemoveBasicBlockFromParent(block));
-            llvm!(self.llvm, AppendExistingBasicBlock(new.raw, block));
-        }
     }
 
     pub(crate) fn drop_personality(&self, function: Value) {

@@ -45,14 +45,18 @@ impl<'ir> Value<'ir> {
         (!next.is_null()).then(|| self.other(next))
     }
 
-    /// The predicate of an integer comparison.
+    /// The predicate of a comparison.
     pub(crate) fn predicate(self) -> Option<&'static str> {
+        const OF_FLOATS: &str =
+            "false oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une true";
         // `LLVMIntPredicate` counts from 32.
-        const NAMES: [&str; 10] =
-            ["eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"];
-        let number =
-            self.has_opcode(opcode::ICMP).then(|| llvm!(self.llvm, GetICmpPredicate(self.raw)))?;
-        NAMES.get(usize::try_from(number - 32).ok()?).copied()
+        const OF_INTEGERS: &str = "eq ne ugt uge ult ule sgt sge slt sle";
+        let (names, index) = match self.opcode()? {
+            opcode::ICMP => (OF_INTEGERS, llvm!(self.llvm, GetICmpPredicate(self.raw)) - 32),
+            opcode::FCMP => (OF_FLOATS, llvm!(self.llvm, GetFCmpPredicate(self.raw))),
+            _ => return None,
+        };
+        names.split(' ').nth(index.try_into().ok()?)
     }
 
     /// The alignment that a variable, an `alloca`, a load or a store states; else 0.
@@ -92,6 +96,11 @@ impl<'ir> Value<'ir> {
 
     pub(crate) fn is_call(self) -> bool {
         matches!(self.opcode(), Some(opcode::CALL | opcode::INVOKE | opcode::CALL_BRANCH))
+    }
+
+    pub(crate) fn is_must_tail_call(self) -> bool {
+        // The C API has no way to read this before LLVM 18.
+        self.is_call() && self.printed().contains("musttail call ")
     }
 
     /// The arguments of a call; the operands of anything else.

@@ -11,6 +11,7 @@ use super::functions::Ref;
 use super::library::Llvm;
 use super::types::{Space, Type, raw_types};
 use super::value::Value;
+use crate::module::Graph;
 
 /// A module, with the context that owns it.
 pub(crate) struct Ir {
@@ -125,6 +126,10 @@ impl Ir {
                 .filter_map(move |call| Some(DirectCall { caller: call.function()?, call, callee }))
         });
         calls.collect()
+    }
+
+    pub(crate) fn call_graph(&self) -> Graph<Value<'_>> {
+        Graph::new(self.calls().into_iter().map(|it| (it.caller, it.callee)))
     }
 
     pub(crate) fn aliases(&self) -> impl Iterator<Item = Value<'_>> {

@@ -5,6 +5,7 @@ use std::ffi::c_int;
 use super::cursor::{Cursor, UNNAMED, build};
 use super::instructions::Access;
 use super::ir::Ir;
+use super::opcode;
 use super::types::Type;
 use super::value::Value;
 
@@ -37,6 +38,13 @@ impl<'ir> Cursor<'ir> {
         } else {
             build!(self, BuildGEP2(byte.raw, start.raw, &raw mut index, 1))
         }
+    }
+
+    /// The first address from `pointer` on that is a multiple of `align`.
+    pub(crate) fn rounded_up(&self, pointer: Value, align: u32) -> Value<'ir> {
+        let size = self.ir.size_type();
+        let negated = self.binary(opcode::SUB, size.null(), self.reinterpret(pointer, size));
+        self.moved(pointer, self.binary(opcode::AND, negated, size.number(align - 1)))
     }
 
     fn field(&self, pointer: Value, offset: u64, ty: Type) -> Value<'ir> {

@@ -19,6 +19,7 @@ macro_rules! llvm {
 mod atomics;
 mod attributes;
 mod backend;
+mod blocks;
 mod changes;
 mod constants;
 mod cursor;
@@ -38,6 +39,7 @@ mod value;
 
 pub(crate) use attributes::Place;
 pub(crate) use backend::Settings;
+pub(crate) use blocks::Block;
 pub(crate) use cursor::Cursor;
 pub(crate) use instructions::Access;
 pub(crate) use ir::Ir;

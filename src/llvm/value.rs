@@ -143,19 +143,27 @@ impl<'ir> Value<'ir> {
     /// The operands of an instruction or a constant, the initializer of a variable, or what an alias
     /// stands for. The last of a call is what it calls.
     pub(crate) fn operands(self) -> impl Iterator<Item = Self> {
+        (0..self.operand_count()).map(move |index| self.operand_at(index))
+    }
+
+    pub(super) fn operand_count(self) -> usize {
         use Kind::*;
-        let count = match self.kind() {
+        match self.kind() {
             Instruction | Variable | Alias | Expression | Composite => {
-                llvm!(self.llvm, GetNumOperands(self.raw)) as c_uint
+                llvm!(self.llvm, GetNumOperands(self.raw)) as usize
             }
             _ => 0,
-        };
-        (0..count).map(move |index| self.other(llvm!(self.llvm, GetOperand(self.raw, index))))
+        }
+    }
+
+    fn operand_at(self, index: usize) -> Self {
+        self.other(llvm!(self.llvm, GetOperand(self.raw, index as c_uint)))
     }
 
     /// An operand that the opcode guarantees.
     pub(crate) fn operand(self, index: usize) -> Self {
-        self.operands().nth(index).expect("LLVM's reader checks the number of operands")
+        assert!(index < self.operand_count(), "LLVM's reader checks the number of operands");
+        self.operand_at(index)
     }
 
     /// The users of this value, once for each use.

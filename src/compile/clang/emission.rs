@@ -39,7 +39,7 @@ const FRONT_END_PREFIXES: [&str; 3] = ["-ftime-trace=", "-stats-file=", "-verify
 pub(super) struct Emission {
     /// The part that makes the bitcode, if the job does that too.
     front_end: Option<Job>,
-    bitcode: PathBuf,
+    pub(super) bitcode: PathBuf,
     producer: Producer,
     pub(super) output: PathBuf,
     pub(super) format: Format,
@@ -66,6 +66,11 @@ impl Emission {
 
     pub(super) fn new(bitcode: PathBuf, producer: Producer, output: PathBuf) -> Self {
         Self { front_end: None, bitcode, producer, output, format: Format::Binary, warning: None }
+    }
+
+    /// The same producer and output, for other bitcode.
+    pub(super) fn reading(&self, bitcode: PathBuf) -> Self {
+        Self::new(bitcode, self.producer.clone(), self.output.clone())
     }
 
     fn of_translator(translation: Translation, job: &Job, plan: &Plan) -> Result<Self> {

@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use super::emission::Emission;
 use super::job::Job;
 use super::plan::Plan;
-use crate::compile::emitter::{Emitted, Emitter, read_output, warns_of_recursion};
+use crate::compile::emitter::{Emitted, Emitter, read_output};
 use crate::compile::process::Failure;
 use crate::compile::producer::Producer;
 use crate::compile::stock::Stock;
 use crate::compile::{stock, weak};
-use crate::diagnostic::{Report, Result};
+use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Report, Result};
 use crate::module::{Module, is_bitcode};
 use crate::options::Options;
 use crate::os::files;
@@ -26,11 +26,57 @@ const LENIENT: [&str; 2] = ["--allow-pointer-mismatch", "--use-highest-version"]
 #[derive(Default)]
 pub(super) struct Units {
     pub(super) emissions: Vec<Emission>,
-    pub(super) is_recursion_reported: bool,
+    /// The errors of the units that cannot be emitted alone, and so have no module.
+    pub(super) deferred: Vec<Diagnostic>,
+}
+
+impl Units {
+    /// The units of a link, if all its inputs are among them.
+    fn of(&self, job: &Job) -> Option<Vec<&Emission>> {
+        let paths =
+            job.args.iter().map(|arg| job.path(arg)).filter(|it| Some(it) != job.output().as_ref());
+        let unit = |path: PathBuf| match self.emissions.iter().find(|it| it.output == path) {
+            None if !path.is_file() => None,
+            found => Some(found),
+        };
+        paths.filter_map(unit).collect()
+    }
+}
+
+/// Links the units as SPIR-V, unless an indirect call or a cycle of calls needs the whole program.
+/// Then it links their bitcode, and emits that.
+pub(super) fn link(
+    job: &Job,
+    plan: &Plan,
+    units: &Units,
+    emitter: &Emitter,
+    source: &str,
+    scratch: &Scratch,
+) -> Result<Emitted, Failure> {
+    let as_whole = |own: Vec<&Emission>| {
+        let bitcode = own.iter().map(|it| it.bitcode.clone().into()).collect();
+        let whole = own[0].reading(link_bitcode(bitcode, plan, scratch)?);
+        whole.run(emitter, source, scratch, false)
+    };
+    let own = units.of(job).filter(|it| !it.is_empty());
+    if !units.deferred.is_empty() {
+        let refusal = || Error::many(ErrorKind::Unsupported, units.deferred.clone()).into();
+        return own.map_or_else(|| Err(refusal()), as_whole);
+    }
+    let linked = link_modules(job, plan, units, emitter, source, scratch)?;
+    match own {
+        Some(own)
+            if own.len() > 1
+                && linked.report.warnings.iter().any(|it| it.kind == Code::Recursion) =>
+        {
+            as_whole(own)
+        }
+        _ => Ok(linked),
+    }
 }
 
 /// Runs a job of spirv-link, and mends its result.
-pub(super) fn link(
+fn link_modules(
     planned: &Job,
     plan: &Plan,
     units: &Units,
@@ -49,7 +95,9 @@ pub(super) fn link(
     let mut report = Report::default();
     if !bitcode.is_empty() {
         let compiled;
-        (compiled, report) = compile(bitcode, plan, emitter, source, scratch)?;
+        let has_company =
+            job.args.iter().map(|it| job.path(it)).any(|it| it.is_file() && it != output);
+        (compiled, report) = compile(bitcode, has_company, plan, emitter, source, scratch)?;
         job.args.push(compiled.into());
     }
 
@@ -75,8 +123,7 @@ pub(super) fn link(
         if stock::needs_excuse(&of_link) {
             stock_link(planned, &units.emissions, emitter.options, scratch)?.excuse(&of_link)?;
         }
-        let is_reported = units.is_recursion_reported || warns_of_recursion(&report.warnings);
-        emitter.drop_needless_warnings(&mut of_link, is_reported);
+        emitter.drop_needless_warnings(&mut of_link);
         report.rewrites.extend(of_link.rewrites);
         report.warnings.extend(of_link.warnings);
         report.validated = of_link.validated;
@@ -122,22 +169,35 @@ fn stock_link(
     Stock::of(&stock.run(true)?, &output, options)
 }
 
-/// Links files of bitcode, and gives the file of the module that clang's backend makes of them.
-fn compile(
+/// Runs the llvm-link that belongs to the plan's clang, and gives the file that it wrote.
+fn link_bitcode(
     mut inputs: Vec<OsString>,
+    plan: &Plan,
+    scratch: &Scratch,
+) -> Result<PathBuf, Failure> {
+    let (linked, clang) =
+        (scratch.path().join("units.bc"), plan.clang().canonicalize().unwrap_or_default());
+    inputs.extend(["-o".into(), linked.clone().into()]);
+    let linker = Job::new(clang.with_file_name("llvm-link"), inputs);
+    Job { folder: plan.folder.clone(), ..linker }.run(false)?.or_fail()?;
+    Ok(linked)
+}
+
+/// Links files of bitcode, and gives the file of the module that clang's backend makes of them.
+/// `has_company` says whether the link has other inputs.
+fn compile(
+    inputs: Vec<OsString>,
+    has_company: bool,
     plan: &Plan,
     emitter: &Emitter,
     source: &str,
     scratch: &Scratch,
 ) -> Result<(PathBuf, Report), Failure> {
-    let (linked, output) = (scratch.path().join("units.bc"), scratch.path().join("units.spv"));
+    let (linked, output) = (link_bitcode(inputs, plan, scratch)?, scratch.path().join("units.spv"));
     let clang = plan.clang().canonicalize().unwrap_or_default();
-    inputs.extend(["-o".into(), linked.clone().into()]);
-    let linker = Job::new(clang.with_file_name("llvm-link"), inputs);
-    Job { folder: plan.folder.clone(), ..linker }.run(false)?.or_fail()?;
     let producer = Producer::backend_of(&clang).in_build(&plan.folder, plan.spirv_triple());
     let emission = Emission::new(linked, producer, output);
-    let emitter = Emitter { is_for_linking: true, ..*emitter };
+    let emitter = Emitter { is_for_linking: emitter.is_for_linking || has_company, ..*emitter };
     let Emitted { module, report, .. } = emission.run(&emitter, source, scratch, false)?;
     files::write(&emission.output, |out| module.write(out))?;
     Ok((emission.output, report))

@@ -8,12 +8,11 @@ use super::nested::{self, OwnFlags};
 use super::plan::Plan;
 use super::statistics::{self, Usage};
 use super::{lines, link, output, side_outputs};
-use crate::compile::emitter::{Emitted, Emitter, warns_of_recursion};
+use crate::compile::emitter::{Emitted, Emitter};
 use crate::compile::format::Format;
 use crate::compile::process;
 use crate::compile::process::Failure;
-use crate::diagnostic::Code;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::module::Module;
 use crate::options::Strip;
 use crate::os::files::Scratch;
@@ -96,14 +95,21 @@ impl Run<'_> {
         if let Some(emission) = Emission::of(index, plan, scratch)? {
             let is_linked = plan.with_role(Role::Linker).next().is_some();
             emitter.is_for_linking |= is_linked;
-            let mut emitted =
-                emission.run(&emitter, source, scratch, quiet).map_err(|it| match it {
-                    Failure::Mend(error) if !quiet => {
-                        lines::locate(error, index, plan, emitter).into()
-                    }
-                    failure => failure,
-                })?;
-            // The link unwinds the traps again, if it can find them by name.
+            let mut emitted = match emission.run(&emitter, source, scratch, quiet) {
+                Err(Failure::Mend(error))
+                    if is_linked && !self.emitter.is_for_linking && needs_whole_program(&error) =>
+                {
+                    made.units.deferred.extend_from_slice(error.diagnostics());
+                    made.units.emissions.push(emission);
+                    return Ok(());
+                }
+                Err(Failure::Mend(error)) if !quiet => {
+                    return Err(lines::locate(error, index, plan, emitter).into());
+                }
+                result => result?,
+            };
+            // The link reports recursion. It also unwinds the traps again, if it can find them by name.
+            emitted.report.warnings.retain(|it| !is_linked || it.kind != Code::Recursion);
             if is_linked && !emitter.options.strip.contains(&Strip::Debug) {
                 emitted.report.warnings.retain(|it| it.kind != Code::Trap);
             }
@@ -112,7 +118,6 @@ impl Run<'_> {
             if emission.format != Format::Binary {
                 made.texts.push((emission.output.clone(), emitted.module));
             }
-            made.units.is_recursion_reported |= warns_of_recursion(&emitted.report.warnings);
             made.units.emissions.push(emission);
             return Ok(());
         }
@@ -138,4 +143,8 @@ impl Run<'_> {
             tell(Event::Emitted(source, emitted));
         }
     }
+}
+
+fn needs_whole_program(error: &Error) -> bool {
+    error.diagnostics().iter().all(|it| it.kind == Code::Indirect)
 }

@@ -2,15 +2,15 @@
 
 use smallvec::SmallVec;
 
-use crate::module::{Block, Function, Module};
+use crate::module::{Block, Function, Graph, Module};
 
 /// Blocks are identified by their index in the function. The entry is block 0.
-pub(crate) struct Cfg<'m> {
-    pub(crate) blocks: Vec<Block<'m>>,
+pub(crate) struct Cfg<B> {
+    pub(crate) blocks: Vec<B>,
     successors: Vec<SmallVec<[usize; 2]>>,
 }
 
-impl<'m> Cfg<'m> {
+impl<'m> Cfg<Block<'m>> {
     pub(crate) fn new(module: &'m Module, function: &Function<'m>) -> Self {
         let blocks: Vec<Block> = function.blocks().collect();
         let index =
@@ -18,6 +18,16 @@ impl<'m> Cfg<'m> {
         let successors =
             blocks.iter().map(|it| it.successors().into_iter().filter_map(index).collect());
         Self { successors: successors.collect(), blocks }
+    }
+}
+
+impl<B> Cfg<B> {
+    /// The graph of any kind of block. `successors` gives indices into `blocks`.
+    pub(crate) fn of<I>(blocks: Vec<B>, successors: impl Fn(&B) -> I) -> Self
+    where
+        I: Iterator<Item = usize>,
+    {
+        Self { successors: blocks.iter().map(|it| successors(it).collect()).collect(), blocks }
     }
 
     /// The reachable blocks, each after all its dominators.
@@ -78,23 +88,12 @@ impl<'m> Cfg<'m> {
         (1..order.len()).map(|position| (order[position], order[dominator[position]])).collect()
     }
 
-    /// For each block, whether it can run more than once in a call. These are the strongly
-    /// connected components that have an edge, found by Kosaraju's algorithm.
+    /// For each block, whether it can run more than once in a call.
     pub(crate) fn repeats(&self) -> Vec<bool> {
-        let order = self.reverse_postorder();
-        let predecessors = self.predecessors(&order);
-        let mut component = vec![None; self.blocks.len()];
-        for &root in &order {
-            let mut pending = vec![root];
-            while let Some(block) = pending.pop() {
-                if component[block].is_none() {
-                    component[block] = Some(root);
-                    pending.extend(&predecessors[block]);
-                }
-            }
-        }
-        let in_cycle =
-            |block: usize| predecessors[block].iter().any(|&it| component[it] == component[block]);
-        (0..self.blocks.len()).map(in_cycle).collect()
+        let edges = self.successors.iter().enumerate();
+        let graph = Graph::new(edges.flat_map(|(from, all)| all.iter().map(move |&to| (from, to))));
+        let mut repeats = vec![false; self.blocks.len()];
+        graph.cycles([0]).into_iter().flatten().for_each(|block| repeats[block] = true);
+        repeats
     }
 }

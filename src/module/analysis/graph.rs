@@ -65,6 +65,27 @@ impl<N: Copy + Eq + Hash> Graph<N> {
         }
         order
     }
+
+    /// The strongly connected components that have an edge and are reachable from `nodes`, found by
+    /// Kosaraju's algorithm.
+    pub(crate) fn cycles(&self, nodes: impl IntoIterator<Item = N>) -> Vec<Vec<N>> {
+        let order = self.postorder(nodes);
+        let (mut open, mut cycles) = (FxHashSet::from_iter(order.iter().copied()), Vec::new());
+        for &root in order.iter().rev() {
+            let (mut component, mut pending) = (Vec::new(), vec![root]);
+            while let Some(node) = pending.pop() {
+                if open.remove(&node) {
+                    component.push(node);
+                    pending.extend(self.predecessors.get(&node).into_iter().flatten());
+                }
+            }
+            if component.len() > 1 || (component == [root] && self.successors(root).contains(&root))
+            {
+                cycles.push(component);
+            }
+        }
+        cycles
+    }
 }
 
 /// `start`, and every node that `edges` lead to from there.

@@ -64,7 +64,10 @@ impl<'b, 'm> Reporter<'b, 'm> {
             ("__assert_fail", &[.., text, file, line, _]) => {
                 self.assertion(trap, [text, file, line])
             }
-            ("llvm.trap", _) => self.print(trap, place, ""),
+            ("llvm.trap", _) => {
+                let cause = callee.facts.metadata.first().map(|it| format!(": {}", escaped(it)));
+                self.print(trap, place, &cause.unwrap_or_default())
+            }
             ("llvm.ubsantrap", _) => self.print(trap, place, ": a sanitizer's check failed"),
             (name, _) => {
                 self.print(trap, place, &format!(": {} was called", quoted(&demangle(name))))

@@ -25,7 +25,7 @@ use spirv::{Capability, Decoration, GlslStd450Op, Op, OpenclStd100Op};
 pub(crate) use arithmetic::Operand;
 pub(crate) use atomic::{Order, Update, float_atomic_feature};
 pub(crate) use memory::Access;
-pub(crate) use soft_float::{Format, Rounding};
+pub(crate) use soft_float::{Format, Rounding, SoftFloat};
 pub(crate) use splice::{Rewritten, merge_last_choice};
 
 use crate::module::{Edits, Id, Kind, Layout, Module, StatedLayout, Type, Words, encode};

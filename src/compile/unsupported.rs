@@ -9,6 +9,8 @@ use crate::passes::check::types;
 use crate::rules;
 use crate::validate::dynamic_shared;
 
+const SOFTWARE_FLOATS: &str = "in a kernel, its storage, conversions, comparisons and basic arithmetic are emulated; this use is not";
+
 /// The error for a construct that made the producer fail with `message`.
 pub(super) fn error_for(
     suspect: &Suspect,
@@ -47,9 +49,9 @@ pub(super) fn error_for(
             Code::Alloca,
             format!("the shared array `{}` has no size", demangle(name)),
         )),
-        Suspect::Type(UnsupportedType::Fp128) => types::fp128(),
+        Suspect::Type(UnsupportedType::Fp128) => types::fp128().note(SOFTWARE_FLOATS),
         Suspect::Type(UnsupportedType::Float("bfloat")) => unless_enabled(
-            error(Code::Type, "SPIR-V has no bfloat".into()),
+            error(Code::Type, "SPIR-V has no bfloat".into()).note(SOFTWARE_FLOATS),
             "compute in `float`, and store the upper 16 bits",
             "SPV_KHR_bfloat16",
         ),

@@ -170,6 +170,19 @@ quirks! {
         cure: Cure::Safe("It is held as words, unless it is computed with."),
         is_of_type: true,
     }
+    FP128 = "fp128" {
+        versions: MEASURED,
+        fault: "`fp128`, which is OpenCL C's `long double`, is refused or invalid.",
+        cure: Cure::Safe("It is held in an integer, and computed in software."),
+        is_of_type: true,
+    }
+    BFLOAT = "bfloat" {
+        versions: MEASURED,
+        fault: "`bfloat` is refused without an extension, or taken for `half`.",
+        cure: Cure::Safe("It is held in an integer and computed in software, unless the extension is enabled by name."),
+        extension: Some("_KHR_bfloat16"),
+        is_of_type: true,
+    }
     LOOP_WIDTHS = "loop-widths" {
         versions: &[B21, B22],
         fault: "Its own loop optimizer turns a mask into an odd width, which then does not wrap.",

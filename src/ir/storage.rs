@@ -53,8 +53,10 @@ impl<'ir> Storage<'_, 'ir> {
 
     /// Whether a scalar or a vector must be stored as bytes, because no array has its layout.
     fn is_bit_string(&self, ty: Type) -> bool {
-        ty.width()
-            .is_some_and(|bits| bits == 1 || (self.replaces)(ty.lane()) || !bits.is_power_of_two())
+        let is_number =
+            matches!(ty.lane().shape(), Shape::Int(_) | Shape::Float(_) | Shape::ForeignFloat(_));
+        (is_number && (self.replaces)(ty.lane()))
+            || ty.width().is_some_and(|bits| bits == 1 || !bits.is_power_of_two())
     }
 
     fn pieces(&self, ty: Type<'ir>) -> Vec<Piece<'ir>> {
@@ -159,11 +161,12 @@ impl<'ir> Storage<'_, 'ir> {
         ty.null()
     }
 
-    /// The bits of these integers, from the lowest up, as an array of bytes.
-    fn bytes(&self, lanes: &[Value], array: Type<'ir>) -> Option<Value<'ir>> {
+    /// The bits of these numbers, from the lowest up, as an array of bytes.
+    fn bytes(&self, lanes: &[Value<'ir>], array: Type<'ir>) -> Option<Value<'ir>> {
         let mut bytes = vec![0u8; self.ir.size_of(array) as usize];
         for (index, lane) in lanes.iter().enumerate().filter(|(_, it)| !it.is(Kind::Undefined)) {
-            let (number, width) = (lane.bits()?, lane.ty().width()? as usize);
+            let width = self.ir.bits_of(lane.ty());
+            let (number, width) = (lane.as_integer(self.ir.int(width)).bits()?, width as usize);
             for bit in (0..width).filter(|&bit| number >> bit.min(127) & 1 == 1) {
                 let at = index * width + bit;
                 bytes[at / 8] |= 1 << (at % 8);

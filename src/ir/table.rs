@@ -56,11 +56,12 @@ pub(crate) static STEPS: &[Step<Pass>] = &[
     step(split::aggregates::PASS, &["signatures", "empty-assembly"]),
     step(split::vectors::PASS, &["masked-accesses", "matrices", "split-aggregates"]),
     step(split::vectors::SHADER_CALLS, &["unwinding"]),
+    step(split::floats::PASS, &["split-vectors"]),
     step(split::limbs::PASS, &["split-vectors"]),
     step(layouts::IN_BYTES, &[]),
     step(layouts::PASS, &["expressions", "split-long-integers"]),
     step(split::pointers::PASS, &["signatures", "layouts"]),
-    step(split::widths::PASS, &["switches", "split-vectors", "split-long-integers", "layouts"]),
+    step(split::widths::PASS, &["switches", "soft-floats", "split-long-integers", "layouts"]),
     step(realign::PASS, &["layouts"]),
     // Marking comes last, because a marker's types cannot change afterwards.
     step(calls::ALL, &["contain-widths"]),

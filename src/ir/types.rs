@@ -102,6 +102,8 @@ impl Types {
                 note(Quirks::ODD_WIDTHS, is_odd(&self.target, ty) && bits <= Target::WIDEST);
                 note(Quirks::LONG_INTEGERS, bits > Target::WIDEST);
             }
+            Shape::Float(bits) => note(Quirks::FP128, bits == 128),
+            Shape::ForeignFloat(name) => note(Quirks::BFLOAT, name == "bfloat"),
             Shape::Vector(lanes) => {
                 note(Quirks::ODD_VECTORS, !self.target.has_vector_length(lanes));
                 note(Quirks::ODD_LANES, is_odd(&self.target, ty));

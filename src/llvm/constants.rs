@@ -80,6 +80,12 @@ impl<'ir> Value<'ir> {
         members.map(|raw| (!raw.is_null()).then(|| self.other(raw))).collect()
     }
 
+    /// A constant number, as the integer of type `ty` that has its bits.
+    pub(crate) fn as_integer(self, ty: Type<'ir>) -> Self {
+        assert!(self.is_constant() && ty.width().is_some());
+        self.other(llvm!(self.llvm, ConstBitCast(self.raw, ty.raw)))
+    }
+
     /// A constant address or integer, as a pointer of type `ty`.
     pub(crate) fn as_pointer(self, ty: Type<'ir>) -> Self {
         assert!(self.is_constant() && ty.space().is_some());

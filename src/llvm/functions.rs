@@ -135,6 +135,7 @@ functions! {
     IsFunctionVarArg(Ref) -> c_int;
     TypeIsSized(Ref) -> c_int;
     VoidTypeInContext(Ref) -> Ref;
+    FloatTypeInContext(Ref) -> Ref;
     IntTypeInContext(Ref, c_uint) -> Ref;
     PointerType(Ref, c_uint) -> Ref;
     VectorType(Ref, c_uint) -> Ref;
@@ -157,6 +158,7 @@ functions! {
     ConstVector(*mut Ref, c_uint) -> Ref;
     ConstArray(Ref, *mut Ref, c_uint) -> Ref;
     ConstNamedStruct(Ref, *mut Ref, c_uint) -> Ref;
+    ConstBitCast(Ref, Ref) -> Ref;
     ConstPointerCast(Ref, Ref) -> Ref;
     ConstIntToPtr(Ref, Ref) -> Ref;
     GetAggregateElement(Ref, c_uint) -> Ref;

@@ -157,6 +157,10 @@ impl Ir {
         self.ty(llvm!(self.llvm, IntTypeInContext(self.context, bits)))
     }
 
+    pub(crate) fn float(&self) -> Type<'_> {
+        self.ty(llvm!(self.llvm, FloatTypeInContext(self.context)))
+    }
+
     /// Whether pointers say what they point to, as they may up to LLVM 16.
     pub(crate) fn has_typed_pointers(&self) -> bool {
         !self.int(8).pointer(Space::PRIVATE).parts().is_empty()

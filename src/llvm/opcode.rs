@@ -11,6 +11,7 @@ pub(crate) const FADD: i32 = 9;
 pub(crate) const SUB: i32 = 10;
 pub(crate) const MUL: i32 = 12;
 pub(crate) const FMUL: i32 = 13;
+pub(crate) const FREM: i32 = 19;
 pub(crate) const SHL: i32 = 20;
 pub(crate) const LSHR: i32 = 21;
 pub(crate) const ASHR: i32 = 22;
@@ -80,4 +81,18 @@ pub(crate) fn name(opcode: i32) -> Option<&'static str> {
         (FREEZE, "freeze"),
     ];
     NAMES.iter().find(|(number, _)| *number == opcode).map(|(_, name)| *name)
+}
+
+/// The name of an instruction that computes only with floating-point numbers.
+pub(crate) fn float_name(opcode: i32) -> Option<&'static str> {
+    Some(match opcode {
+        FADD => "fadd",
+        11 => "fsub",
+        FMUL => "fmul",
+        16 => "fdiv",
+        37 => "fptrunc",
+        38 => "fpext",
+        FNEG => "fneg",
+        _ => return None,
+    })
 }

@@ -22,6 +22,7 @@ pub(crate) mod opencl;
 mod queries;
 mod set;
 mod signature;
+mod soft_float;
 mod strings;
 mod table;
 mod traps;
@@ -37,6 +38,7 @@ pub(crate) use missing::foreign_target;
 pub(crate) use missing::no_rule;
 pub(crate) use set::RuleSet;
 pub(crate) use signature::Signature;
+pub(crate) use soft_float::is_operation as is_soft_float_operation;
 pub(crate) use table::FAMILIES;
 pub(crate) use table::built_in;
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::{Rule, amdgpu, atomics, complex, constrained, fixed_point, float, hints, instructions};
-use super::{integer, libm, memory, opencl, queries, strings, traps, vector};
+use super::{integer, libm, memory, opencl, queries, soft_float, strings, traps, vector};
 use crate::names::overload::Overload;
 use crate::names::{opencl_c, symbol};
 
@@ -33,6 +33,7 @@ pub(crate) static FAMILIES: LazyLock<Vec<Family>> = LazyLock::new(|| {
         ("Traps", traps::rules()),
         ("AMD GPU", amdgpu::rules()),
         ("Instructions", instructions::rules()),
+        ("Software floats", soft_float::rules()),
         ("Atomic instructions", atomics::rules()),
     ];
     families.into_iter().map(|(title, rules)| Family { title, rules }).collect()

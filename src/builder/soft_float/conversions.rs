@@ -10,6 +10,9 @@ impl SoftFloat<'_, '_> {
     /// Converts `x` to the format `to`.
     pub(crate) fn convert(self, x: Value, to: Format, rounding: Rounding) -> Value {
         let (Self { b, format: from }, target) = (self, self.b.soft_float(to));
+        if to.exponent_bits == from.exponent_bits && to.fraction_bits >= from.fraction_bits {
+            return b.shl(b.zext(x, target.ty()), to.fraction_bits - from.fraction_bits);
+        }
         let gains_range = to.exponent_bits > from.exponent_bits;
         let is_exact = gains_range && to.fraction_bits >= from.fraction_bits;
         let rounding = if is_exact { Rounding::TiesToEven } else { rounding };

@@ -26,6 +26,9 @@ pub(crate) struct Format {
 }
 
 impl Format {
+    /// The upper half of a float.
+    pub(crate) const BFLOAT: Self = Self { exponent_bits: 8, fraction_bits: 7 };
+
     /// The interchange format of 16, 32, 64 or 128 bits.
     pub(crate) const fn binary(bits: u32) -> Self {
         let exponent_bits = match bits {

@@ -2,7 +2,7 @@
 
 use spirv::Op;
 
-use super::SoftFloat;
+use super::{Format, Rounding, SoftFloat};
 use crate::builder::Value;
 
 impl SoftFloat<'_, '_> {
@@ -30,6 +30,32 @@ impl SoftFloat<'_, '_> {
     /// Whether the sign bit is set.
     pub(crate) fn is_negative(self, x: Value) -> Value {
         self.b.ne(self.sign(x), 0)
+    }
+
+    /// Whether `x` is in one of the classes that `mask` lists, as LLVM's `is.fpclass` numbers them.
+    pub(crate) fn is_in_classes(self, x: Value, mask: u32) -> Value {
+        let Self { b, format } = self;
+        let size = self.abs(x);
+        let count = |bounds: &[u128]| {
+            let passed = bounds.iter().map(|&bound| b.zext(b.ugt(size, bound - 1), b.int_type(32)));
+            passed.fold(b.word(0), |sum, it| b.add(sum, it))
+        };
+        // The classes of numbers go outward from the two zeros, which are 5 and 6.
+        let distance = count(&[1, format.smallest_normal(), format.infinity()]);
+        let of_number =
+            b.select(self.is_negative(x), b.sub(b.word(5), distance), b.add(distance, 6));
+        let class = b.select(self.is_nan(x), count(&[format.nan()]), of_number);
+        b.ne(b.and(b.lshr(b.word(mask), class), 1), 0)
+    }
+
+    /// C's `nexttoward`, where `y` has the format `wide`.
+    pub(crate) fn next_toward(self, x: Value, y: Value, wide: Format) -> Value {
+        let (Self { b, format }, other) = (self, self.b.soft_float(wide));
+        let from = other.rank(self.convert(x, wide, Rounding::TiesToEven));
+        let infinity = b.int(x.ty, format.infinity());
+        let limit = b.select(b.slt(from, other.rank(y)), infinity, self.neg(infinity));
+        let stays = b.or(b.eq(from, other.rank(y)), other.is_nan(y));
+        self.next_after(x, b.select(stays, other.convert(y, format, Rounding::TiesToEven), limit))
     }
 
     /// What the opcode `predicate` gives. `None` if it is no comparison of floating-point numbers.

@@ -21,7 +21,8 @@ define spir_kernel void @k(ptr addrspace(1) %in, ptr addrspace(1) %out) {
 entry:
   br label %loop
 loop:
-  %i = phi i16 [0, %entry], [%next, %loop]
+  %count = phi i32 [0, %entry], [%next, %loop]
+  %i = trunc i32 %count to i16
   %j = mul i16 %i, 40503
   %low = insertelement <2 x i16> poison, i16 %j, i32 0
   %both = insertelement <2 x i16> %low, i16 %i, i32 1
@@ -42,8 +43,8 @@ loop:
   call spir_func void @add(ptr addrspace(1) %out, i64 4, bfloat %converted)
   %larger = call bfloat @llvm.maximum.bf16(bfloat %a, bfloat %b)
   call spir_func void @add(ptr addrspace(1) %out, i64 5, bfloat %larger)
-  %next = add i16 %i, 1
-  %is.done = icmp eq i16 %next, 0
+  %next = add i32 %count, 1
+  %is.done = icmp eq i32 %next, 65536
   br i1 %is.done, label %exit, label %loop
 exit:
   ret void

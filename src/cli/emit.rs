@@ -45,7 +45,7 @@ pub(super) struct EmitFlags {
     #[arg(long)]
     for_linking: bool,
     /// The private memory of each work-item for recursion and for arrays of a dynamic size
-    #[arg(long, value_name = "BYTES", default_value_t = 8192, value_parser = clap::value_parser!(u32).range(1..=1 << 30))]
+    #[arg(long, value_name = "BYTES", default_value_t = 16384, value_parser = clap::value_parser!(u32).range(1..=1 << 30))]
     stack_size: u32,
     /// The libLLVM to prepare the IR with, or none to give the producer the IR as it is
     #[arg(long, value_name = "FILE")]

@@ -172,12 +172,9 @@ fn recursion_is_reported_once(work: &Work) {
     work.write("k.cl", "int f(int); kernel void k(global int *a) { *a = f(*a); }");
     work.sh("cat f.cl k.cl > both.cl").ok();
     for inputs in ["-c both.cl", "f.cl k.cl"] {
-        for flag in ["", "--for-linking", "--libllvm none"] {
-            let said =
-                work.mend(&format!("cc {flag} clang-22 {OPENCL} -O1 {inputs} -o k.spv")).ok();
-            assert_eq!(said.stderr.matches("warning:").count(), 1, "{}", said.stderr);
-            said.says("recurs");
-        }
+        let build = format!("cc --libllvm none clang-22 {OPENCL} -O1 {inputs} -o k.spv");
+        let said = work.mend(&build).ok().says("recurs").stderr;
+        assert_eq!(said.matches("warning:").count(), 1, "{said}");
     }
 }
 

@@ -80,7 +80,6 @@ pub fn register(suite: &mut Suite) {
     add!(
         suite,
         ["clang-19", "llvm-spirv-19", "llvm-dis-19", "clang-22", "llc-22", "spirv-val", RUNTIME],
-        recursion_gets_a_warning,
         a_constructor_that_is_carried_gets_a_warning,
         an_unknown_failure_names_its_function,
         a_stock_address_that_is_wrong_is_reported,
@@ -142,23 +141,6 @@ fn rust(work: &Work, producer: &str, level: u32) {
     let emit = format!("emit k.ll --producer {producer} -o k.spv");
     work.mend(&format!("{emit} --trap-on '*core::*'")).ok();
     work.assert_computes("k.spv", "1c 1ad 65 4720428 0");
-}
-
-fn recursion_gets_a_warning(work: &Work) {
-    work.write("k.cl", "int odd(int);\nint even(int n) { return n ? odd(n - 1) : 1; }\nint odd(int n) { return n ? even(n - 1) : 0; }
-        kernel void k(global int *p) { *p = even(*p); }");
-    for clang in ["clang-19", "clang-22"] {
-        let built = work.mend(&format!("cc {clang} {OPENCL} -O0 -g -c k.cl -o k.spv")).ok();
-        assert_eq!(
-            built
-                .says("`even` is recursive\n --> k.cl:3:")
-                .says("kernel `k`")
-                .stderr
-                .matches("recursive")
-                .count(),
-            1
-        );
-    }
 }
 
 fn a_constructor_that_is_carried_gets_a_warning(work: &Work) {

@@ -15,7 +15,6 @@ pub fn register(suite: &mut Suite) {
     add!(
         suite,
         ["clang-22", "llvm-spirv-19", "spirv-as", "spirv-val", "script"],
-        a_dynamic_alloca_is_explained,
         an_intrinsic_that_the_producer_takes_is_not_blamed,
         colour_is_only_for_terminals,
         names_from_a_module_stay_text,
@@ -46,20 +45,12 @@ fn foreign_intrinsics(work: &Work, clang: &str) {
 }
 
 fn foreign_types(work: &Work, clang: &str) {
-    work.copy(&["scoreboard/kernels/nexttoward.cl"]);
-    work.mend(&format!("cc {clang} {OPENCL} -O2 -c nexttoward.cl -o k.spv"))
+    work.write("k.cl", "kernel void k(global float *p) { *p = __builtin_sinl(*p); }");
+    work.mend(&format!("cc {clang} {OPENCL} -O2 -c k.cl -o k.spv"))
         .exits(1)
         .says("(fp128)")
         .says("kernel `k`")
         .never_says("Stack dump");
-}
-
-fn a_dynamic_alloca_is_explained(work: &Work) {
-    work.copy(&["scoreboard/kernels/alloca.cl"]);
-    work.mend(&format!("cc clang-22 {OPENCL} -O2 -gline-tables-only -c alloca.cl -o k.spv"))
-        .exits(1)
-        .says("no dynamic alloca")
-        .says("alloca.cl:3:");
 }
 
 fn an_intrinsic_that_the_producer_takes_is_not_blamed(work: &Work) {

@@ -40,6 +40,7 @@ mod packages;
 mod passes;
 mod pipelines;
 mod policy;
+mod programs;
 mod properties;
 mod quirks;
 mod reflection;
@@ -66,6 +67,7 @@ fn main() -> std::process::ExitCode {
         emulated_math::register,
         emulated_pointers::register,
         constructs::register,
+        programs::register,
         quirks::register,
         symbols::register,
         traps::register,

@@ -6,7 +6,7 @@
 //!
 //! ```text
 //! store ptr @f, ptr %slot   =>   store ptr inttoptr (i64 <hash of "f"> to ptr), ptr %slot
-//! call i32 %p(i32 %x)       =>   call i32 @spirv-mend.dispatch.0(i32 %p, i32 %x)
+//! call i32 %p(i32 %x)       =>   call i32 @indirect.call(i32 %p, i32 %x)
 //! ```
 
 use md5::{Digest, Md5};
@@ -73,12 +73,11 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
     drop_retaining_lists(ir);
     let (targets, mut dispatchers) = (number_functions(ir), FxHashMap::default());
     for (call, ty) in calls.into_iter().filter_map(|it| Some((it, it.called_type()?))) {
-        let (at, index) = (ir.before(call), dispatchers.len());
+        let at = ir.before(call);
         let selector = addresses::number_in(&at, call.called().unwrap_or(call));
         let args = [vec![selector], call.arguments()].concat();
-        let dispatcher = *dispatchers
-            .entry(ty.key())
-            .or_insert_with(|| dispatcher(ir, index, ty, &args, &targets));
+        let dispatcher =
+            *dispatchers.entry(ty.key()).or_insert_with(|| dispatcher(ir, ty, &args, &targets));
         ir.replace(call, at.call(dispatcher, &args));
     }
     Ok(())
@@ -168,16 +167,10 @@ fn fits(function: Value, ty: Type) -> bool {
 }
 
 /// Defines the function for the calls of type `ty`. It takes a number and then their arguments.
-fn dispatcher<'ir>(
-    ir: &'ir Ir,
-    index: usize,
-    ty: Type,
-    args: &[Value],
-    targets: &[(u32, Value)],
-) -> Value<'ir> {
+fn dispatcher<'ir>(ir: &'ir Ir, ty: Type, args: &[Value], targets: &[(u32, Value)]) -> Value<'ir> {
     let result = ty.parts()[0];
     let function = ir.internal_function(
-        &format!("spirv-mend.dispatch.{index}"),
+        "indirect.call",
         result,
         &Vec::from_iter(args.iter().map(|it| it.ty())),
     );

@@ -145,11 +145,8 @@ impl<'ir> Cycle<'ir> {
     /// Defines the function that runs steps until the first frame has returned.
     fn define_loop(&self, steps: &[Value<'ir>]) -> Value<'ir> {
         let (ir, word, access) = (self.ir, self.ir.int(32), Access::aligned(4));
-        let function = ir.internal_function(
-            "spirv-mend.loop",
-            ir.void(),
-            &[ir.int(8).pointer(Space::PRIVATE)],
-        );
+        let function =
+            ir.internal_function("recursion.loop", ir.void(), &[ir.int(8).pointer(Space::PRIVATE)]);
         function.set_attribute("convergent", steps.iter().any(|it| it.has_attribute("convergent")));
         let base = function.parameters().next().unwrap_or(function);
         let at = ir.define(function);

@@ -1,7 +1,7 @@
 //! Type legalization: replaces each value of an illegal type with values of other types, its parts.
 //!
 //! `driver.rs` holds the algorithm, and a scheme describes one kind of type. The schemes run in the
-//! order aggregates, vectors, floats, long integers, pointers, odd widths. Each may create values
+//! order aggregates, vectors, long integers, floats, pointers, odd widths. Each may create values
 //! that a later one replaces.
 
 pub(crate) mod aggregates;

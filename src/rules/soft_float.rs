@@ -2,7 +2,7 @@
 
 use spirv::Op;
 
-use super::{Call, Effects, Lowering, Outcome, Rule, rule};
+use super::{Call, Effects, InShaders, Lowering, Outcome, Rule, rule};
 use crate::builder::Rounding::{self, *};
 use crate::builder::{Builder, Format, SoftFloat, Value};
 use crate::module::{Kind, Type};
@@ -80,6 +80,7 @@ pub(super) fn rules() -> Vec<Rule> {
     vec![
         rule("ir.soft_float", "any (any, ...)", lower)
             .effects(Effects::CONST)
+            .in_shaders(InShaders::Never)
             .doc(becomes, "IEEE 754, to nearest even"),
     ]
 }

@@ -62,7 +62,7 @@ int main(int argc, char **argv) {
   fclose(file);
 
   null_and_junk();
-  a_wrong_option_is_not_forgotten("strip", "all", "expected hints, nonsemantic or debug");
+  a_wrong_option_is_not_forgotten("strip", "all", "expected hints, nonsemantic, debug or unused");
   a_wrong_option_is_not_forgotten("\x1b[2J", "", "`\\u{1b}[2J`");
   a_wrong_option_is_not_forgotten("erase", "\xff", "not UTF-8");
   a_wrong_option_is_not_forgotten(NULL, NULL, "null");

@@ -41,10 +41,12 @@ class Module(unittest.TestCase):
         values |= {"expand": "integer-widths", "strip": "hints", "no_repair": "interface"}
         values |= {"max_version": "1.4", "lower_version": "1.4", "forbid": "Float64"}
         values |= {"validate": "new", "spirv_val": Path("spirv-val"), "target_env": "auto"}
-        values |= {"spirv_val_timeout": 50}
+        values |= {"spirv_val_timeout": 50, "device": "pocl", "device_name": "cpu"}
+        values |= {"only_kernel": "*", "rename_kernel": {"k": "other"}}
         for function in (spirv_mend.fix, spirv_mend.check):
-            names = list(inspect.signature(function).parameters)[1:]
-            result = function(LEFTOVER, **{name: values.get(name, name) for name in names})
+            keywords = list(inspect.signature(function).parameters.values())[1:]
+            plain = {it.name: it.default is False or it.name for it in keywords}
+            result = function(LEFTOVER, **{name: values.get(name, plain[name]) for name in plain})
             self.assertTrue(result.validated)
 
     def test_errors_are_typed(self):

@@ -21,7 +21,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::frames::{self, CALLER, Frame, STATE, restore, save};
 use super::stack::Stack;
-use super::steps;
+use super::steps::{self, Cycle};
 use crate::diagnostic::{Code, Diagnostic, Error, Result, demangle};
 use crate::ir::context::{IrContext, at_first_instruction};
 use crate::ir::detect;
@@ -49,18 +49,6 @@ const NO_FRAME: u32 = u32::MAX;
 
 /// Parts of the names of the built-ins that all work-items of a group must reach together.
 const COLLECTIVE: [&str; 5] = ["barrier", "Barrier", "work_group_", "sub_group_", "__spirv_Group"];
-
-/// The functions of one cycle.
-pub(super) struct Cycle<'ir> {
-    pub(super) ir: &'ir Ir,
-    pub(super) stack_size: u32,
-    /// What each frame is aligned to.
-    pub(super) align: u32,
-    /// The state in which each function starts, and the layout of its parameters.
-    pub(super) members: FxHashMap<Value<'ir>, (u32, Frame<'ir>)>,
-    /// The step that handles each state.
-    pub(super) states: Vec<Value<'ir>>,
-}
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
     let graph = ir.call_graph();

@@ -1,12 +1,25 @@
 //! Rewrites one function of a cycle as a step. `recursion.rs` explains the scheme.
 
+use rustc_hash::FxHashMap;
+
 use super::frames::{self, CALLER, Frame, STATE, restore, save};
-use super::recursion::Cycle;
 use super::spills;
 use super::stack::{self, Stack};
 use crate::ir::detect::{self, dynamic_allocas, is_lifetime, stack_intrinsic};
 use crate::ir::signatures;
 use crate::llvm::{Access, Block, Cursor, Ir, Place, Space, Value, opcode};
+
+/// The functions of one cycle.
+pub(super) struct Cycle<'ir> {
+    pub(super) ir: &'ir Ir,
+    pub(super) stack_size: u32,
+    /// What each frame is aligned to.
+    pub(super) align: u32,
+    /// The state in which each function starts, and the layout of its parameters.
+    pub(super) members: FxHashMap<Value<'ir>, (u32, Frame<'ir>)>,
+    /// The step that handles each state.
+    pub(super) states: Vec<Value<'ir>>,
+}
 
 /// The step takes over the function's debug information, since it gets the code.
 pub(super) fn declare<'ir>(ir: &'ir Ir, function: Value<'ir>) -> Value<'ir> {

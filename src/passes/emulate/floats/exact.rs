@@ -2,8 +2,8 @@
 
 use spirv::{Decoration, FPRoundingMode, GlslStd450Op as G, Op, OpenclStd100Op as Cl};
 
-use super::scheme::Floats;
-use super::scheme::Operation::{self, Core, Glsl, OpenCl};
+use super::operation::Floats;
+use super::operation::Operation::{self, Core, Glsl, OpenCl};
 use super::through_floats::{narrow, widen};
 use crate::builder::{Builder, Format, Rounding, Value};
 use crate::module::{Inst, Kind, Type};

@@ -3,7 +3,7 @@
 use spirv::{FPRoundingMode, OpenclStd100Op as Cl};
 
 use super::exact::encoding;
-use super::scheme::{Floats, Operation};
+use super::operation::{Floats, Operation};
 use crate::builder::{Access, Builder, Format, Rounding, Value};
 use crate::module::{Inst, Module};
 use crate::passes::retype::{Reason, UNSUPPORTED};

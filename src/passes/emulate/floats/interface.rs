@@ -3,7 +3,7 @@
 use spirv::{ExecutionMode as Mode, Op, StorageClass};
 
 use super::matrices;
-use super::scheme::Floats;
+use super::operation::Floats;
 use crate::diagnostic::{Error, Result};
 use crate::module::{Edits, IdSet, Inst, Kind, Module, Symbols};
 use crate::passes::retype::{Replacement, Scheme};

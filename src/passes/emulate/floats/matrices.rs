@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use spirv::{Decoration, Op};
 
 use super::exact::{arithmetic, dot};
-use super::scheme::Floats;
+use super::operation::Floats;
 use crate::builder::{Builder, Value};
 use crate::module::{Edits, Id, IdSet, Inst, Kind, Module, Section, encode};
 

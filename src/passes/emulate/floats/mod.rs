@@ -17,11 +17,12 @@ mod exact;
 mod half_memory;
 mod interface;
 mod matrices;
+mod operation;
 mod scheme;
 mod through_floats;
 
 use half_memory::HalfAccess;
-use scheme::Floats;
+use operation::Floats;
 
 use crate::diagnostic::Result;
 use crate::module::{Kind, Module};

@@ -2,7 +2,7 @@
 
 use spirv::{Op, OpenclStd100Op as Cl};
 
-use super::scheme::{Floats, Operation};
+use super::operation::{Floats, Operation};
 use crate::builder::{Access, Builder, Format, Rounding, Value};
 use crate::module::{Inst, Kind, Type};
 use crate::passes::retype::{Reason, UNSUPPORTED};

@@ -6,7 +6,6 @@
 use rustc_hash::FxHashMap;
 use spirv::{Decoration, Op, StorageClass};
 
-use super::atomics::is_atomic;
 use super::{Emulated, MALFORMED, operands};
 use crate::builder::{Builder, Value};
 use crate::module::{Id, IdSet, Inst, Kind, Section, Type};
@@ -18,6 +17,11 @@ pub(super) struct Aliases<'a, 'm> {
     b: &'a Builder<'m>,
     /// The twins of types and of variables.
     twins: FxHashMap<Id, Id>,
+}
+
+pub(super) fn is_atomic(op: Op) -> bool {
+    (Op::AtomicLoad..=Op::AtomicXor).contains(&op)
+        || matches!(op, Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT)
 }
 
 fn is_chain(inst: Inst) -> bool {

@@ -13,7 +13,7 @@
 
 use spirv::{Capability, MemorySemantics, Op};
 
-use super::aliases::Aliases;
+use super::aliases::{Aliases, is_atomic};
 use super::{Emulated, MALFORMED, lacks_extension, operands, replace_each};
 use crate::builder::{Builder, Order, Update, Value, float_atomic_feature};
 use crate::diagnostic::Result;
@@ -26,11 +26,6 @@ pub(in crate::passes) const PASS: Pass = Pass {
     is_due: |module, cx| cx.target.has_limits() && module.ops().any(is_atomic),
     run,
 };
-
-pub(super) fn is_atomic(op: Op) -> bool {
-    (Op::AtomicLoad..=Op::AtomicXor).contains(&op)
-        || matches!(op, Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT)
-}
 
 /// The type of the value in memory.
 fn object_type(module: &Module, atomic: Inst) -> Option<Type> {

@@ -2,7 +2,7 @@
 
 use spirv::Op;
 
-use super::{Call, Effects, InShaders, Lowering, Outcome, Rule, rule};
+use super::{Call, Effects, Lowering, Outcome, Rule, rule};
 use crate::builder::Rounding::{self, *};
 use crate::builder::{Builder, Format, SoftFloat, Value};
 use crate::module::{Kind, Type};
@@ -80,7 +80,6 @@ pub(super) fn rules() -> Vec<Rule> {
     vec![
         rule("ir.soft_float", "any (any, ...)", lower)
             .effects(Effects::CONST)
-            .in_shaders(InShaders::Never)
             .doc(becomes, "IEEE 754, to nearest even"),
     ]
 }
@@ -110,13 +109,15 @@ fn compute(b: &Builder, operation: Operation, args: &[Value], ty: Type) -> Optio
         return Some(b.bitcast(soft.convert_integer(x, is_signed, TiesToEven), ty));
     }
     let soft = b.soft_float(format_of(args[0].ty)?);
-    let (x, are_alike) = (b.bitcast(args[0], soft.ty()), args.iter().all(|it| it.ty == soft.ty()));
+    let are_alike = args.iter().all(|it| (it.ty.kind, it.ty.lanes) == (args[0].ty.kind, 1));
+    let bits = |value| b.bitcast(value, soft.ty());
+    let x = bits(args[0]);
     let result = match (operation, &args[1..]) {
         (Unary(write), []) => write(soft, x),
-        (Binary(write), &[y]) if are_alike => write(soft, x, y),
-        (Fma, &[y, z]) if are_alike => soft.fma(x, y, z),
+        (Binary(write), &[y]) if are_alike => write(soft, x, bits(y)),
+        (Fma, &[y, z]) if are_alike => soft.fma(x, bits(y), bits(z)),
         (ToIntegral(rounding), []) => soft.round_to_integral(x, rounding),
-        (Compare(predicate), &[y]) if are_alike => soft.compare(predicate, x, y)?,
+        (Compare(predicate), &[y]) if are_alike => soft.compare(predicate, x, bits(y))?,
         (Constant(holds), _) => b.int(b.int_type(1), holds.into()),
         (Classify, &[mask]) => soft.is_in_classes(x, b.constant(mask)? as u32),
         (Convert, []) => soft.convert(x, format_of(ty)?, TiesToEven),

@@ -14,10 +14,7 @@ pub(super) fn read(reader: &mut Reader, bytes: &Bytes) -> Result<Option<Content>
     let Some(text) = decode(bytes) else { return Ok(None) };
     let text = text.trim_start_matches('\u{feff}');
     // The text column of a dump can look like a comment or a brace, so dumps come first.
-    let lists = match dump(text).or_else(|| plain_hex(&without_comments(text))) {
-        Some(list) => vec![(None, list)],
-        None => arrays(&without_comments(text)),
-    };
+    let lists = dump(text).map_or_else(|| in_source(text), |list| vec![(None, list)]);
     let several = lists.len() > 1;
     let parts = (1..).zip(lists).map(|(number, (symbol, list))| {
         let label = if several { format!("array {number}") } else { String::new() };
@@ -44,22 +41,73 @@ fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
 /// The bytes of a list that starts like a module, or what is wrong with the rest of it.
 type List = Result<Vec<u8>, String>;
 
+/// The lists in source code and in its macros, each with its name.
+fn in_source(text: &str) -> Vec<(Option<String>, List)> {
+    let text = without_comments(&text.replace("\\\r\n", " ").replace("\\\n", " "));
+    let (mut code, mut macros) = (String::with_capacity(text.len()), Vec::new());
+    for line in text.split(['\n', '\r']) {
+        // Outside C, `#` starts a comment.
+        let (before, directive) = line.split_once('#').unwrap_or((line, ""));
+        code.extend([before, " "]);
+        let definition = directive.trim_start().strip_prefix("define").map(str::trim_start);
+        if let Some((name, body)) = definition.and_then(|it| it.split_once(char::is_whitespace)) {
+            let name = Some(name).filter(|it| it.len() <= MAX_NAME);
+            macros.extend(
+                arrays(body).into_iter().map(|(own, list)| (own.or(name.map(Into::into)), list)),
+            );
+        }
+    }
+    let lists = plain_hex(&code).map_or_else(|| arrays(&code), |list| vec![(None, list)]);
+    [lists, macros].concat()
+}
+
+/// Removes C's comments, and empties its string and character literals.
 fn without_comments(text: &str) -> String {
     let (mut kept, mut rest) = (String::with_capacity(text.len()), text);
-    while let Some(at) = rest.find(['/', '#']) {
+    while let Some(at) = rest.find(['/', '"', '\'']) {
         kept.push_str(&rest[..at]);
-        kept.push(' ');
-        rest = match &rest[at..] {
+        let (filler, after) = match &rest[at..] {
             comment if comment.starts_with("/*") => {
-                comment[2..].split_once("*/").map_or("", |it| it.1)
+                (" ", comment[2..].split_once("*/").map_or("", |it| it.1))
             }
-            comment if comment.starts_with("//") || comment.starts_with('#') => {
-                comment.split_once(['\n', '\r']).map_or("", |it| it.1)
+            comment if comment.starts_with("//") => {
+                (" ", comment.find(['\n', '\r']).map_or("", |end| &comment[end..]))
             }
-            other => &other[1..],
+            slash if slash.starts_with('/') => (" ", &slash[1..]),
+            literal => ("\"\"", after_literal(literal)),
         };
+        kept.push_str(filler);
+        rest = after;
     }
     kept + rest
+}
+
+/// What follows the literal that `text` starts with. One that is not closed ends with its line.
+fn after_literal(text: &str) -> &str {
+    let mut chars = text.char_indices();
+    let quote = chars.next().map(|it| it.1);
+    while let Some((at, c)) = chars.next() {
+        match c {
+            '\\' => drop(chars.next()),
+            '\n' | '\r' => return &text[at..],
+            _ if Some(c) == quote => return &text[at + 1..],
+            _ => {}
+        }
+    }
+    ""
+}
+
+/// The tokens of a list in C, without the casts around its numbers.
+fn c_tokens(text: &str) -> impl Iterator<Item = &str> + Clone {
+    const CASTS: &str =
+        "char signed unsigned int int8_t uint8_t int32_t uint32_t byte BYTE static_cast";
+    let is_cast = |token: &str| {
+        !token.starts_with(['0', '-'])
+            && CASTS.split(' ').any(|it| it == token.trim_start_matches("std::"))
+    };
+    tokens(text)
+        .flat_map(|it| it.split(['(', ')', '<', '>']))
+        .filter(move |it| !it.is_empty() && !is_cast(it))
 }
 
 fn tokens(text: &str) -> impl Iterator<Item = &str> + Clone {
@@ -70,10 +118,10 @@ fn tokens(text: &str) -> impl Iterator<Item = &str> + Clone {
 /// Each innermost pair of braces that holds a module, with the name of the array.
 fn arrays(text: &str) -> Vec<(Option<String>, List)> {
     if !text.contains('{') {
-        return Vec::from_iter(numbers(tokens(text), c_number).map(|list| (None, list)));
+        return Vec::from_iter(numbers(c_tokens(text), c_number).map(|list| (None, list)));
     }
     let arrays = text.split('{').zip(text.split('{').skip(1)).filter_map(|(before, rest)| {
-        let list = numbers(tokens(rest.split('}').next().unwrap_or(rest)), c_number)?;
+        let list = numbers(c_tokens(rest.split('}').next().unwrap_or(rest)), c_number)?;
         Some((declared_name(before), list))
     });
     arrays.collect()
@@ -90,7 +138,11 @@ fn declared_name(text: &str) -> Option<String> {
     (1..=MAX_NAME).contains(&name.len()).then(|| name.into())
 }
 
+/// A negative number gives its two's complement.
 fn c_number(token: &str) -> Option<u32> {
+    if let Some(size) = token.strip_prefix('-').filter(|it| !it.starts_with('-')) {
+        return c_number(size).filter(|&it| it <= 1 << 31).map(u32::wrapping_neg);
+    }
     let token = token.trim_end_matches(['u', 'U', 'l', 'L']);
     match token.strip_prefix("0x").or_else(|| token.strip_prefix("0X")) {
         Some(hex) => u32::from_str_radix(hex, 16).ok(),
@@ -113,7 +165,10 @@ fn numbers<'a>(
     };
     let mut bytes = Vec::new();
     for token in tokens {
-        match parse(token).filter(|&number| size == 4 || number <= 0xFF) {
+        let fits_byte = |number: u32| {
+            number <= 0xFF || (token.starts_with('-') && number.wrapping_neg() <= 0x80)
+        };
+        match parse(token).filter(|&number| size == 4 || fits_byte(number)) {
             Some(number) => bytes.extend(&number.to_le_bytes()[..size]),
             None => {
                 return Some(Err(format!(

@@ -1,10 +1,11 @@
 //! The findings that a code base already has. `docs/gate.md` describes the file, which is a stored
 //! format: what makes two findings the same may not change within its version.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::{Diagnostic, Error, Result};
@@ -44,7 +45,7 @@ impl Identity {
             .find(|it| it.starts_with("Op"));
         let complaint = diagnostic.complaint.as_deref().map(without_numbers);
         Self {
-            file: files::name(&files::shortest(file)),
+            file: spelling_of(file),
             within,
             symbol: None,
             function: diagnostic.function.clone(),
@@ -69,6 +70,11 @@ impl fmt::Display for Identity {
         self.subject.iter().try_for_each(|subject| write!(f, " `{subject}`"))?;
         self.function.iter().try_for_each(|function| write!(f, " in `{function}`"))
     }
+}
+
+/// The one way in which a baseline spells a path.
+fn spelling_of(path: &Path) -> String {
+    files::name(&files::shortest(path))
 }
 
 /// The name under which this version of the format stores a rule's findings.
@@ -97,6 +103,7 @@ fn without_numbers(text: &str) -> String {
 }
 
 #[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Counted {
     #[serde(flatten)]
     pub(crate) identity: Identity,
@@ -119,9 +126,9 @@ impl Baseline {
             Error::io(format!("read the baseline `{}`", path.display()), cause)
         };
         let text = std::fs::read_to_string(path).map_err(|cause| failure(&cause))?;
-        let stored: Stored<serde_json::Value> =
-            serde_json::from_str(text.trim_start_matches('\u{feff}'))
-                .map_err(|cause| failure(&cause))?;
+        let text = text.trim_start_matches('\u{feff}');
+        let stored: Stored<IgnoredAny> =
+            serde_json::from_str(text).map_err(|cause| failure(&cause))?;
         if stored.baseline != VERSION {
             return Err(failure(&format!(
                 "it has version {}, and this spirv-mend reads {VERSION}",
@@ -129,10 +136,10 @@ impl Baseline {
             )));
         }
         let mut baseline = Self::default();
-        for Counted { identity, count } in
-            Vec::deserialize(stored.findings).map_err(|cause| failure(&cause))?
-        {
-            baseline.add(identity, count);
+        let stored: Stored<Vec<Counted>> =
+            serde_json::from_str(text).map_err(|cause| failure(&cause))?;
+        for Counted { identity, count } in stored.findings {
+            baseline.add(Identity { file: spelling_of(identity.file.as_ref()), ..identity }, count);
         }
         Ok(baseline)
     }
@@ -154,9 +161,14 @@ impl Baseline {
 
     /// What was not crossed off, of the files under `paths`.
     pub(crate) fn left_under(&self, paths: &[PathBuf]) -> Vec<Counted> {
-        let paths = Vec::from_iter(paths.iter().map(|path| files::name(&files::shortest(path))));
-        let was_checked =
-            |it: &Counted| paths.iter().any(|path| Path::new(&it.identity.file).starts_with(path));
+        let paths = BTreeSet::from_iter(paths.iter().map(|path| PathBuf::from(spelling_of(path))));
+        let was_checked = |it: &Counted| {
+            // The current folder is spelt as an empty path, which any other starts with.
+            Path::new(&it.identity.file)
+                .ancestors()
+                .chain([Path::new("")])
+                .any(|path| paths.contains(path))
+        };
         self.counted().filter(was_checked).collect()
     }
 

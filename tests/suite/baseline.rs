@@ -14,6 +14,7 @@ pub fn register(suite: &mut Suite) {
         the_stored_baseline_keeps_its_meaning,
         a_boolean_operand_is_stored_as_an_integer_width,
         a_bad_baseline_is_refused,
+        a_path_may_start_with_a_dot,
         what_has_no_verdict_is_not_accepted,
     );
     add!(suite, ["spirv-as", "spirv-val", "check-sarif"], sarif_keeps_to_its_schema);
@@ -71,6 +72,24 @@ fn a_bad_baseline_is_refused(work: &Work) {
     work.mend("check good.spv --write-baseline good.spv").exits(2).says("would replace");
     work.write("marked.json", format!("\u{feff}{}", text_of(fixture("stored/baseline-1.json"))));
     work.mend("check good.spv --baseline marked.json").ok();
+    for (right, wrong) in [("file", "flie"), ("function", "fucntion")] {
+        let finding = r#"{ "file": "a.spv", "function": "f", "code": "import", "count": 1 }"#;
+        work.write(
+            "typo.json",
+            format!(
+                "{{ \"baseline\": 1, \"findings\": [\n\n{}\n]}}",
+                finding.replace(right, wrong)
+            ),
+        );
+        work.mend("check good.spv --baseline typo.json").exits(2).says("line ");
+    }
+}
+
+fn a_path_may_start_with_a_dot(work: &Work) {
+    work.copy(&["containers/good.spv"]);
+    work.mend("check good.spv --forbid Addresses --write-baseline known.json").ok();
+    work.sh("sed -i 's|\"good.spv|\"./good.spv|' known.json && grep -F ./good known.json").ok();
+    work.mend("check good.spv --forbid Addresses --baseline known.json").ok().never_says("gone");
 }
 
 fn what_has_no_verdict_is_not_accepted(work: &Work) {

@@ -195,6 +195,20 @@ fn text_is_read_as_people_save_it(work: &Work) {
         format!("{{{}}}", list(|it| format!("{it}, "))),
         format!("# words\n{}", list(|it| format!("{it:08X}\n"))),
         list(|it| format!("{:08x}", it.swap_bytes())),
+        format!(
+            "char *a = \"/*\", q = '\"', *url = \"http://x\"; int k[] = {{{}}};",
+            list(|it| format!("{it},"))
+        ),
+        format!("#define SIZE 4\n#define K {{ \\\r\n{}}}\n", list(|it| format!("{it}, \\\n"))),
+        format!("# define K {}", list(|it| format!("{},", it.cast_signed()))),
+        format!(
+            "char k[] = {{{}}};",
+            String::from_iter(bytes.iter().map(|it| format!("(char) {it:#x},")))
+        ),
+        format!(
+            "int8_t k[] = {{{}}};",
+            String::from_iter(bytes.iter().map(|it| format!("{},", it.cast_signed())))
+        ),
         xxd.collect(),
         work.sh("od -Ax -v -tx1z good.spv").ok().text(),
     ];
@@ -204,6 +218,8 @@ fn text_is_read_as_people_save_it(work: &Work) {
     }
     work.write("k.txt", "{0x07230203, 0x1000O}");
     work.mend("extract k.txt -o out").exits(1).says("`0x1000O`");
+    work.write("k.txt", "{3, 2, 35, 7, -128, -129}");
+    work.mend("extract k.txt -o out").exits(1).says("`-129`");
 }
 
 fn mach_o_is_read(work: &Work) {

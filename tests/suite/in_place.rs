@@ -160,6 +160,7 @@ fn a_compressed_bundle_stays_readable(work: &Work, bundler: &str) {
     ))
     .ok();
     work.mend("fix k.o -o k.o --strip debug").ok().says("1 of 1 module");
+    work.mend("fix k.o -o again.o --strip debug").ok().never_says("stripped");
     work.sh(&format!(
         "objcopy --dump-section .hip_fatbin=new.hipfb k.o; {bundler} -type=o -list -input=new.hipfb
         {bundler} {targets} -unbundle -input=new.hipfb -output=host -output=k.spv"

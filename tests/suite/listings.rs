@@ -7,6 +7,7 @@ pub fn register(suite: &mut Suite) {
         suite,
         ["spirv-as", "spirv-dis", "glslang", "clang-19", "llvm-spirv-19"],
         awkward_operands_reassemble,
+        a_line_break_in_a_name_starts_no_line,
         every_number_reassembles,
         every_fixture_without_markers_reassembles,
         names_are_those_of_spirv_dis,
@@ -34,6 +35,12 @@ fn awkward_operands_reassemble(work: &Work) {
     // Names must be ones that spirv-as takes, and no two alike.
     work.sh("spirv-mend dis --names in.spv | spirv-as --target-env spv1.6 - -o named.spv").ok();
     assert_eq!(work.read("named.spv").len(), work.read("in.spv").len());
+}
+
+fn a_line_break_in_a_name_starts_no_line(work: &Work) {
+    let text = "OpCapability Linkage\nOpMemoryModel Logical Simple\nOpName %t \"a\nOpKill\"\n%t = OpTypeVoid";
+    work.assemble("in.spv", text, "1.0");
+    assert!(!reassembles(work, "in.spv").contains("\nOpKill"));
 }
 
 fn every_number_reassembles(work: &Work) {

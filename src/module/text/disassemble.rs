@@ -99,7 +99,10 @@ impl<'m> Listing<'m> {
         let number = |ty| literals::number(module.def(ty).filter(|it| it.at < inst.at), words);
         let named = |name: Option<String>| name.map_or(Literal::Raw(None), Literal::Exact);
         let literal = match kind {
-            LiteralString => return literals::string(words),
+            LiteralString => {
+                let is_source = matches!(inst.op(), Op::Source | Op::SourceContinued | Op::String);
+                return literals::string(words, is_source);
+            }
             LiteralInteger if inst.is(Op::Switch) => {
                 let selector = module.def(inst.selector()).filter(|it| it.at < inst.at);
                 number(selector.map_or(0, Inst::type_id))

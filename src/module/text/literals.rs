@@ -29,9 +29,11 @@ impl Literal {
 }
 
 /// The assembler has no escape for a control character, so only harmless ones can stand in quotes.
-pub(in crate::module) fn string(words: &[u32]) -> Literal {
+/// A line break is harmless only in source text: in a name it could pass for another instruction.
+pub(in crate::module) fn string(words: &[u32], is_source: bool) -> Literal {
     let text = Inst { words, at: 0 }.string(0);
-    let visible = text.replace("\r\n", "").replace(['\n', '\t'], "");
+    let visible = text.replace('\t', "");
+    let visible = if is_source { visible.replace("\r\n", "").replace('\n', "") } else { visible };
     let quoted = format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""));
     Literal::new(quoted, printable(&visible) == visible && string_words(&text) == words)
 }

@@ -51,7 +51,9 @@ pub(super) fn strip(
     remove(&b);
     if !b.is_idle() {
         module.commit(b.finish())?;
-        let subject = format!("{} instructions fewer", before.saturating_sub(module.len()));
+    }
+    if module.len() < before {
+        let subject = format!("{} instructions fewer", before - module.len());
         cx.log.rewrites.push(Rewrite::new(Action::Stripped, what, subject));
     }
     Ok(())

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use anstream::AutoStream;
 
 use crate::diagnostic::{Diagnostic, Error, Location, Result, printable};
 use crate::os::files;
@@ -31,7 +32,9 @@ pub(super) fn diagnostics<'a>(
     for diagnostic in all {
         let text = Renderer::styled().term_width(200).render(&[group(diagnostic, place, sources)]);
         // One write keeps the diagnostics of parallel builds apart.
-        let _ = anstream::stderr().write_all(format!("{text}\n\n").as_bytes());
+        let mut whole = AutoStream::new(Vec::new(), AutoStream::choice(&std::io::stderr()));
+        let _ = write!(whole, "{text}\n\n");
+        relay(&whole.into_inner());
     }
 }
 

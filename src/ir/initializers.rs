@@ -93,9 +93,9 @@ fn number<'ir>(at: &Cursor<'ir>, relocation: &Relocation<'ir>) -> Value<'ir> {
 fn emit_placeholders(ir: &Ir, relocations: &[(&ReplacedVariable, &Relocation)]) {
     let names = (0..).map(|number: u64| format!("{FUNCTION_PREFIX}{number}"));
     let functions = names.filter_map(|name| ir.declare(&name, ir.void(), &[]));
-    // The backends take quadratic time for a long function.
+    // The backends visit every global for each function, and take quadratic time for a very long one.
     for (relocations, function) in
-        relocations.chunks(256).zip(functions.filter(|it| !it.has_body()))
+        relocations.chunks(16_384).zip(functions.filter(|it| !it.has_body()))
     {
         let at = ir.define(function);
         for (replaced, relocation) in relocations {

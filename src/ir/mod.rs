@@ -24,6 +24,7 @@ mod functions;
 mod initializers;
 mod instructions;
 mod kernel_calls;
+mod large_copies;
 mod layouts;
 mod linkage;
 mod long_arrays;

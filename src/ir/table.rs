@@ -7,7 +7,9 @@ use super::{
     functions, instructions, layouts, own_functions, prepare, realign, signatures, split,
     thread_locals, variables, weak_imports, wide_constants,
 };
-use super::{counted_allocas, kernel_calls, linkage, long_arrays, null_casts, reserved_lists};
+use super::{
+    counted_allocas, kernel_calls, large_copies, linkage, long_arrays, null_casts, reserved_lists,
+};
 use crate::passes::order::{Step, step};
 
 pub(crate) static STEPS: &[Step<Pass>] = &[
@@ -47,6 +49,7 @@ pub(crate) static STEPS: &[Step<Pass>] = &[
     step(atomics::ALL, &[]),
     step(atomics::PASS, &[]),
     step(counted_allocas::PASS, &[]),
+    step(large_copies::PASS, &[]),
     // Type legalization. Each pass removes one kind of type, and may create the later kinds.
     step(long_arrays::PASS, &[]),
     step(variables::PASS, &["aliases", "function-addresses", "thread-locals", "object-sizes"]),

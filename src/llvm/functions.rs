@@ -238,6 +238,7 @@ functions! {
     BuildLoad2(Ref, Ref, Ref, Text) -> Ref;
     BuildStore(Ref, Ref, Ref) -> Ref;
     BuildMemCpy(Ref, Ref, c_uint, Ref, c_uint, Ref) -> Ref;
+    BuildMemMove(Ref, Ref, c_uint, Ref, c_uint, Ref) -> Ref;
     BuildAtomicCmpXchg(Ref, Ref, Ref, Ref, c_int, c_int, c_int) -> Ref;
     BuildCall2(Ref, Ref, Ref, *mut Ref, c_uint, Text) -> Ref;
     InsertIntoBuilder(Ref, Ref);

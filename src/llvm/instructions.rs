@@ -24,6 +24,10 @@ impl Access {
         self.ordering != 0
     }
 
+    pub(crate) fn is_plain(self) -> bool {
+        !self.is_volatile && !self.is_atomic()
+    }
+
     /// The same access, `offset` bytes on.
     pub(crate) fn at(self, offset: u64) -> Self {
         Self { align: 1 << (u64::from(self.align) | offset).trailing_zeros(), ..self }

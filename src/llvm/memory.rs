@@ -78,6 +78,15 @@ impl<'ir> Cursor<'ir> {
         ));
     }
 
+    /// Like [`copy`](Self::copy), for ranges that may overlap.
+    pub(crate) fn move_bytes(&self, to: Value, from: Value, bytes: u64, align: u32) {
+        let size = self.ir.size_type().number(bytes);
+        self.wrote(llvm!(
+            self.ir.llvm,
+            BuildMemMove(self.builder, to.raw, align, from.raw, align, size.raw)
+        ));
+    }
+
     /// An atomic compare-exchange of `old` for `new`, at `offset` bytes past a pointer.
     pub(crate) fn exchange_if(&self, pointer: Value, offset: u64, old: Value, new: Value) {
         const IN_SEQUENCE: c_int = 7;

@@ -98,7 +98,7 @@ impl Module {
             words,
             starts,
             opcodes: Vec::new(),
-            op_counts: Vec::new(),
+            occurrences: Default::default(),
             present: Vec::new(),
             definitions: Definitions::default(),
             redefined: None,

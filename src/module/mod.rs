@@ -16,6 +16,7 @@ pub(crate) mod grammar;
 mod ids;
 mod inst;
 mod integrity;
+mod occurrences;
 mod operands;
 mod symbols;
 pub(crate) mod text;
@@ -61,8 +62,7 @@ pub(crate) struct Module {
     /// For each instruction in module order: where it starts in `words`, and its opcode.
     starts: Vec<u32>,
     opcodes: Vec<u16>,
-    /// How often each opcode occurs, which lets most passes return without a scan.
-    op_counts: Vec<u32>,
+    occurrences: occurrences::Occurrences,
     /// The opcodes that occur and that the grammar knows, in ascending order.
     present: Vec<Op>,
     definitions: Definitions,
@@ -78,7 +78,7 @@ impl Module {
         let mut stray = None;
         self.redefined = None;
         self.analyses = analysis::Cache::default();
-        self.op_counts = vec![0; shapes.len()];
+        self.occurrences.reset(self.starts.len());
         // The old table is freed first, so that there are never two.
         self.definitions = Definitions::default();
         self.definitions = Definitions::new(self.words.len().min(self.bound as usize));
@@ -89,10 +89,9 @@ impl Module {
             let first = self.words[start as usize];
             self.opcodes.push(first as u16);
             let slot = grammar::slot(first as u16);
-            if self.op_counts[slot] == 0 {
+            if self.occurrences.push(slot) {
                 self.present.extend(shapes[slot].entry.map(|entry| entry.opcode));
             }
-            self.op_counts[slot] += 1;
             let result_word = u32::from(shapes[slot].result_word);
             if result_word == 0 || result_word >= first >> 16 {
                 continue;
@@ -180,7 +179,7 @@ impl Module {
     }
 
     pub(crate) fn count(&self, op: Op) -> usize {
-        self.op_counts[op as usize] as usize
+        self.occurrences.count(op)
     }
 
     pub(crate) fn has(&self, op: Op) -> bool {
@@ -203,31 +202,7 @@ impl Module {
 
     /// The instructions with any of these opcodes, in order.
     pub(crate) fn find_any<const N: usize>(&self, ops: [Op; N]) -> impl Iterator<Item = Inst<'_>> {
-        let count = ops.iter().map(|&op| self.count(op)).sum();
-        let wanted =
-            move |opcode: u16| ops.iter().fold(false, |hit, &op| hit | (op as u16 == opcode));
-        // Many opcodes are quicker to look up than to compare.
-        let table = (N > 8).then(|| IdSet::of(1 << 16, ops.map(|op| op as u32)));
-        let mut next = 0;
-        let search = move || {
-            if let Some(table) = &table {
-                next += self.opcodes[next..]
-                    .iter()
-                    .position(|&opcode| table.contains(opcode.into()))?
-                    + 1;
-                return Some(self.inst(next - 1));
-            }
-            // Testing a whole chunk without a branch lets the compiler use vector instructions.
-            while let Some(chunk) = self.opcodes[next..].first_chunk::<16>() {
-                if chunk.iter().fold(false, |hit, &opcode| hit | wanted(opcode)) {
-                    break;
-                }
-                next += chunk.len();
-            }
-            next += self.opcodes[next..].iter().position(|&opcode| wanted(opcode))? + 1;
-            Some(self.inst(next - 1))
-        };
-        std::iter::from_fn(search).take(count)
+        self.occurrences.positions(ops).map(|at| self.inst(at))
     }
 
     /// The instruction that defines `id`.

@@ -39,6 +39,7 @@ pub fn register(suite: &mut Suite) {
     add!(
         suite,
         ["clang-22", "llc-22", "spirv-link", "spirv-val", RUNTIME],
+        a_large_struct_with_a_pointer_is_copied_by_a_loop,
         running_out_of_stack_is_a_trap,
         a_bad_function_pointer_is_a_trap,
         a_link_sees_the_whole_program,
@@ -173,4 +174,22 @@ fn each_alloca_in_a_loop_is_new_until_the_stack_is_restored(work: &Work) {
           ret void";
     work.emit(&format!("{TRIPLE}\n{KERNEL} {{\n{body}\n}}"), "llc-22").ok();
     work.assert_computes("k.spv", "4");
+}
+
+/// The second copy overlaps its source.
+fn a_large_struct_with_a_pointer_is_copied_by_a_loop(work: &Work) {
+    let body = "%room = alloca [600 x i32], align 8
+        %first = load %record, ptr addrspace(1) %in
+        store %record %first, ptr %room
+        %second = load %record, ptr %room
+        %further = getelementptr i8, ptr %room, i64 8
+        store %record %second, ptr %further
+        %last = getelementptr i8, ptr %room, i64 260
+        %word = load i32, ptr %last
+        store i32 %word, ptr addrspace(1) %out
+        ret void";
+    let record = "%record = type { ptr addrspace(1), [62 x i32] }";
+    work.emit(&format!("{TRIPLE}\n{record}\n{KERNEL} {{\n{body}\n}}"), "llc-22").ok();
+    work.assert_computes("k.spv", "fffefdfc");
+    assert!(work.dis("k.spv").matches("OpLoad").count() < 62);
 }

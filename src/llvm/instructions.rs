@@ -63,9 +63,9 @@ impl<'ir> Value<'ir> {
         names.split(' ').nth(index.try_into().ok()?)
     }
 
-    /// The alignment that a variable, an `alloca`, a load or a store states; else 0.
+    /// The alignment that a variable, a function, an `alloca`, a load or a store states; else 0.
     pub(crate) fn alignment(self) -> u32 {
-        let has_one = self.is(Kind::Variable)
+        let has_one = matches!(self.kind(), Kind::Variable | Kind::Function)
             || matches!(self.opcode(), Some(opcode::ALLOCA | opcode::LOAD | opcode::STORE));
         if has_one { llvm!(self.llvm, GetAlignment(self.raw)) } else { 0 }
     }

@@ -122,8 +122,10 @@ fn number_functions(ir: &Ir) -> Vec<(u32, Value<'_>)> {
     let (mut targets, mut taken) = (Vec::new(), FxHashSet::from_iter([0]));
     for old in Vec::from_iter(ir.functions().filter(|&it| is_address_taken(it))) {
         // A pointer to a member function tells by its lowest bit whether it is virtual.
+        let align = old.alignment().clamp(16, 1 << 12);
         let digest = u128::from_le_bytes(Md5::digest(old.name()).into()) as u32;
-        let mut numbers = (0..).map(|probe| digest.wrapping_add(probe << 4) & 0x7fff_fff0);
+        let mut numbers =
+            (0..).map(|probe: u32| (digest >> 1).wrapping_add(probe * align) & !(align - 1));
         let number = numbers.find(|&it| taken.insert(it)).unwrap_or_default();
         let new = signatures::copy(ir, old);
         for call in old.users().into_iter().filter(|it| it.callee() == Some(old)) {

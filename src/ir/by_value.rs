@@ -39,7 +39,7 @@ pub(super) fn pass_copy(ir: &Ir, call: Value, index: usize, source: Value) {
     let (Some(ty), Some(function)) = (call.pointee_of(index, "byval"), call.function()) else {
         return;
     };
-    let align = call.alignment_of(index).unwrap_or(ir.align_of(ty));
+    let align = ir.align_of_pointee(call, index, ty);
     let copy = ir.local(function, ty, align);
     ir.before(call).copy(copy, source, ir.size_of(ty), align);
     ir.set_operand(call, index, copy);

@@ -1,16 +1,10 @@
 //! Detects the quirks that affect one instruction or one global.
 
-use std::cell::OnceCell;
-
-use rustc_hash::FxHashSet;
-
+use super::memory::{is_private, is_stack_intrinsic, underlying_object, uses_beyond_accesses};
 use super::quirks::Quirks;
 use super::types::Types;
 use crate::llvm::{Kind, Shape, Space, Type, Value, opcode};
 use crate::names::{opencl_c, symbol};
-
-/// The operations that derive a pointer from their first operand.
-const DERIVING: [i32; 3] = [opcode::GET_ELEMENT_PTR, opcode::BITCAST, opcode::ADDRESS_SPACE_CAST];
 
 /// An instruction has at most 65,535 words, of which `OpConstantComposite` itself needs three.
 const MAX_ELEMENTS: u32 = 65_532;
@@ -219,61 +213,6 @@ pub(super) fn is_indirect_call(instruction: Value) -> bool {
     instruction.called().is_some_and(|it| !it.is_global() && !it.is(Kind::Assembly))
 }
 
-pub(super) fn is_lifetime(instruction: Value) -> bool {
-    instruction.callee().is_some_and(|it| it.name().starts_with("llvm.lifetime."))
-}
-
-fn is_stack_intrinsic(name: &str) -> bool {
-    name.starts_with("llvm.stacksave") || name.starts_with("llvm.stackrestore")
-}
-
-/// The callee of an instruction that saves or restores the stack.
-pub(crate) fn stack_intrinsic(instruction: Value<'_>) -> Option<Value<'_>> {
-    instruction.callee().filter(|it| is_stack_intrinsic(&it.name()))
-}
-
-/// The allocas that no single variable can stand for: those whose count is not constant, and those
-/// in a loop whose address may outlive the iteration.
-pub(super) fn dynamic_allocas<'ir>(function: Value<'ir>) -> Vec<Value<'ir>> {
-    let (entry, in_loops) = (function.blocks().next(), OnceCell::new());
-    let repeats = |block| {
-        let (repeats, indices) = in_loops.get_or_init(|| {
-            let (cfg, indices) = function.cfg();
-            (cfg.repeats(), indices)
-        });
-        repeats[indices[&block]]
-    };
-    let is_dynamic = |&alloca: &Value<'ir>| {
-        !alloca.operand(0).is(Kind::Integer)
-            || (Some(alloca.block()) != entry && may_escape(alloca) && repeats(alloca.block()))
-    };
-    function.instructions().filter(|it| it.has_opcode(opcode::ALLOCA)).filter(is_dynamic).collect()
-}
-
-/// Whether an address has a use other than an access, and no marker limits its lifetime.
-fn may_escape(address: Value) -> bool {
-    let uses = uses_beyond_accesses(address);
-    let is_intrinsic = |it: &Value| it.callee().is_some_and(|it| symbol::is_intrinsic(&it.name()));
-    !uses.iter().any(|&it| is_lifetime(it)) && !uses.iter().all(is_intrinsic)
-}
-
-/// The users of an address, or of one that is derived from it, which neither access nor call it.
-fn uses_beyond_accesses(address: Value<'_>) -> Vec<Value<'_>> {
-    let (mut pending, mut seen, mut found) = (vec![address], FxHashSet::default(), Vec::new());
-    while let Some(address) = pending.pop() {
-        for user in address.users().into_iter().filter(|&it| seen.insert((it, address))) {
-            match user.opcode() {
-                Some(opcode) if DERIVING.contains(&opcode) => pending.push(user),
-                Some(opcode::LOAD) => {}
-                Some(opcode::STORE) if user.operand(0) != address => {}
-                _ if user.is_call() && !user.arguments().contains(&address) => {}
-                _ => found.push(user),
-            }
-        }
-    }
-    found
-}
-
 /// The positions of the operands that are indices of type `i1`.
 pub(super) fn boolean_indices(operation: Value) -> impl Iterator<Item = usize> {
     let first = match operation.opcode() {
@@ -353,22 +292,6 @@ pub(super) fn cast_by_value_arguments(call: Value<'_>) -> Vec<(usize, Value<'_>)
         .map(|(index, cast)| (index, cast.operand(0)))
         .filter(|&(_, it)| !is_private(it))
         .collect()
-}
-
-/// The value that a pointer is derived from by casts and `getelementptr`.
-pub(super) fn underlying_object(pointer: Value<'_>) -> Value<'_> {
-    /// Unreachable code may derive a pointer from itself.
-    const MAX_STEPS: usize = 64;
-    let sources = std::iter::successors(Some(pointer), |it| {
-        DERIVING.contains(&it.opcode()?).then(|| it.operand(0))
-    });
-    sources.take(MAX_STEPS).last().unwrap_or(pointer)
-}
-
-/// Whether a pointer is derived from a private pointer that is not a global.
-pub(super) fn is_private(pointer: Value) -> bool {
-    let object = underlying_object(pointer);
-    !object.is_global() && object.ty().space() == Some(Space::PRIVATE)
 }
 
 /// Whether a function has a use other than a direct call. Functions with an alias do not count, nor

@@ -8,6 +8,7 @@
 //! ```
 
 use super::context::IrContext;
+use super::memory::derives_pointer;
 use super::pass::Pass;
 use crate::diagnostic::Result;
 use crate::llvm::{Ir, Value, opcode};
@@ -27,13 +28,7 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
     for load in Vec::from_iter(code.filter(|it| it.has_opcode(opcode::LOAD)).filter(is_large)) {
         // The move reads at the store, so nothing between the two may write.
         let mut later = std::iter::successors(load.next(), |it| it.next());
-        let only_computes = |it: &Value| {
-            matches!(
-                it.opcode(),
-                Some(opcode::GET_ELEMENT_PTR | opcode::BITCAST | opcode::ADDRESS_SPACE_CAST)
-            )
-        };
-        if let Some(store) = later.find(|it| !only_computes(it))
+        if let Some(store) = later.find(|&it| !derives_pointer(it))
             && load.users() == [store]
             && let (Some(read), Some(write)) = (load.access(), store.access())
             && read.is_plain()

@@ -65,7 +65,7 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
         // A typed pointer would have to change with its attribute.
         let pointees = owner.pointees().into_iter().filter(|_| !ir.has_typed_pointers());
         for (index, name, ty) in pointees.filter(|it| replaces(it.2)) {
-            let align = owner.alignment_of(index).unwrap_or(ir.align_of(ty));
+            let align = ir.align_of_pointee(owner, index, ty);
             // An empty type must stay empty here, since variadic arguments follow each other
             // directly.
             let new =

@@ -28,6 +28,7 @@ mod large_copies;
 mod layouts;
 mod linkage;
 mod long_arrays;
+mod memory;
 mod null_casts;
 mod own_functions;
 mod pass;
@@ -49,8 +50,9 @@ mod weak_imports;
 mod wide_constants;
 
 pub(crate) use context::{ANY_WIDTH_EXTENSION, IrContext, ProducerFacts};
-pub(crate) use detect::{is_empty_assembly, is_reserved, is_variadic, stack_intrinsic};
+pub(crate) use detect::{is_empty_assembly, is_reserved, is_variadic};
 pub(crate) use linkage::weak_definitions;
+pub(crate) use memory::stack_intrinsic;
 pub(crate) use pass::{Pass, Role};
 pub(crate) use run::run as run_passes;
 pub(crate) use signatures::GENERIC_SUFFIX;

@@ -51,7 +51,7 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
 
 /// In a module for linking, another definition may take the place of a visible one.
 fn may_rename(function: Value, cx: &IrContext) -> bool {
-    let is_variadic = function.object_type().is_some_and(|it| it.is_variadic());
+    let is_variadic = detect::is_variadic(function);
     function.is_used() && !(function.is_visible() && (cx.is_for_linking || is_variadic))
 }
 

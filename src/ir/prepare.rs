@@ -16,6 +16,7 @@ use std::ffi::CStr;
 use super::context::{IrContext, at_first_instruction};
 use super::pass::{Pass, Role};
 use super::quirks::{GATHER_EXTENSION, Quirks};
+use super::types::IllegalTypes;
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::llvm::{Ir, Value};
 use crate::names::symbol;
@@ -119,6 +120,15 @@ fn has_illegal_call(cx: &IrContext, family: &str) -> bool {
     let mut called =
         cx.survey.declarations.iter().filter(|it| it.is_used && it.name.starts_with(family));
     called.any(|it| it.quirks.intersects(cx.type_quirks()))
+}
+
+/// Removes the unused declarations and casts that still name an illegal type.
+pub(super) fn remove_leftovers(ir: &Ir, illegal: &IllegalTypes) {
+    let is_illegal = |it: Value| it.object_type().is_some_and(|ty| illegal.as_value(ty));
+    ir.functions()
+        .filter(|&it| !it.has_body() && is_illegal(it))
+        .for_each(|it| ir.erase_unused(it));
+    remove_dead_casts(ir);
 }
 
 /// Removes unused casts, since a typed pointer makes the producer translate its pointee type.

@@ -9,7 +9,8 @@
 //! ```
 
 use super::context::IrContext;
-use super::detect::{is_lifetime, is_overaligned};
+use super::detect::is_overaligned;
+use super::memory::is_lifetime;
 use super::pass::Pass;
 use super::quirks::Quirks;
 use crate::diagnostic::Result;

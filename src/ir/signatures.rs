@@ -15,7 +15,7 @@
 use rustc_hash::FxHashSet;
 
 use super::context::{ANY_WIDTH_EXTENSION, IrContext};
-use super::detect;
+use super::memory;
 use super::pass::Pass;
 use super::quirks::Quirks;
 use super::split::widths;
@@ -192,8 +192,8 @@ fn split_symbol<'ir>(ir: &'ir Ir, function: Value<'ir>) -> Option<Value<'ir>> {
         return Some(original);
     }
     Plan::unchanged(ty).describe(ir, original, function);
-    let is_local = |it| detect::underlying_object(it).has_opcode(opcode::ALLOCA);
-    for call in function.users().into_iter().filter(|it| it.callee() == Some(function)) {
+    let is_local = |it| memory::underlying_object(it).has_opcode(opcode::ALLOCA);
+    for call in function.direct_calls() {
         if private_pointers(call, call.arguments()).all(is_local) {
             ir.set_operand(call, call.operands().count() - 1, original);
         }

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::quirks::Quirks;
 use super::types::Types;
-use super::{builtins, detect};
+use super::{builtins, detect, memory};
 use crate::llvm::{Ir, Shape, Type, Value, opcode};
 use crate::target::Target;
 
@@ -36,17 +36,17 @@ impl Survey {
         let mut updates_atomically = false;
         let recursive = FxHashSet::from_iter(ir.call_graph().cycles(ir.definitions()).concat());
         for function in ir.functions() {
-            let mut allocas = 0;
+            let mut allocas = Vec::new();
             let code = function.instructions().map(|it| {
                 let opcode = it.opcode().unwrap_or_default();
                 updates_atomically |=
                     matches!(opcode, opcode::ATOMIC_RMW | opcode::COMPARE_EXCHANGE);
-                allocas += usize::from(opcode == opcode::ALLOCA);
+                allocas.extend((opcode == opcode::ALLOCA).then_some(it));
                 detect::of_instruction(it, &types)
             });
             let mut quirks = detect::of_function(function, &types) | code.collect();
             quirks.set(Quirks::RECURSION, recursive.contains(&function));
-            if allocas > 0 && !detect::dynamic_allocas(function).is_empty() {
+            if !memory::dynamic_among(function, allocas).is_empty() {
                 quirks |= Quirks::DYNAMIC_ALLOCAS;
             }
             all |= quirks;

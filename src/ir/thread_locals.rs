@@ -14,7 +14,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::{IrContext, at_first_instruction};
-use super::detect::{is_address_taken, is_reserved};
+use super::detect::{is_address_taken, is_reserved, is_variadic};
 use super::expressions::Expander;
 use super::pass::Pass;
 use super::quirks::Quirks;
@@ -106,7 +106,7 @@ fn obstacle_in(function: Value, live: &FxHashSet<Value>, cx: &IrContext) -> Opti
         "has its address taken"
     } else if function.is_visible() && (cx.is_for_linking || !live.contains(&function)) {
         "is exported"
-    } else if function.object_type().is_some_and(|it| it.is_variadic()) {
+    } else if is_variadic(function) {
         "is variadic"
     } else {
         return None;

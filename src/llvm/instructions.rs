@@ -128,6 +128,11 @@ impl<'ir> Value<'ir> {
         self.called().filter(|callee| callee.is(Kind::Function))
     }
 
+    /// The instructions that call this function directly.
+    pub(crate) fn direct_calls(self) -> impl Iterator<Item = Self> {
+        self.users().into_iter().filter(move |it| it.callee() == Some(self))
+    }
+
     /// The text and the constraints of the assembly that a call calls, with IR's escapes.
     pub(crate) fn assembly(self) -> Option<(String, String)> {
         // The C API has no way to read them before LLVM 18.

@@ -121,7 +121,7 @@ impl Ir {
     /// The direct calls of the [`definitions`](Self::definitions).
     pub(crate) fn calls(&self) -> Vec<DirectCall<'_>> {
         let calls = self.definitions().into_iter().flat_map(|callee| {
-            let calls = callee.users().into_iter().filter(move |it| it.callee() == Some(callee));
+            let calls = callee.direct_calls();
             calls
                 .filter_map(move |call| Some(DirectCall { caller: call.function()?, call, callee }))
         });

@@ -4,6 +4,7 @@ use super::ffi::{c_string, terminated};
 use super::functions::Ref;
 use super::ir::Ir;
 use super::types::{Shape, Space, Type};
+use super::value::Value;
 
 const SPIR: &str =
     "i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024";
@@ -54,6 +55,11 @@ impl Ir {
 
     pub(crate) fn align_of(&self, ty: Type) -> u32 {
         self.layout_of(ty).map_or(1, |layout| llvm!(self.llvm, ABIAlignmentOfType(layout, ty.raw)))
+    }
+
+    /// The alignment of the `ty` that a parameter or an argument of `owner` points to.
+    pub(crate) fn align_of_pointee(&self, owner: Value, index: usize, ty: Type) -> u32 {
+        owner.alignment_of(index).unwrap_or_else(|| self.align_of(ty))
     }
 
     /// The offset and the type of each member of a struct or an array.

@@ -47,8 +47,13 @@ impl<'ir> Cursor<'ir> {
         self.moved(pointer, self.binary(opcode::AND, negated, size.number(align - 1)))
     }
 
+    /// The address `pointer` plus a constant number of bytes.
+    pub(crate) fn offset(&self, pointer: Value, bytes: u64) -> Value<'ir> {
+        self.moved(pointer, self.ir.size_type().number(bytes))
+    }
+
     fn field(&self, pointer: Value, offset: u64, ty: Type) -> Value<'ir> {
-        self.pointer_to(self.moved(pointer, self.ir.size_type().number(offset)), ty)
+        self.pointer_to(self.offset(pointer, offset), ty)
     }
 
     /// Loads from `offset` bytes past a pointer that `access` describes.

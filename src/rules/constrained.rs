@@ -138,25 +138,39 @@ fn round_with(b: &Builder, call: &Call, function: Cl) -> Lowering {
     })
 }
 
+/// The opcode for a predicate of LLVM's `fcmp`.
+pub(super) fn predicate(name: &str) -> Option<Op> {
+    Some(match name {
+        "oeq" => Op::FOrdEqual,
+        "one" => Op::FOrdNotEqual,
+        "olt" => Op::FOrdLessThan,
+        "ole" => Op::FOrdLessThanEqual,
+        "ogt" => Op::FOrdGreaterThan,
+        "oge" => Op::FOrdGreaterThanEqual,
+        "ueq" => Op::FUnordEqual,
+        "une" => Op::FUnordNotEqual,
+        "ult" => Op::FUnordLessThan,
+        "ule" => Op::FUnordLessThanEqual,
+        "ugt" => Op::FUnordGreaterThan,
+        "uge" => Op::FUnordGreaterThanEqual,
+        "ord" => Op::Ordered,
+        "uno" => Op::Unordered,
+        _ => return None,
+    })
+}
+
 fn compare(b: &Builder, call: &Call) -> Outcome {
-    let op = match call.metadata("") {
-        Some("oeq") => Op::FOrdEqual,
-        Some("one") => Op::FOrdNotEqual,
-        Some("olt") => Op::FOrdLessThan,
-        Some("ole") => Op::FOrdLessThanEqual,
-        Some("ogt") => Op::FOrdGreaterThan,
-        Some("oge") => Op::FOrdGreaterThanEqual,
-        Some("ueq") => Op::FUnordEqual,
-        Some("une") => Op::FUnordNotEqual,
-        Some("ult") => Op::FUnordLessThan,
-        Some("ule") => Op::FUnordLessThanEqual,
-        Some("ugt") => Op::FUnordGreaterThan,
-        Some("uge") => Op::FUnordGreaterThanEqual,
-        Some(order @ ("ord" | "uno")) => {
+    let op = match call.metadata("").and_then(predicate) {
+        Some(op @ (Op::Ordered | Op::Unordered)) => {
             let unordered = b.or(b.is_nan(call.args[0]), b.is_nan(call.args[1]));
-            return Ok(Lowering::Value(if order == "uno" { unordered } else { b.not(unordered) }));
+            return Ok(Lowering::Value(if op == Op::Unordered {
+                unordered
+            } else {
+                b.not(unordered)
+            }));
         }
-        _ => return Err("needs a predicate such as `olt` as its first metadata string".into()),
+        Some(op) => op,
+        None => return Err("needs a predicate such as `olt` as its first metadata string".into()),
     };
     Ok(Lowering::Value(b.op(op, call.result_type, call.args)))
 }

@@ -2,6 +2,7 @@
 
 use spirv::Op;
 
+use super::constrained::predicate;
 use super::{Call, Effects, Lowering, Outcome, Rule, rule};
 use crate::builder::Rounding::{self, *};
 use crate::builder::{Builder, Format, SoftFloat, Value};
@@ -54,21 +55,6 @@ fn operation(name: &str) -> Option<Operation> {
         "fcmp.false" | "fcmp.true" => Constant(name == "fcmp.true"),
         _ => Compare(predicate(name.strip_prefix("fcmp.")?)?),
     })
-}
-
-fn predicate(name: &str) -> Option<Op> {
-    use Op::*;
-    let pair = match name.get(1..)? {
-        "eq" => [FOrdEqual, FUnordEqual],
-        "ne" => [FOrdNotEqual, FUnordNotEqual],
-        "lt" => [FOrdLessThan, FUnordLessThan],
-        "le" => [FOrdLessThanEqual, FUnordLessThanEqual],
-        "gt" => [FOrdGreaterThan, FUnordGreaterThan],
-        "ge" => [FOrdGreaterThanEqual, FUnordGreaterThanEqual],
-        "rd" | "no" => [Ordered, Unordered],
-        _ => return None,
-    };
-    Some(pair[usize::from(name.starts_with('u'))])
 }
 
 pub(crate) fn is_operation(name: &str) -> bool {

@@ -9,7 +9,7 @@
 use super::stack::{self, Stack};
 use crate::diagnostic::Result;
 use crate::ir::context::IrContext;
-use crate::ir::detect::{dynamic_allocas, stack_intrinsic};
+use crate::ir::memory::dynamic_allocas;
 use crate::ir::pass::Pass;
 use crate::ir::quirks::Quirks;
 use crate::llvm::{Access, Block, Ir, Kind, Value, opcode};
@@ -19,7 +19,6 @@ pub(crate) const PASS: Pass =
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
     for function in cx.affected_functions(ir, Quirks::DYNAMIC_ALLOCAS) {
-        let intrinsics = Vec::from_iter(function.instructions().filter_map(stack_intrinsic));
         let dynamic = dynamic_allocas(function);
         match dynamic.iter().copied().map(Value::alignment).max() {
             None => stack::drop_saves(ir, function),
@@ -35,7 +34,6 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
                 Stack { ir, base, size }.allocate(function, &dynamic, top);
             }
         }
-        intrinsics.into_iter().for_each(|it| ir.erase_unused(it));
     }
     Ok(())
 }

@@ -30,9 +30,7 @@ impl<'ir> Frame<'ir> {
         for (index, parameter) in function.parameters().enumerate() {
             let object = function.pointee_of(index, "byval");
             let offset = match object {
-                Some(ty) => {
-                    frame.reserve(ir.size_of(ty), object_alignment(ir, function, index, ty))
-                }
+                Some(ty) => frame.reserve(ir.size_of(ty), ir.align_of_pointee(function, index, ty)),
                 None => frame.reserve_value(parameter.ty()),
             };
             frame.parameters.push((offset, object));
@@ -57,7 +55,7 @@ impl<'ir> Frame<'ir> {
     pub(super) fn pass(&self, at: &Cursor<'ir>, address: Value<'ir>, args: &[Value<'ir>]) {
         for (&(offset, object), &arg) in self.parameters.iter().zip(args) {
             match object {
-                Some(ty) => at.copy(field(at, address, offset), arg, self.ir.size_of(ty), 1),
+                Some(ty) => at.copy(at.offset(address, offset), arg, self.ir.size_of(ty), 1),
                 None => save(at, arg, address, offset),
             }
         }
@@ -67,15 +65,11 @@ impl<'ir> Frame<'ir> {
 /// What every frame of a function must be aligned to.
 pub(super) fn alignment(ir: &Ir, function: Value) -> u32 {
     let objects = function.pointees().into_iter().filter(|it| it.1 == "byval");
-    let objects = objects.map(|(index, _, ty)| object_alignment(ir, function, index, ty));
+    let objects = objects.map(|(index, _, ty)| ir.align_of_pointee(function, index, ty));
     let allocas = function.instructions().filter(|it| it.has_opcode(opcode::ALLOCA));
     let types = function.parameters().chain(function.instructions()).map(Value::ty);
     let values = types.chain([result_type(function)]).map(|ty| value_alignment(ir, ty));
     objects.chain(allocas.map(Value::alignment)).chain(values).fold(8, u32::max)
-}
-
-fn object_alignment(ir: &Ir, function: Value, index: usize, ty: Type) -> u32 {
-    function.alignment_of(index).unwrap_or(ir.align_of(ty))
 }
 
 fn value_alignment(ir: &Ir, ty: Type) -> u32 {
@@ -89,10 +83,6 @@ pub(super) fn result_type(function: Value<'_>) -> Type<'_> {
 /// This depends only on the type, so a tail call leaves its result where the caller expects it.
 pub(super) fn result_offset(ir: &Ir, ty: Type) -> u64 {
     HEADER_SIZE.next_multiple_of(value_alignment(ir, ty).into())
-}
-
-pub(super) fn field<'ir>(at: &Cursor<'ir>, address: Value<'ir>, offset: u64) -> Value<'ir> {
-    at.moved(address, at.ir.size_type().number(offset))
 }
 
 /// Stores a value in its slot. A boolean has no layout in SPIR-V, so it goes as a byte.

@@ -90,9 +90,7 @@ fn drop_retaining_lists(ir: &Ir) {
 /// Whether a function is handed to code that the runtime will link, which needs a real address.
 fn passes_function_out(ir: &Ir, cx: &IrContext) -> bool {
     let imports = ir.functions().filter(|&it| !it.has_body() && !cx.has_rule(it));
-    let calls = imports.flat_map(|import| {
-        import.users().into_iter().filter(move |it| it.callee() == Some(import))
-    });
+    let calls = imports.flat_map(Value::direct_calls);
     calls.flat_map(Value::arguments).any(|it| addresses::uncast(it).is(Kind::Function))
 }
 
@@ -128,7 +126,7 @@ fn number_functions(ir: &Ir) -> Vec<(u32, Value<'_>)> {
             (0..).map(|probe: u32| (digest >> 1).wrapping_add(probe * align) & !(align - 1));
         let number = numbers.find(|&it| taken.insert(it)).unwrap_or_default();
         let new = signatures::copy(ir, old);
-        for call in old.users().into_iter().filter(|it| it.callee() == Some(old)) {
+        for call in old.direct_calls() {
             ir.set_operand(call, call.operands().count() - 1, new);
         }
         // LLVM's own lists, such as that of annotations, must go on naming a function.

@@ -5,7 +5,7 @@
 //! indirectbr ptr %p, [label %a, label %b]  =>   switch i32 %p, label %trap [1: %a, 2: %b]
 //! ```
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{addresses, traps};
 use crate::diagnostic::Result;
@@ -30,10 +30,11 @@ fn run(ir: &Ir, _: &IrContext) -> Result<()> {
     let jumps = code.into_iter().filter(|it| it.has_opcode(opcode::INDIRECT_BRANCH));
     for (jump, function) in jumps.filter_map(|it| Some((it, it.function()?))) {
         // A phi has an entry for each edge, so even one that cannot be taken gets a case.
-        let (mut open, mut spare) = (numbers.clone(), labels.len() as u32);
+        let (mut seen, mut spare) = (FxHashSet::default(), labels.len() as u32);
         let cases = jump.block().successors().into_iter().map(|block| {
             spare += 1;
-            (open.remove(&block.address()).unwrap_or(spare), block)
+            let number = numbers.get(&block.address()).filter(|_| seen.insert(block));
+            (number.copied().unwrap_or(spare), block)
         });
         let cases = Vec::from_iter(cases);
         let trap = traps::block(ir, function, jump, "a computed `goto` has no such label");

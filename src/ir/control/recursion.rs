@@ -53,7 +53,7 @@ const COLLECTIVE: [&str; 5] = ["barrier", "Barrier", "work_group_", "sub_group_"
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
     let graph = ir.call_graph();
     let collective = reaching_collectives(ir, &graph);
-    let mut steps = Vec::new();
+    let mut steps = FxHashSet::default();
     // The judge reports a cycle that stays.
     for functions in graph.cycles(ir.definitions()).iter().filter(|it| can_lower(ir, it)) {
         if collective.contains(&functions[0]) {
@@ -67,10 +67,11 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
 }
 
 fn can_lower(ir: &Ir, functions: &[Value]) -> bool {
+    let members = FxHashSet::from_iter(functions);
     functions.iter().all(|&function| {
         let is_as_declared = |call: Value| {
             call.callee()
-                .is_none_or(|it| !functions.contains(&it) || call.called_type() == it.object_type())
+                .is_none_or(|it| !members.contains(&it) || call.called_type() == it.object_type())
         };
         let values = function.parameters().chain(function.instructions());
         let mut types = values.flat_map(|it| [it.ty(), it.object_type().unwrap_or(it.ty())]);
@@ -173,7 +174,7 @@ impl<'ir> Cycle<'ir> {
     fn define_entry(&self, function: Value<'ir>, run: Value<'ir>, size: u32) {
         let (ir, word, (state, frame)) = (self.ir, self.ir.int(32), &self.members[&function]);
         let at = ir.define(function);
-        let base = frames::field(&at, at.alloca(ir.int(8).array(size), self.align), 0);
+        let base = at.offset(at.alloca(ir.int(8).array(size), self.align), 0);
         save(&at, word.number(NO_FRAME), base, CALLER);
         save(&at, word.number(*state), base, STATE);
         frame.pass(&at, base, &Vec::from_iter(function.parameters()));

@@ -3,7 +3,7 @@
 //! Places in it are 32-bit offsets, which a GPU computes more cheaply than addresses.
 
 use super::traps;
-use crate::ir::detect::{is_lifetime, stack_intrinsic};
+use crate::ir::memory::{is_lifetime, stack_intrinsic};
 use crate::llvm::{Access, Cursor, Ir, Value, opcode};
 
 #[derive(Clone, Copy)]
@@ -46,7 +46,7 @@ impl<'ir> Stack<'ir> {
             alloca.users().into_iter().filter(|&it| is_lifetime(it)).for_each(|it| ir.erase(it));
             ir.redirect(alloca, at.reinterpret(self.address(&at, start), alloca.ty()));
         }
-        for call in saves_and_restores(function) {
+        for call in take_saves_and_restores(ir, function) {
             let at = ir.before(call);
             if call.ty().is_void() {
                 let [saved, base] = [at.reinterpret(call.operand(0), self.base.ty()), self.base]
@@ -68,13 +68,18 @@ impl<'ir> Stack<'ir> {
 
 /// Removes the saves and restores of a function that allocates nothing at run time.
 pub(super) fn drop_saves(ir: &Ir, function: Value) {
-    for call in saves_and_restores(function) {
+    for call in take_saves_and_restores(ir, function) {
         ir.replace(call, call.ty().null());
     }
 }
 
-fn saves_and_restores(function: Value<'_>) -> Vec<Value<'_>> {
-    function.instructions().filter(|&it| stack_intrinsic(it).is_some()).collect()
+/// The calls, which the caller must replace. The commit then erases their declarations too.
+fn take_saves_and_restores<'ir>(ir: &Ir, function: Value<'ir>) -> Vec<Value<'ir>> {
+    let take = |call| {
+        ir.erase_unused(stack_intrinsic(call)?);
+        Some(call)
+    };
+    function.instructions().filter_map(take).collect()
 }
 
 /// The first offset from `offset` on that is a multiple of `align`.

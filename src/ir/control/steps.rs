@@ -1,11 +1,12 @@
 //! Rewrites one function of a cycle as a step. `recursion.rs` explains the scheme.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::frames::{self, CALLER, Frame, STATE, restore, save};
 use super::spills;
 use super::stack::{self, Stack};
-use crate::ir::detect::{self, dynamic_allocas, is_lifetime, stack_intrinsic};
+use crate::ir::detect;
+use crate::ir::memory::{dynamic_allocas, is_lifetime};
 use crate::ir::signatures;
 use crate::llvm::{Access, Block, Cursor, Ir, Place, Space, Value, opcode};
 
@@ -62,8 +63,7 @@ impl<'ir> Cycle<'ir> {
         let stack = Stack { ir, base: parameters[0], size: self.stack_size };
         let (offset, address) = (parameters[1], stack.address(&entry, parameters[1]));
         let end = entry.binary(opcode::ADD, offset, word.undef());
-        let top = (!dynamic.is_empty())
-            .then(|| frames::field(&entry, address, frame.reserve_value(word)));
+        let top = (!dynamic.is_empty()).then(|| entry.offset(address, frame.reserve_value(word)));
         let own = Step { stack, offset, address, end, top };
         let has_locals = move_locals(&entry, function, &code, &dynamic, &mut frame, address);
         let first = ir.append_block(step);
@@ -154,8 +154,7 @@ fn move_locals<'ir>(
     address: Value<'ir>,
 ) -> bool {
     let ir = at.ir;
-    let place =
-        |offset, old: Value<'ir>| at.reinterpret(frames::field(at, address, offset), old.ty());
+    let place = |offset, old: Value<'ir>| at.reinterpret(at.offset(address, offset), old.ty());
     for (parameter, &(offset, object)) in function.parameters().zip(&frame.parameters) {
         let new = object.map_or_else(
             || restore(at, parameter.ty(), address, offset),
@@ -163,10 +162,10 @@ fn move_locals<'ir>(
         );
         ir.redirect(parameter, new);
     }
+    let dynamic = FxHashSet::from_iter(dynamic);
     let mut has_locals = frame.parameters.iter().any(|it| it.1.is_some());
     for &instruction in code {
         ir.drop_promises(instruction);
-        stack_intrinsic(instruction).into_iter().for_each(|it| ir.erase_unused(it));
         let callee = instruction.callee().map(Value::name).unwrap_or_default();
         if is_lifetime(instruction) || callee == "llvm.experimental.noalias.scope.decl" {
             ir.erase(instruction);

@@ -11,10 +11,11 @@
 
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::ir::context::{IrContext, at_first_instruction};
-use crate::ir::detect::{is_variadic, underlying_object};
+use crate::ir::detect::is_variadic;
+use crate::ir::memory::underlying_object;
 use crate::ir::pass::Pass;
 use crate::ir::quirks::Quirks;
-use crate::ir::signatures;
+use crate::ir::{by_value, signatures};
 use crate::llvm::{Access, Ir, Kind, Shape, Space, Type, Value, opcode};
 use crate::names::symbol;
 
@@ -111,13 +112,11 @@ fn fill_buffer<'ir>(ir: &'ir Ir, call: Value<'ir>, structs_in_place: bool) -> Va
     let fixed = call.called_type().map_or(0, |it| it.parts().len() - 1);
     let (mut size, mut align, mut slots) = (0u64, 8, Vec::new());
     for (index, mut arg) in call.arguments().into_iter().enumerate().skip(fixed) {
-        let mut object = call
-            .pointee_of(index, "byval")
-            .map(|ty| (ty, call.alignment_of(index).unwrap_or(ir.align_of(ty))));
-        if let Some((ty, align)) = object.take_if(|_| !structs_in_place) {
-            let copy = ir.local(function, ty, align);
-            at.copy(copy, arg, ir.size_of(ty), align);
-            arg = copy;
+        let mut object =
+            call.pointee_of(index, "byval").map(|ty| (ty, ir.align_of_pointee(call, index, ty)));
+        if object.take_if(|_| !structs_in_place).is_some() {
+            by_value::pass_copy(ir, call, index, arg);
+            arg = call.operand(index);
         }
         let (ty, needed) = object.unwrap_or((arg.ty(), ir.align_of(arg.ty())));
         let offset = size.next_multiple_of(needed.into());
@@ -127,9 +126,7 @@ fn fill_buffer<'ir>(ir: &'ir Ir, call: Value<'ir>, structs_in_place: bool) -> Va
     let buffer = ir.local(function, ir.int(8).array(size.max(1) as u32), align);
     for (arg, offset, object) in slots {
         match object {
-            Some((ty, align)) => {
-                at.copy(at.moved(buffer, ir.size_type().number(offset)), arg, ir.size_of(ty), align)
-            }
+            Some((ty, align)) => at.copy(at.offset(buffer, offset), arg, ir.size_of(ty), align),
             None => at.store(arg, buffer, offset, Access::aligned(align)),
         }
     }
@@ -148,7 +145,7 @@ fn lower_list_use<'ir>(ir: &'ir Ir, instruction: Value<'ir>, list_type: Type<'ir
             let (ty, align) = (instruction.ty(), ir.align_of(instruction.ty()));
             let place = at.rounded_up(read(0), align);
             result = at.load(ty, place, 0, Access::aligned(align));
-            write(at.moved(place, ir.size_type().number(ir.size_of(ty))));
+            write(at.offset(place, ir.size_of(ty)));
         }
         _ => {}
     }

@@ -27,11 +27,7 @@ pub(crate) const PASS: Pass =
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
     let floats = Floats { ir, illegal: cx.illegal() };
     cx.affected_functions(ir, QUIRKS).into_iter().for_each(|it| driver::run(ir, it, &floats));
-    let has_such_type = |it: Value| it.object_type().is_some_and(|ty| floats.illegal.as_value(ty));
-    ir.functions()
-        .filter(|&it| !it.has_body() && has_such_type(it))
-        .for_each(|it| ir.erase_unused(it));
-    prepare::remove_dead_casts(ir);
+    prepare::remove_leftovers(ir, &floats.illegal);
     Ok(())
 }
 

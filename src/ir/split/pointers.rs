@@ -14,7 +14,7 @@ use crate::diagnostic::Result;
 use crate::ir::context::IrContext;
 use crate::ir::pass::Pass;
 use crate::ir::quirks::Quirks;
-use crate::ir::{by_value, calls, detect, placeholder};
+use crate::ir::{by_value, calls, memory, placeholder};
 use crate::llvm::{Cursor, Ir, Kind, Place, Space, Type, Value, opcode};
 use crate::names::symbol;
 
@@ -74,7 +74,7 @@ impl<'ir> Scheme<'ir> for Pointers<'_> {
             }
             opcode::CALL => {
                 for (index, ..) in instruction.pointees().into_iter().filter(|it| it.1 == "byval") {
-                    if !detect::is_private(instruction.operand(index)) {
+                    if !memory::is_private(instruction.operand(index)) {
                         by_value::pass_copy(at.ir, instruction, index, part(index));
                     }
                 }
@@ -92,7 +92,7 @@ fn call<'ir>(
     ty: Type<'ir>,
     args: &[Value<'ir>],
 ) -> Option<Value<'ir>> {
-    let callee = instruction.callee().filter(|it| !it.name().starts_with("llvm.lifetime."))?;
+    let callee = instruction.callee().filter(|_| !memory::is_lifetime(instruction))?;
     let name = placeholder::read(callee).0;
     if !instruction.operands().any(|it| !it.is(Kind::Function) && it.ty() != generic(it.ty()))
         && ty == instruction.ty()

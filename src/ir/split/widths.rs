@@ -27,12 +27,7 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
     cx.affected_functions(ir, Quirks::ODD_WIDTHS)
         .into_iter()
         .for_each(|it| driver::run(ir, it, &widths));
-    ir.functions()
-        .filter(|&it| {
-            !it.has_body() && it.object_type().is_some_and(|ty| widths.illegal.as_value(ty))
-        })
-        .for_each(|it| ir.erase_unused(it));
-    prepare::remove_dead_casts(ir);
+    prepare::remove_leftovers(ir, &widths.illegal);
     Ok(())
 }
 

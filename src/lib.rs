@@ -64,7 +64,7 @@ mod llvm;
 #[cfg(feature = "cli")]
 mod os;
 
-/// What the fuzzers in `fuzz/` call.
+/// What the fuzzers in `tools/fuzzers` call.
 #[cfg(fuzzing)]
 pub mod fuzzing {
     pub use crate::container::exercise::read_and_rebuild;

@@ -62,13 +62,20 @@ impl Ir {
     pub(crate) fn drop_promises(&self, instruction: Value) {
         assert!(instruction.is(Kind::Instruction));
         self.change([instruction.ty()]);
-        for name in ["alias.scope", "noalias", "llvm.loop", "llvm.access.group"] {
+        self.drop_metadata(
+            instruction,
+            &["alias.scope", "noalias", "llvm.loop", "llvm.access.group"],
+        );
+        if instruction.has_opcode(opcode::CALL) {
+            llvm!(self.llvm, SetTailCall(instruction.raw, 0));
+        }
+    }
+
+    fn drop_metadata(&self, instruction: Value, kinds: &[&str]) {
+        for name in kinds {
             let (text, length) = (name.as_ptr().cast(), name.len() as c_uint);
             let kind = llvm!(self.llvm, GetMDKindIDInContext(self.context, text, length));
             llvm!(self.llvm, SetMetadata(instruction.raw, kind, null_mut()));
-        }
-        if instruction.has_opcode(opcode::CALL) {
-            llvm!(self.llvm, SetTailCall(instruction.raw, 0));
         }
     }
 
@@ -109,6 +116,14 @@ impl Ir {
         for &old in &globals {
             let made_of = self.value(last_successor(old, &mut successors)).referenced_constants();
             assert!(made_of.iter().all(|it| it.raw == old || !successors.contains_key(&it.raw)));
+        }
+        // Hints on calls list functions, and the verifier allows nothing else in their place.
+        let is_function = |raw| self.value(raw).is(Kind::Function);
+        if replaced.iter().any(|&(old, new)| is_function(old) && !is_function(new)) {
+            let instructions = self.functions().flat_map(Value::instructions);
+            for call in instructions.filter(|it| it.has_opcode(opcode::CALL)) {
+                self.drop_metadata(call, &["inline_history", "callees"]);
+            }
         }
         for old in others.into_iter().chain(globals) {
             let new = last_successor(old, &mut successors);

@@ -120,6 +120,11 @@ fn a_link_sees_the_whole_program(work: &Work) {
     );
     work.mend(&format!("cc {cc} odd.cl k.cl -o k.spv")).ok().never_says("recursive");
     work.assert_computes("k.spv", "7");
+
+    // A copy of clang has no llvm-link beside it.
+    work.sh("mkdir lone && cp \"$(command -v clang-22)\" lone").ok();
+    let lone = format!("lone/{cc} -resource-dir \"$(clang-22 -print-resource-dir)\"");
+    work.sh(&format!("spirv-mend cc {lone} odd.cl k.cl -o k.spv")).ok().says("is recursive");
 }
 
 fn an_extension_that_is_named_is_used(work: &Work) {

@@ -64,15 +64,10 @@ pub(super) fn link(
         return own.map_or_else(|| Err(refusal()), as_whole);
     }
     let linked = link_modules(job, plan, units, emitter, source, scratch)?;
-    match own {
-        Some(own)
-            if own.len() > 1
-                && linked.report.warnings.iter().any(|it| it.kind == Code::Recursion) =>
-        {
-            as_whole(own)
-        }
-        _ => Ok(linked),
-    }
+    let is_recursive = linked.report.warnings.iter().any(|it| it.kind == Code::Recursion);
+    // The stock tools let recursion pass, so the linked module stands if the whole cannot be built.
+    let whole = own.filter(|it| it.len() > 1 && is_recursive).and_then(|it| as_whole(it).ok());
+    Ok(whole.unwrap_or(linked))
 }
 
 /// Runs a job of spirv-link, and mends its result.

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use spirv_mend::rspirv::binary::Assemble;
-use spirv_mend::{Expand, Gate, Options, Strip, Validator, fix, write_marker};
+use spirv_mend::{ErrorKind, Expand, Gate, Options, Strip, Validator, fix, write_marker};
 
 use crate::library::kernel;
 use crate::support::fuzz::{repeat, saving_failure};
@@ -17,10 +17,13 @@ pub fn register(suite: &mut Suite) {
         valid_modules_stay_valid,
         deep_control_flow_and_long_chains_need_no_stack,
     );
+    let compilers = ["spirv-val", "glslang", "clang-19", "llvm-spirv-19"];
+    add!(suite, compilers, emulated_modules_stay_valid);
 }
 
 fn seeds(work: &Work) -> Vec<Vec<u32>> {
-    let assembled = fixtures("modules", "spvasm").into_iter().map(|(_, path)| {
+    let texts = [fixtures("modules", "spvasm"), fixtures("invalid", "spvasm")].concat();
+    let assembled = texts.into_iter().map(|(_, path)| {
         crate::modules::assemble(work, &path);
         work.read("in.spv")
     });
@@ -82,8 +85,30 @@ fn mutated_modules_never_panic(work: &Work) {
     });
 }
 
+fn gate(options: Options) -> Options {
+    options.validate(Validator::new("spirv-val"), Gate::New)
+}
+
+fn is_valid(work: &Work, module: &[u32]) -> bool {
+    work.write("judged.spv", support::bytes(module));
+    work.sh("spirv-val judged.spv").status == Some(0)
+}
+
+/// Holds that `fix` spoils nothing and is idempotent. Tells whether it rewrote a valid module.
+fn stays_valid(work: &Work, module: &[u32], options: &Options) -> bool {
+    let mut is_valid_and_rewritten = false;
+    saving_failure(&support::bytes(module), || match fix(module, options) {
+        Ok((fixed, report)) if report.validated => {
+            is_valid_and_rewritten = fixed != module && is_valid(work, module);
+            assert!(fix(&fixed, options).unwrap().0 == fixed, "fix is not idempotent")
+        }
+        Ok(_) => {}
+        Err(error) => assert_ne!(error.kind(), ErrorKind::Rewrite, "{:?}", error.diagnostics()),
+    });
+    is_valid_and_rewritten
+}
+
 fn valid_modules_stay_valid(work: &Work) {
-    let gate = |options: Options| options.validate(Validator::new("spirv-val"), Gate::New);
     let (seeds, options) = (seeds(work), [gate(Options::default()), gate(everything())]);
     let seeds: Vec<Vec<u32>> = seeds
         .iter()
@@ -92,34 +117,46 @@ fn valid_modules_stay_valid(work: &Work) {
         .collect();
     // The property says nothing of a mutant that is invalid, or that `fix` leaves alone. So every
     // second one comes from a seed that is neither, and the mutants that are neither are counted.
-    let is_valid = |module: &[u32]| {
-        work.write("judged.spv", support::bytes(module));
-        work.sh("spirv-val judged.spv").status == Some(0)
-    };
     let is_rewritten = |seed: &[u32]| fix(seed, &everything()).is_ok_and(|it| it.0 != seed);
-    let promising = Vec::from_iter(seeds.iter().filter(|it| is_rewritten(it) && is_valid(it)));
+    let promising =
+        Vec::from_iter(seeds.iter().filter(|it| is_rewritten(it) && is_valid(work, it)));
     let mut valid_and_rewritten = 0;
     repeat(400, |random| {
         let (seed, options) = match random.bool() {
             true => (promising[random.usize(..promising.len())], &options[1]),
             false => (&seeds[random.usize(..seeds.len())], &options[random.usize(..2)]),
         };
-        let mutant = mutate_module(random, seed);
-        saving_failure(&support::bytes(&mutant), || match fix(&mutant, options) {
-            Ok((fixed, report)) if report.validated => {
-                valid_and_rewritten += usize::from(fixed != mutant && is_valid(&mutant));
-                assert!(fix(&fixed, options).unwrap().0 == fixed, "fix is not idempotent")
-            }
-            Ok(_) => {}
-            Err(error) => assert_ne!(
-                error.kind(),
-                spirv_mend::ErrorKind::Rewrite,
-                "{:?}",
-                error.diagnostics()
-            ),
-        });
+        valid_and_rewritten +=
+            usize::from(stays_valid(work, &mutate_module(random, seed), options));
     });
     assert!(valid_and_rewritten >= 5, "only {valid_and_rewritten} valid mutants were rewritten");
+}
+
+fn emulated_modules_stay_valid(work: &Work) {
+    let compiled = |folder, extension, command: &str, lacking: &[&str]| {
+        let options = lacking.iter().try_fold(Options::default(), |it, name| it.forbid(name));
+        let options = gate(options.unwrap());
+        Vec::from_iter(fixtures(folder, extension).into_iter().map(|(_, path)| {
+            work.sh(&format!("{command} '{}' -o in.spv", path.display())).ok();
+            (support::words(&work.read("in.spv")), options.clone())
+        }))
+    };
+    let glslang = "glslang --target-env vulkan1.2";
+    let clang = "spirv-mend cc clang-19 --target=spirv64 -cl-std=CL2.0 -O1 -c";
+    let widths = ["Int8", "Int16", "Int64", "StorageBuffer8BitAccess", "StorageBuffer16BitAccess"];
+    let seeds = [
+        compiled("emulation", "comp", glslang, &["Float16", "Float64", "Int64"]),
+        compiled("emulation/integers", "comp", glslang, &widths),
+        compiled("emulation", "cl", clang, &["Float16", "Float64", "GenericPointer", "Groups"]),
+    ]
+    .concat();
+    let mut valid_and_rewritten = 0;
+    repeat(100, |random| {
+        let (seed, options) = &seeds[random.usize(..seeds.len())];
+        valid_and_rewritten +=
+            usize::from(stays_valid(work, &mutate_module(random, seed), options));
+    });
+    assert!(valid_and_rewritten >= 2, "only {valid_and_rewritten} valid mutants were rewritten");
 }
 
 fn mutated_modules_crash_no_command(work: &Work) {

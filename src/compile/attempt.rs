@@ -94,7 +94,7 @@ impl<'a> Setup<'a> {
             records_odd_widths || cx.is_affected_by(Quirks::switching(Switch::AnyWidthOn));
         let mut producer = self.producer.clone().for_triple(&ir.triple());
         if carries_odd_widths {
-            producer = producer.with_any_width();
+            producer = producer.with_any_width(&cx.target);
         }
         if cx.is_affected_by(Quirks::switching(Switch::UntypedPointersOff)) {
             producer = producer.with_extension("-SPV_KHR_untyped_pointers");

@@ -12,7 +12,7 @@ use crate::ir::quirks::{Family, ProducerVersion, Quirks};
 use crate::ir::{ANY_WIDTH_EXTENSION, ProducerFacts};
 use crate::llvm;
 use crate::module::Version;
-use crate::target::Profile;
+use crate::target::{Profile, Target};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(super) enum Kind {
@@ -201,7 +201,11 @@ impl Producer {
     }
 
     /// The same producer, with integers of any width allowed.
-    pub(super) fn with_any_width(self) -> Self {
+    pub(super) fn with_any_width(mut self, target: &Target) -> Self {
+        // The backend ignores the extension in a shader, so there it must make no widths of its own.
+        if target.is_shader() && !self.is_translator() {
+            self.push_llvm_option("--disable-lsr");
+        }
         let is_renamed = self.version().quirks().contains(Quirks::ALTERA_EXTENSION);
         let vendor = if is_renamed { "ALTERA" } else { "INTEL" };
         self.with_extension(&format!("+SPV_{vendor}{ANY_WIDTH_EXTENSION}"))

@@ -184,9 +184,10 @@ quirks! {
         is_of_type: true,
     }
     LOOP_WIDTHS = "loop-widths" {
-        versions: &[B21, B22],
+        versions: &[B21, B22, B23],
         fault: "Its own loop optimizer turns a mask into an odd width, which then does not wrap.",
-        cure: Cure::OnlyIfKnown("It gets the extension for any width, and the widths are replaced afterwards."),
+        cure: Cure::OnlyIfKnown("It gets the extension for any width, and the widths are replaced afterwards. For a shader, that optimizer is turned off."),
+        in_shaders: true,
         switch: Some(Switch::AnyWidthOn),
     }
     ALTERA_EXTENSION = "altera-extension" {

@@ -19,6 +19,11 @@ pub fn register(suite: &mut Suite) {
             &[producer, "spirv-val", VULKAN],
             move |work| emission(work, producer),
         );
+        suite.add(
+            format!("shaders::a_masked_count_wraps::{producer}"),
+            &[producer, "spirv-val", VULKAN],
+            move |work| a_masked_count_wraps(work, producer),
+        );
     }
     add!(
         suite,
@@ -67,6 +72,30 @@ fn shader_ir(ty: &str, code: &str) -> String {
         ret void\n}}",
         pointers.collect::<String>()
     )
+}
+
+/// The backend's loop optimizer would compute the count, which is 2, as a sum of two bits.
+fn a_masked_count_wraps(work: &Work, producer: &str) {
+    let code = "br label %start
+        start:
+          %past = add i32 %b, 3
+          %count = and i32 %past, 3
+          %is.empty = icmp eq i32 %count, 0
+          br i1 %is.empty, label %exit, label %countdown
+        countdown:
+          %left = phi i32 [%count, %start], [%fewer, %countdown]
+          %total = phi i64 [1, %start], [%grown, %countdown]
+          %long = zext i32 %left to i64
+          %thrice = mul i64 %total, 3
+          %grown = add i64 %thrice, %long
+          %fewer = add i32 %left, -1
+          %is.over = icmp eq i32 %fewer, 0
+          br i1 %is.over, label %exit, label %countdown
+        exit:
+          %sum = phi i64 [0, %start], [%grown, %countdown]
+          %r = trunc i64 %sum to i32";
+    work.emit(&shader_ir("i32", code), &format!("{producer} -O2")).ok();
+    assert_eq!(work.dispatch("k.spv", &bytes(&[0, 7]), 3)[2], 16);
 }
 
 fn emission(work: &Work, producer: &str) {

@@ -78,7 +78,8 @@ fn shader_ir(ty: &str, code: &str) -> String {
 fn a_masked_count_wraps(work: &Work, producer: &str) {
     let code = "br label %start
         start:
-          %past = add i32 %b, 3
+          %high = lshr i32 %b, 4
+          %past = add i32 %high, 3
           %count = and i32 %past, 3
           %is.empty = icmp eq i32 %count, 0
           br i1 %is.empty, label %exit, label %countdown
@@ -95,7 +96,7 @@ fn a_masked_count_wraps(work: &Work, producer: &str) {
           %sum = phi i64 [0, %start], [%grown, %countdown]
           %r = trunc i64 %sum to i32";
     work.emit(&shader_ir("i32", code), &format!("{producer} -O2")).ok();
-    assert_eq!(work.dispatch("k.spv", &bytes(&[0, 7]), 3)[2], 16);
+    assert_eq!(work.dispatch("k.spv", &bytes(&[0, 0x70]), 3)[2], 16);
 }
 
 fn emission(work: &Work, producer: &str) {

@@ -147,7 +147,6 @@ pub(super) fn of_instruction(instruction: Value, types: &Types) -> Quirks {
 fn of_operation(operation: Value, types: &Types) -> Quirks {
     let (ty, opcode) = (operation.ty(), operation.opcode().unwrap_or_default());
     let first = || operation.operands().next().map(Value::ty);
-    let takes_boolean = || first().and_then(Type::width) == Some(1);
     let by_opcode = match opcode {
         opcode::ALLOCA | opcode::GET_ELEMENT_PTR => {
             operation.object_type().map(|it| of_memory(it, types)).unwrap_or_default()
@@ -157,7 +156,7 @@ fn of_operation(operation: Value, types: &Types) -> Quirks {
         opcode::VA_ARG => Quirks::VARIADICS,
         opcode::FENCE => Quirks::ORDERINGS,
         opcode::LOAD => when(loads_leading_pointer(operation), Quirks::LEADING_POINTERS),
-        opcode::SWITCH if takes_boolean() => Quirks::BOOLEAN_SWITCH,
+        opcode::SWITCH if takes_boolean(operation) => Quirks::BOOLEAN_SWITCH,
         opcode::SWITCH => when(
             types.quirks(operation.operand(0).ty()).contains(Quirks::ODD_WIDTHS),
             Quirks::ODD_SWITCH,
@@ -175,16 +174,7 @@ fn of_operation(operation: Value, types: &Types) -> Quirks {
                 | when(is_indirect_call(operation), Quirks::INDIRECT_CALLS)
                 | of_callee(operation)
         }
-        opcode::ICMP if !takes_boolean() || matches!(operation.predicate(), Some("eq" | "ne")) => {
-            Quirks::empty()
-        }
-        _ => match opcode::name(opcode) {
-            // Producers translate these correctly, as logical operations or selects.
-            None | Some("and" | "or" | "xor" | "trunc" | "zext" | "sext" | "uitofp") => {
-                Quirks::empty()
-            }
-            _ => when(takes_boolean() || ty.width() == Some(1), Quirks::BOOLEAN_ARITHMETIC),
-        },
+        _ => when(computes_with_booleans(operation), Quirks::BOOLEAN_ARITHMETIC),
     };
     types.quirks(ty)
         | by_opcode
@@ -194,6 +184,22 @@ fn of_operation(operation: Value, types: &Types) -> Quirks {
         | when(is_kernel_call(operation), Quirks::KERNEL_CALLS)
         | Atomic::of(operation).map(|it| it.quirks()).unwrap_or_default()
         | when(boolean_indices(operation).next().is_some(), Quirks::BOOLEAN_ARITHMETIC)
+}
+
+fn takes_boolean(operation: Value) -> bool {
+    operation.operands().next().and_then(|it| it.ty().width()) == Some(1)
+}
+
+/// Whether an instruction or a constant expression treats an `i1` as a number.
+pub(super) fn computes_with_booleans(operation: Value) -> bool {
+    match operation.opcode().and_then(opcode::name) {
+        // Producers translate these correctly, as logical operations or selects.
+        None | Some("and" | "or" | "xor" | "trunc" | "zext" | "sext" | "uitofp") => false,
+        Some("icmp") => {
+            takes_boolean(operation) && !matches!(operation.predicate(), Some("eq" | "ne"))
+        }
+        Some(_) => takes_boolean(operation) || operation.ty().width() == Some(1),
+    }
 }
 
 /// The quirks of a call because of what it calls.

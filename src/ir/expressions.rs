@@ -1,7 +1,8 @@
 //! Turns constant expressions into instructions.
 //!
-//! Type legalization rewrites only instructions. So each constant expression that involves an
-//! illegal type, or a private pointer that will become generic, is expanded in the entry block.
+//! Type legalization and marking rewrite only instructions. So a constant expression is expanded
+//! in the entry block if it involves an illegal type, arithmetic on `i1`, or a private pointer that
+//! will become generic.
 //!
 //! ```text
 //! load i8, ptr getelementptr (i33, ptr @g, i64 1)   =>   %p = getelementptr i33, ptr @g, i64 1
@@ -11,6 +12,7 @@
 use rustc_hash::FxHashMap;
 
 use super::context::IrContext;
+use super::detect::computes_with_booleans;
 use super::pass::Pass;
 use super::quirks::Quirks;
 use super::types::Types;
@@ -19,7 +21,10 @@ use crate::llvm::{Cursor, Ir, Kind, Space, Type, Value};
 
 pub(crate) const PASS: Pass = Pass::prepare(
     "expressions",
-    |cx| !cx.type_quirks().is_empty() || cx.is_affected_by(Quirks::PRIVATE_CASTS),
+    |cx| {
+        !cx.type_quirks().is_empty()
+            || cx.is_affected_by(Quirks::PRIVATE_CASTS | Quirks::BOOLEAN_ARITHMETIC)
+    },
     run,
 );
 
@@ -31,7 +36,7 @@ fn run(ir: &Ir, cx: &IrContext) -> Result<()> {
     let has_to_change = |constant: Value| {
         let mut expressions =
             constant.referenced_constants().into_iter().filter(|it| !it.is_global());
-        expressions.any(|it| Types::around(it).any(changes))
+        expressions.any(|it| Types::around(it).any(changes) || computes_with_booleans(it))
     };
     for function in ir.definitions() {
         let (code, at) = (Vec::from_iter(function.instructions()), ir.at_start(function));

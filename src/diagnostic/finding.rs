@@ -96,12 +96,6 @@ impl Diagnostic {
         Self::error(Code::Defect, message).about(pass)
     }
 
-    /// A call that has to be lowered before the module can load.
-    pub(crate) fn unsupplied_call(name: &str) -> Self {
-        Self::error(Code::Leftover, format!("`{name}` is called, and no runtime supplies it"))
-            .about(name)
-    }
-
     pub(crate) fn with_severity(self, severity: Severity) -> Self {
         Self { severity, ..self }
     }

@@ -34,6 +34,7 @@ pub fn register(suite: &mut Suite) {
         a_trap_can_only_stop,
     );
     add!(suite, ["spirv-val", VULKAN], the_example_runs);
+    add!(suite, ["spirv-as", "spirv-val"], check_names_a_sized_copy);
 }
 
 fn fixture(work: &Work, path: &Path) {
@@ -50,6 +51,11 @@ fn fixture(work: &Work, path: &Path) {
     assert!(headers(&text, "never").iter().all(|it| !work.dis("k.spv").contains(it)));
     let (expected, input) = (hex_words(headers(&text, "expect")[0]), Vec::from_iter(0..16));
     assert_eq!(work.dispatch("k.spv", &bytes(&input), 16)[..expected.len()], expected);
+}
+
+fn check_names_a_sized_copy(work: &Work) {
+    assemble(work, &crate::support::fixture("shaders/copy_between_types.spvasm"));
+    work.mend("check in.spv").exits(1).says("has an OpCopyMemorySized, which its target lacks");
 }
 
 /// A shader that gets `%a` and `%b` of type `ty` from `%p` and `%q`, and stores `%r` behind them.

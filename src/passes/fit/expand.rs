@@ -64,7 +64,9 @@ fn replace_all<const N: usize>(
             Ok(value) => {
                 b.substitute(site.inst, value);
                 let rewrite = symbols.rewrite(Action::Expanded, rule, &subject, site);
-                cx.log.rewrites.push(rewrite.curing(Diagnostic::unsupplied_call(&subject)));
+                let fault = format!("the module has an {subject}, which its target lacks");
+                let fault = Diagnostic::error(Code::Leftover, fault).about(&subject);
+                cx.log.rewrites.push(rewrite.curing(fault));
             }
             Err(reason) => {
                 let message = format!("expanding {subject} failed: it {reason}");

@@ -128,7 +128,9 @@ impl Driver<'_, '_> {
         let mut rewrite =
             self.symbols.rewrite(action, rule.name_for(&callee.name), &callee.name, *site);
         rewrite.location = callee.facts.location.clone().or(rewrite.location);
-        self.log.rewrites.push(rewrite.curing(Diagnostic::unsupplied_call(&callee.name)));
+        let fault = format!("`{}` is called, and no runtime supplies it", callee.name);
+        let fault = Diagnostic::error(Code::Leftover, fault).about(&callee.name);
+        self.log.rewrites.push(rewrite.curing(fault));
         Ok(())
     }
 }

@@ -223,7 +223,9 @@ impl Builder<'_> {
             // A signed literal narrower than its words is sign-extended.
             let is_negative = self.is_signed(lane) && bits > ty.signed_max();
             let bits = if is_negative { bits | !ty.unsigned_max() } else { bits };
-            let words = (0..ty.bits().div_ceil(32)).map(|it| bits.unbounded_shr(32 * it) as u32);
+            // A damaged module may declare a width that no instruction could hold.
+            let length = ty.bits().div_ceil(32).min(u32::from(u16::MAX) - 3);
+            let words = (0..length).map(|it| bits.unbounded_shr(32 * it) as u32);
             self.intern(Op::Constant, &[lane.id].into_iter().chain(words).collect::<Words>())
         };
         if ty.lanes == 1 {

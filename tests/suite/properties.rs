@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 use spirv_mend::rspirv::binary::Assemble;
+use spirv_mend::spirv::Op;
 use spirv_mend::{ErrorKind, Expand, Gate, Options, Strip, Validator, fix, write_marker};
 
 use crate::library::kernel;
@@ -15,6 +16,7 @@ pub fn register(suite: &mut Suite) {
         mutated_modules_never_panic,
         mutated_modules_crash_no_command,
         valid_modules_stay_valid,
+        an_absurd_width_needs_little_memory,
         deep_control_flow_and_long_chains_need_no_stack,
     );
     let compilers = ["spirv-val", "glslang", "clang-19", "llvm-spirv-19"];
@@ -177,6 +179,18 @@ fn mutated_modules_crash_no_command(work: &Work) {
             }
         });
     });
+}
+
+fn an_absurd_width_needs_little_memory(work: &Work) {
+    for name in ["bits_of_64", "long_vector"] {
+        crate::modules::assemble(work, &support::fixture(&format!("invalid/{name}.spvasm")));
+        let mut module = support::words(&work.read("in.spv"));
+        let int = module.iter().position(|&it| it == 4 << 16 | Op::TypeInt as u32).unwrap();
+        module[int + 2] = u32::MAX;
+        work.write("in.spv", support::bytes(&module));
+        let ran = work.sh("ulimit -v 900000; spirv-mend fix --validate off in.spv -o k.spv");
+        assert!(matches!(ran.status, Some(0 | 1)), "{name}: {}", ran.stderr);
+    }
 }
 
 fn deep_control_flow_and_long_chains_need_no_stack(_: &Work) {

@@ -10,6 +10,7 @@ use spirv::{GlslStd450Op as Glsl, Op};
 use crate::builder::{Builder, Value};
 use crate::module::{ExtSet, Inst, Kind, Module};
 use crate::passes::repair::{Context, Repair};
+use crate::target::Target;
 
 pub(crate) const REPAIR: Repair = Repair {
     name: "bit-operations",
@@ -57,7 +58,9 @@ fn is_faulty(module: &Module, inst: Inst) -> bool {
         }
         Some(_) => return false,
     };
-    module.type_of(base).is_some_and(|ty| matches!(ty.kind, Kind::Int(bits) if bits != 32))
+    module
+        .type_of(base)
+        .is_some_and(|ty| matches!(ty.kind, Kind::Int(bits @ ..=Target::WIDEST) if bits != 32))
 }
 
 fn rewrite(b: &Builder, inst: Inst) -> Option<Value> {

@@ -33,6 +33,12 @@ fn is_own_overload(name: &str, cx: &IrContext) -> bool {
         && !cx.target.takes_intrinsics()
         && (opencl_c::has_built_in_name(name) || opencl_c::has_built_in_prefix(name))
         && !opencl_c::is_built_in(name)
+        && !(is_bfloat_dot(name) && cx.target.enables("_KHR_bfloat16"))
+}
+
+/// Whether this is the overload that `SPV_KHR_bfloat16` adds, in either of clang's manglings.
+fn is_bfloat_dot(name: &str) -> bool {
+    ["_Z3dotDv*_u6__bf16*", "_Z3dotDv*_DF16b*"].iter().any(|it| symbol::matches(it, name))
 }
 
 fn run(ir: &Ir, cx: &IrContext) -> Result<()> {

@@ -43,6 +43,7 @@ fn each_opcode_has_a_result_if_the_assembler_says_so(work: &Work) {
 fn what_needs_nothing_has_the_stock_bytes(work: &Work) {
     const KERNEL: &str = "-mtriple=spirv64-unknown-unknown";
     for (name, args) in [
+        ("bfloat_dot.ll", format!("{KERNEL} --spirv-ext=+SPV_KHR_bfloat16")),
         ("blocking_pipe.ll", format!("{KERNEL} --spirv-ext=+SPV_ALTERA_blocking_pipes")),
         ("byref_argument.ll", KERNEL.into()),
         ("private_kernel_pointer.ll", KERNEL.into()),

@@ -9,7 +9,8 @@ const MODULES: [&[u8]; 2] = [
 ];
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let Ok(device) = Device::from_json(bytes, None).or_else(|_| Device::from_json(bytes, Some("p")))
+    let Ok(device) =
+        Device::from_json(bytes, None).or_else(|_| Device::from_json(bytes, Some("p")))
     else {
         return;
     };

@@ -143,6 +143,10 @@ const ROWS: &[Row] = &[
     ("atomic_{init,store,exchange} atomic_fetch_{add,sub,min,max}", NUMBERS, SCALAR, "*atomic.T T"),
     ("atomic_{store,exchange}_explicit atomic_fetch_{add,sub,min,max}_explicit", NUMBERS, SCALAR,
         "*atomic.T T order | *atomic.T T order scope"),
+    // Without `opencl-c.h`, clang declares the stored half as atomic too.
+    ("atomic_store", NONE, SCALAR, "*atomic.half atomic.half"),
+    ("atomic_store_explicit", NONE, SCALAR,
+        "*atomic.half atomic.half order | *atomic.half atomic.half order scope"),
     ("atomic_fetch_{add,sub,min,max,and,or,xor}", INTEGERS, SCALAR, "*atomic.T S | *atomic.T U"),
     ("atomic_fetch_{add,sub,min,max,and,or,xor}_explicit", INTEGERS, SCALAR,
         "*atomic.T S order | *atomic.T U order | *atomic.T S order scope | *atomic.T U order scope"),
